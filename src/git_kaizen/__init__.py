@@ -1,0 +1,1 @@
+"""Find out which coding agent, model or prompt does work that lasts."""

@@ -1,0 +1,3 @@
+from git_kaizen.cli.main import main
+
+main()

@@ -1,0 +1,92 @@
+"""The entry point, and the one place where errors become exit codes."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import sys
+
+import click
+
+from git_kaizen.cli.output import print_error
+from git_kaizen.errors import BadInput, KaizenError
+from git_kaizen.text import nearest
+
+# Command to the module that defines it, in the order of the help. Only one is ever imported.
+COMMANDS = {
+    "report": "report",
+    "reverts": "history",
+    "explain": "history",
+    "check": "check",
+    "audit": "audit",
+    "init": "setup",
+    "uninstall": "setup",
+    "doctor": "setup",
+    "sync": "sync",
+    "run": "run",
+    "metrics": "metrics",
+    "memory": "memory",
+    "event": "witnesses",
+    "review": "witnesses",
+    "experiment": "experiment",
+    "dump": "dump",
+    "demo": "demo",
+}
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            if ctx.resilient_parsing:
+                return None
+            raise BadInput(f"no command named {cmd_name!r}", nearest(cmd_name, list(COMMANDS)))
+        module = importlib.import_module(f"git_kaizen.cli.{COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name)
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="git-kaizen", message="git kaizen %(version)s")
+def kaizen() -> None:
+    """Find out which coding agent, model or prompt does work that lasts."""
+
+
+def main() -> None:
+    sys.exit(_exit_code())
+
+
+def _exit_code() -> int:
+    try:
+        status = kaizen.main(prog_name="git kaizen", standalone_mode=False)
+        sys.stdout.flush()
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message(), err=True)
+        return BadInput.exit_code
+    except click.ClickException as error:
+        context = getattr(error, "ctx", None)
+        command = context.command_path if context else "git kaizen"
+        print_error(" ".join(error.format_message().split()), f"`{command} -h` shows the usage")
+        return BadInput.exit_code
+    except KaizenError as error:
+        print_error(str(error), error.hint)
+        return error.exit_code
+    except (click.Abort, KeyboardInterrupt):
+        return _INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
+    except OSError as error:
+        print_error(str(error), "check the path, its permissions and the free disk space")
+        return KaizenError.exit_code
+    except Exception as error:
+        if os.environ.get("KAIZEN_DEBUG"):
+            raise
+        print_error(
+            f"internal failure: {error!r}", "repeat with KAIZEN_DEBUG=1 and report the traceback"
+        )
+        return KaizenError.exit_code
+    return status if isinstance(status, int) else 0

@@ -1,0 +1,58 @@
+"""The settings of `.kaizen/config.yaml`, as plain values."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from git_kaizen.errors import BadInput
+from git_kaizen.text import nearest, parse_yaml
+
+CONFIG_PATH = ".kaizen/config.yaml"
+_MAX_DAYS = 36_500
+
+
+@dataclass(frozen=True)
+class Config:
+    retention_days: int = 180
+    revert_horizon_days: int = 30
+    survival_days: int = 14
+    ignore_paths: tuple[str, ...] = ()
+    generated_paths: tuple[str, ...] = ()
+    code_paths: tuple[str, ...] = ()
+    # Rows for the table in `attribution/agents.py`, which also checks them.
+    agents: dict[str, Any] = field(default_factory=dict)
+
+
+def parse_config(text: str) -> Config:
+    document = parse_yaml(text, CONFIG_PATH)
+    if document is None:
+        return Config()
+    if not isinstance(document, dict):
+        raise BadInput(
+            f"{CONFIG_PATH} holds no settings", hint="write `key: value` lines, one a setting"
+        )
+    known = [setting.name for setting in fields(Config)]
+    for key in document:
+        if key not in known:
+            raise BadInput(f"{CONFIG_PATH}: unknown setting {key!r}", nearest(str(key), known))
+    return Config(**{k: _checked(k, value) for k, value in document.items() if value is not None})
+
+
+def _checked(key: str, value: Any) -> Any:
+    if key.endswith("_days"):
+        if isinstance(value, str) and value.isdecimal():
+            value = int(value)
+        if type(value) in (int, float) and 1 <= value <= _MAX_DAYS and value == int(value):
+            return int(value)
+        wanted = f"a whole number of days from 1 to {_MAX_DAYS}"
+    elif key.endswith("_paths"):
+        patterns = [value] if isinstance(value, str) else value
+        if isinstance(patterns, list) and all(isinstance(p, str) and p for p in patterns):
+            return tuple(patterns)
+        wanted = 'a list of patterns as in .gitignore, such as ["state/", "*.snap"]'
+    elif isinstance(value, dict):
+        return value
+    else:
+        wanted = "a mapping from each agent's name to its marks"
+    raise BadInput(f"{CONFIG_PATH}: `{key}` cannot be {value!r}", hint=f"give {wanted}")

@@ -1,0 +1,160 @@
+"""One running git. On the commit path, where importing `subprocess` costs more than git does."""
+
+from __future__ import annotations
+
+import os
+import select
+import time
+
+from git_kaizen.errors import GitError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+_CHUNK = 1 << 16
+_SIGKILL, _SIGPIPE, _SIGTERM = 9, 13, 15
+_KEPT_ERROR_BYTES = 1 << 16
+
+
+class Process:
+    """Feeds and drains git's pipes together, so that no amount of data can deadlock.
+
+    Use it in a `with` block: leaving the block ends git if it still runs. With a timeout, git
+    gets a session of its own, so that it has no terminal to prompt on and its helpers (ssh)
+    end with it.
+    """
+
+    def __init__(
+        self, args: Sequence[str], env: dict[str, str], timeout: float | None = None
+    ) -> None:
+        self._timeout = timeout
+        self._deadline = None if timeout is None else time.monotonic() + timeout
+        self._pending = bytearray()
+        self._input_ends = False
+        self._errors = b""
+        self._status: int | None = None
+        (stdin, self._in), (self._out, stdout), (self._err, stderr) = (os.pipe() for _ in range(3))
+        self._open = {self._in, self._out, self._err}
+        os.set_blocking(self._in, False)
+        theirs = (stdin, stdout, stderr)
+        try:
+            self._pid = os.posix_spawnp(
+                "git",
+                ["git", *args],
+                env,
+                file_actions=[(os.POSIX_SPAWN_DUP2, fd, n) for n, fd in enumerate(theirs)],
+                setsid=timeout is not None,
+                setsigdef=[_SIGPIPE],
+            )
+        except OSError as error:
+            self._close(*self._open)
+            raise GitError(
+                f"cannot start git: {error.strerror}", hint="put git 2.39 or later on PATH"
+            ) from None
+        finally:
+            for fd in theirs:
+                os.close(fd)
+
+    def __enter__(self) -> Process:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._close(*self._open)
+        if self._status is None:
+            # SIGTERM first: it lets git remove its lock files.
+            self._signal(_SIGTERM)
+            patience = time.monotonic() + 1
+            while not os.waitpid(self._pid, os.WNOHANG)[0]:
+                if time.monotonic() > patience:
+                    self._signal(_SIGKILL)
+                time.sleep(0.0002)
+
+    @property
+    def errors(self) -> str:
+        """The end of what git has written to its standard error."""
+        return self._errors.decode(errors="replace")
+
+    def send(self, data: bytes, *, last: bool = False) -> None:
+        """Queue input. It is written while the output is being read."""
+        self._pending += data
+        self._input_ends = last
+
+    def read(self) -> bytes:
+        """The next piece of output; empty at its end."""
+        while self._out in self._open:
+            if data := self._pump():
+                return data
+        return b""
+
+    def chunks(self) -> Iterator[bytes]:
+        return iter(self.read, b"")
+
+    def wait(self) -> int:
+        """Git's exit status. Output that was not read is dropped."""
+        if self._status is None:
+            self._input_ends = True
+            while self._open:
+                self._pump()
+            self._status = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
+        return self._status
+
+    def _pump(self) -> bytes:
+        if self._input_ends and not self._pending:
+            self._close(self._in)
+        poll = select.poll()
+        for fd in self._open:
+            if fd != self._in:
+                poll.register(fd, select.POLLIN)
+            elif self._pending:
+                poll.register(fd, select.POLLOUT)
+        output = b""
+        for fd, _ in poll.poll(self._milliseconds_left()) if self._open else ():
+            if fd == self._in:
+                self._feed()
+            elif not (data := os.read(fd, _CHUNK)):
+                self._close(fd)
+            elif fd == self._out:
+                output = data
+            else:
+                self._errors = (self._errors + data)[-_KEPT_ERROR_BYTES:]
+        return output
+
+    def _feed(self) -> None:
+        try:
+            del self._pending[: os.write(self._in, self._pending[:_CHUNK])]
+        except BlockingIOError:
+            pass
+        except BrokenPipeError:
+            self._close(self._in)
+
+    def _milliseconds_left(self) -> float | None:
+        if self._deadline is None:
+            return None
+        left = self._deadline - time.monotonic()
+        if left <= 0:
+            raise GitError(
+                f"git gave no answer within {self._timeout:.0f} seconds", hint="try again later"
+            )
+        return left * 1000
+
+    def _signal(self, number: int) -> None:
+        try:
+            (os.kill if self._timeout is None else os.killpg)(self._pid, number)
+        except (ProcessLookupError, PermissionError):
+            return
+
+    def _close(self, *fds: int) -> None:
+        for fd in self._open.intersection(fds):
+            self._open.remove(fd)
+            os.close(fd)
+
+
+def failure(command: str, errors: str) -> GitError:
+    """The error for a git command that failed, with git's own cause."""
+    lines = [line.strip() for line in errors.split("\n") if line.strip()]
+    causes = [line for line in lines if line.startswith(("fatal:", "error:"))] or lines
+    cause = causes[0].removeprefix("fatal: ").removeprefix("error: ") if causes else "no message"
+    return GitError(
+        f"git {command} failed: {cause}", hint="`git kaizen doctor` and `git fsck` look for causes"
+    )

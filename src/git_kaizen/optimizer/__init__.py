@@ -1,0 +1,1 @@
+"""Recommendations that cite their evidence."""

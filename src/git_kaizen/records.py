@@ -1,0 +1,35 @@
+"""Making records and spelling them as note lines. On the commit path, so it imports little."""
+
+from __future__ import annotations
+
+import os
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+VERSION = 1
+
+
+def timestamp(seconds: float | None = None) -> str:
+    """UTC, to the microsecond unless the time is a whole second."""
+    whole, micros = divmod(round((time.time() if seconds is None else seconds) * 1e6), 10**6)
+    fraction = f".{micros:06d}" if micros else ""
+    return "{:04d}-{:02d}-{:02d}T{:02d}:{:02d}:{:02d}".format(*time.gmtime(whole)) + fraction + "Z"
+
+
+def new_record(kind: str, /, **fields: Any) -> dict[str, Any]:
+    """A record stamped now, without the fields that are None.
+
+    Merging notes collapses identical lines, so two equal runs need different ids.
+    """
+    envelope = {"v": VERSION, "id": os.urandom(16).hex(), "kind": kind, "timestamp": timestamp()}
+    return envelope | {name: value for name, value in fields.items() if value is not None}
+
+
+def encode(record: dict[str, Any]) -> bytes:
+    """One ASCII line with sorted keys, without its line ending."""
+    import json
+
+    return json.dumps(record, sort_keys=True, separators=(",", ":"), allow_nan=False).encode()

@@ -1,0 +1,1 @@
+"""Terminal, Markdown, HTML and JSON views of the same values."""

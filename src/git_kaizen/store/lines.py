@@ -1,0 +1,150 @@
+"""A note's line as a checked value. What comes from a remote is untrusted."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from git_kaizen.records import VERSION
+from git_kaizen.text import parse_time
+
+MAX_LINE_BYTES = 1 << 20
+MAX_DEPTH = 64
+EVENT_TYPES = ("watch", "denial", "stall", "resume", "acceptance")
+VERDICTS = ("good", "suspect", "broken")
+
+Check = Callable[[Any], bool]
+
+
+def _text(value: Any) -> bool:
+    return isinstance(value, str)
+
+
+def _flag(value: Any) -> bool:
+    return isinstance(value, bool)
+
+
+def _amount(value: Any) -> bool:
+    return type(value) in (int, float) and 0 <= value < 1e300
+
+
+def _texts(value: Any) -> bool:
+    return isinstance(value, list) and all(map(_text, value))
+
+
+def _labels(value: Any) -> bool:
+    return isinstance(value, dict) and all(map(_text, value.values()))
+
+
+_WHO: dict[str, Check] = {
+    "agent": _text,
+    "session_id": _text,
+    "flavor": _text,
+    "model": _text,
+    "labels": _labels,
+}
+# For each kind, the fields that it needs and those that it may have.
+_FIELDS: dict[str, tuple[dict[str, Check], dict[str, Check]]] = {
+    "commit": ({}, {**_WHO, "commit": _text}),
+    "execution": (
+        {"agent": _text, "success": _flag},
+        {"execution_time_s": _amount, "quality_score": lambda v: _amount(v) and v <= 1},
+    ),
+    "session": ({"session_id": _text}, {**_WHO, "phase": _text, "duration_s": _amount}),
+    "event": ({"session_id": _text, "type": _text}, {"passed": _flag}),
+    "verdict": ({"session_id": _text, "reviewer": _text, "verdict": VERDICTS.__contains__}, {}),
+    "link": ({"commit": _text, "sources": _texts}, {}),
+    "retraction": ({"ids": _texts}, {}),
+    "retention": ({"ids": _texts}, {}),
+}
+
+
+class BrokenLine(ValueError):
+    """The line is no record."""
+
+
+class OtherVersion(ValueError):
+    """The line is a record of a format that this release does not know."""
+
+
+@dataclass(slots=True, eq=False)
+class Record:
+    """The fields that `_FIELDS` names for its kind have their types; others may hold anything."""
+
+    id: str
+    kind: str
+    time: float
+    fields: dict[str, Any]
+    line: bytes
+    # The objects whose notes hold it.
+    holders: list[str] = field(default_factory=list)
+
+    def text(self, name: str) -> str | None:
+        value = self.fields.get(name)
+        return value if isinstance(value, str) and value else None
+
+    @property
+    def labels(self) -> dict[str, str]:
+        labels: Any = self.fields.get("labels")
+        return dict(labels) if _labels(labels) else {}
+
+    @property
+    def claims_authorship(self) -> bool:
+        """Whether the commits that hold it are its session's work."""
+        return self.kind == "commit" or (self.kind == "execution" and bool(self.text("commit")))
+
+
+def _finite(spelling: str) -> float:
+    if not math.isfinite(number := float(spelling)):
+        raise BrokenLine(f"{spelling} is not a finite number")
+    return number
+
+
+_DECODER = json.JSONDecoder(parse_constant=_finite, parse_float=_finite)
+# The closing quote is optional, so that a cut-off string is scanned once.
+_STRING_OR_BRACKET = re.compile(rb'"(?:[^"\\]|\\.)*+"?|[\[\]{}]')
+
+
+def parse_line(line: bytes) -> Record:
+    if len(line) > MAX_LINE_BYTES:
+        raise BrokenLine(f"longer than {MAX_LINE_BYTES} bytes")
+    if is_too_deep(line):
+        raise BrokenLine(f"nested deeper than {MAX_DEPTH} levels")
+    try:
+        fields = _DECODER.decode(line.decode())
+    except ValueError as error:
+        raise BrokenLine(str(error)) from None
+    if not isinstance(fields, dict) or type(fields.get("v")) is not int:
+        raise BrokenLine("no version")
+    if fields["v"] != VERSION:
+        raise OtherVersion
+    for name in ("id", "kind", "timestamp"):
+        if not _text(fields.get(name)) or not fields[name]:
+            raise BrokenLine(f"no `{name}`")
+    needed, optional = _FIELDS.get(fields["kind"], ({}, {}))
+    for name, check in needed.items():
+        if not check(fields.get(name)):
+            raise BrokenLine(f"no valid `{name}`")
+    for name, check in optional.items():
+        if fields.get(name) is not None and not check(fields[name]):
+            raise BrokenLine(f"no valid `{name}`")
+    try:
+        return Record(fields["id"], fields["kind"], parse_time(fields["timestamp"]), fields, line)
+    except ValueError:
+        raise BrokenLine("no valid `timestamp`") from None
+
+
+def is_too_deep(line: bytes) -> bool:
+    """A fixed limit, where Python's own would differ from one clone's interpreter to the next."""
+    if line.count(b"{") + line.count(b"[") <= MAX_DEPTH:
+        return False
+    depth = 0
+    for token in _STRING_OR_BRACKET.findall(line):
+        depth += (token in (b"[", b"{")) - (token in (b"]", b"}"))
+        if depth > MAX_DEPTH:
+            return True
+    return False

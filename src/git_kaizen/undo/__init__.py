@@ -1,0 +1,1 @@
+"""Who undid what, and which lines survive."""
