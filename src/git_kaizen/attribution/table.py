@@ -1,0 +1,40 @@
+"""The table of agents, with the rows that the config adds."""
+
+from __future__ import annotations
+
+import re
+
+from git_kaizen.attribution.agents import AGENTS, COLUMNS
+from git_kaizen.config import CONFIG_PATH, Config
+from git_kaizen.errors import BadInput
+from git_kaizen.text import nearest
+
+Table = dict[str, dict[str, list[str]]]
+
+_SHAPES = {
+    "markers": re.compile(r"[A-Za-z_][A-Za-z0-9_]*(=[\w .:/@()+-]*\*?)?", re.ASCII),
+    "session_variables": re.compile(r"[A-Za-z_][A-Za-z0-9_]*"),
+}
+_ANY_TEXT = re.compile(r".*\S.*")
+
+
+def agent_table(config: Config) -> Table:
+    """Every row has every column. A configured row adds to the built-in one of its name."""
+    table = {name: {c: list(row.get(c, ())) for c in COLUMNS} for name, row in AGENTS.items()}
+    for name, row in config.agents.items():
+        place = f"{CONFIG_PATH}: agent {name!r}"
+        if not isinstance(name, str) or not isinstance(row, dict):
+            raise BadInput(f"{place} has no marks", "give it some, as in `emails: [a@example.com]`")
+        target = table.setdefault(name, {column: [] for column in COLUMNS})
+        for column, given in row.items():
+            if column not in COLUMNS:
+                raise BadInput(f"{place}: unknown key {column!r}", nearest(str(column), [*COLUMNS]))
+            shape = _SHAPES.get(column, _ANY_TEXT)
+            for value in given if isinstance(given, list) else [given]:
+                if not isinstance(value, str) or not shape.fullmatch(value):
+                    raise BadInput(
+                        f"{place}: `{column}` cannot hold {value!r}",
+                        hint="give a list of texts; a marker is NAME, NAME=value or NAME=prefix*",
+                    )
+                target[column].append(value)
+    return table
