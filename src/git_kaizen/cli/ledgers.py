@@ -1,0 +1,52 @@
+"""`metrics import`."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from git_kaizen.cli.output import json_option, print_json, say, warn
+from git_kaizen.errors import BadInput
+from git_kaizen.git.repository import Repository
+from git_kaizen.interop import views
+from git_kaizen.interop.batch import Batch
+from git_kaizen.interop.checks import check_agent
+from git_kaizen.interop.folder import METRICS_PATH
+from git_kaizen.interop.rows import STDIN, json_rows, read_lines
+
+
+@click.command("import")
+@click.argument("paths", metavar="[PATH]...", nargs=-1)
+@click.option("--agent", metavar="NAME", help="The agent of rows that name none.")
+@click.option("--skip-invalid", is_flag=True, help="Store the valid rows and name the others.")
+@json_option
+def import_(paths: tuple[str, ...], agent: str | None, skip_invalid: bool, as_json: bool) -> None:
+    """Bring in executions and Helix Forge digests.
+
+    PATH is a file, a .kaizen/metrics folder, or - for standard input, which is the default.
+    One invalid row refuses all. Rows that are already stored add nothing.
+    """
+    repo = Repository()
+    if agent is not None:
+        check_agent(agent)
+    if not paths and sys.stdin.isatty():
+        raise BadInput("nothing to import", f"name a file or {METRICS_PATH}, or pipe rows in")
+    with views.without_collector():
+        batch = Batch()
+        for path in paths or ["-"]:
+            if path == "-":
+                batch.add_executions(json_rows(read_lines(None)), STDIN, agent)
+            else:
+                batch.add_path(Path(path), agent)
+        if not skip_invalid:
+            batch.refuse_faults()
+        result = views.store_batch(repo, batch)
+    warn(result.warnings)
+    if as_json:
+        print_json(asdict(result))
+    else:
+        skipped = f", {result.invalid:,} invalid" if result.invalid else ""
+        say(f"Imported {result.imported:,} record(s); {result.known:,} already known{skipped}.")

@@ -1,0 +1,154 @@
+"""The rows of a JSON ledger, however it was saved: lines, an array or pretty-printed objects."""
+
+from __future__ import annotations
+
+import io
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+from git_kaizen.errors import BadInput
+from git_kaizen.text import encoding_of
+
+STDIN = "standard input"
+
+_DECODER = json.JSONDecoder()
+_BETWEEN_ROWS = re.compile(r"[\s,\ufeff\x1e]*")
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]')
+_KINDS = {list: "a list", str: "text", bool: "true or false", type(None): "null"}
+
+
+class Row(NamedTuple):
+    """The object that begins on `line`; or no fields, and the `fault` that was found there.
+
+    Numbers may be NaN or infinite, so that whoever checks the fields can name the culprit.
+    """
+
+    line: int
+    fields: dict[str, Any]
+    fault: str = ""
+
+
+def read_lines(path: Path | None) -> Iterator[str]:
+    """The lines of a file, or of standard input, in any Unicode encoding and one at a time."""
+    try:
+        if path is None:
+            yield from decoded_lines(sys.stdin.buffer, STDIN)
+        else:
+            with path.open("rb") as stream:
+                yield from decoded_lines(stream, str(path))
+    except OSError as error:
+        raise BadInput(
+            f"cannot read {path or STDIN}: {error.strerror}",
+            hint="check the path and its permissions",
+        ) from None
+
+
+def decoded_lines(stream: BinaryIO, source: str) -> Iterator[str]:
+    """Bytes that are no UTF-8 become lone surrogates, so that only their row is at fault."""
+    if not stream.seekable():
+        stream = io.BytesIO(stream.read())
+    start = stream.read(4)
+    stream.seek(-len(start), io.SEEK_CUR)
+    try:
+        yield from io.TextIOWrapper(stream, encoding_of(start), errors="surrogateescape")
+    except UnicodeDecodeError:
+        raise BadInput(
+            f"{source} is not UTF-8 or UTF-16 text", hint="save the file as UTF-8"
+        ) from None
+
+
+def json_rows(lines: Iterable[str]) -> Iterator[Row]:
+    """Every row, in one pass. A broken row spoils no other, unless both are on one line."""
+    parser = _Parser()
+    for number, line in enumerate(lines, 1):
+        if not parser.held and line[:1] == "{" and line.isascii():
+            try:
+                fields, end = _DECODER.raw_decode(line)
+            except (ValueError, RecursionError):
+                pass
+            else:
+                if not line[end:].strip():
+                    yield Row(number, fields)
+                    continue
+        yield from parser.feed(number, line)
+    yield from parser.finish()
+
+
+class _Parser:
+    """Holds the lines of an object until its brackets close."""
+
+    def __init__(self) -> None:
+        self.held: list[str] = []
+        self._first = self._depth = self._indent = self._open_arrays = self._last = 0
+
+    def feed(self, number: int, line: str) -> Iterator[Row]:
+        self._last = number
+        if self.held and self._begins_another_row(line):
+            yield self._row()
+        position = 0
+        while True:
+            if not self.held:
+                between = _BETWEEN_ROWS.match(line, position)
+                position = between.end() if between else position
+                if position == len(line):
+                    return
+                if line[position] == "[" or (line[position] == "]" and self._open_arrays):
+                    self._open_arrays += 1 if line[position] == "[" else -1
+                    position += 1
+                    continue
+                self._first, self._depth = number, 0
+                self._indent = len(line) - len(line.lstrip())
+                if line[position] != "{":
+                    self.held.append(line[position:].rstrip().removesuffix(","))
+                    yield self._row()
+                    self._open_arrays -= bool(self._open_arrays and line.rstrip()[-1] == "]")
+                    return
+            end = self._closing(line, position)
+            self.held.append(line[position:end])
+            if end is None:
+                return
+            yield self._row()
+            position = end
+
+    def finish(self) -> Iterator[Row]:
+        if self.held:
+            yield self._row()
+        elif self._open_arrays:
+            yield Row(self._last, {}, "the array is cut off: it has no closing `]`")
+
+    def _begins_another_row(self, line: str) -> bool:
+        """An object that stands no further right than the held one cannot be a part of it."""
+        body = line.lstrip()
+        if not body.startswith("{") or len(line) - len(body) > self._indent:
+            return False
+        is_unindented_print = self.held[0].strip() == "{"
+        return not (is_unindented_print and self.held[-1].rstrip().endswith(("[", ":", "},")))
+
+    def _closing(self, line: str, position: int) -> int | None:
+        for token in _TOKEN.finditer(line, position):
+            self._depth += (token[0] in "[{") - (token[0] in "]}")
+            if not self._depth:
+                return token.end()
+        return None
+
+    def _row(self) -> Row:
+        text, self.held = "".join(self.held), []
+        if _UNDECODED.search(text):
+            return Row(self._first, {}, "not UTF-8 or UTF-16 text")
+        try:
+            value = _DECODER.decode(text)
+        except json.JSONDecodeError as error:
+            if self._depth:
+                return Row(self._first, {}, "the JSON object is cut off")
+            problem = error.msg.removesuffix(" at").lower()
+            return Row(self._first + error.lineno - 1, {}, f"not JSON: {problem}")
+        except (ValueError, RecursionError):
+            return Row(self._first, {}, "a number is too long or the nesting too deep")
+        if isinstance(value, dict):
+            return Row(self._first, value)
+        return Row(self._first, {}, f"{_KINDS.get(type(value), 'a number')}, not a JSON object")

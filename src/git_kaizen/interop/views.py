@@ -1,0 +1,249 @@
+"""Keeping ADR-004's files and the notes in step. The files are views, but lose no line."""
+
+from __future__ import annotations
+
+import gc
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from git_kaizen.errors import BadInput, KaizenError
+from git_kaizen.git.repository import Repository
+from git_kaizen.interop import view_cache
+from git_kaizen.interop.batch import Batch, shortened
+from git_kaizen.interop.folder import (
+    ANALYSIS_FILE,
+    EXECUTIONS_FILE,
+    METRICS_PATH,
+    RECOMMENDATIONS_FILE,
+    SUMMARY_FILE,
+    Folder,
+    Overtaken,
+    as_document,
+    as_lines,
+)
+from git_kaizen.interop.summary import TREND_WINDOW, Totals, summary_of
+from git_kaizen.store import spool
+from git_kaizen.store.append import flush
+from git_kaizen.store.changes import Position, gained, position
+from git_kaizen.store.documents import ANALYSIS, RECOMMENDATION, documents
+from git_kaizen.store.executions import (
+    Execution,
+    Ledger,
+    as_record,
+    content_id,
+    from_record,
+    is_plain_name,
+    read_ledger,
+    spell,
+)
+from git_kaizen.store.lines import BrokenLine, OtherVersion, parse_line
+from git_kaizen.store.lock import Lock
+from git_kaizen.store.read import RecordSet, read_records
+
+_PATIENCE = 60
+_ATTEMPTS = 3
+_MOST_NEW_LINES = 500
+_CHANGE_OLD_LINES = ("retraction", "retention", ANALYSIS, RECOMMENDATION)
+
+
+@dataclass(frozen=True)
+class Imported:
+    """How many rows were new, already stored (or pruned, or retracted), and invalid."""
+
+    imported: int
+    known: int
+    invalid: int
+    warnings: list[str] = field(default_factory=list)
+
+
+def refresh(repo: Repository) -> list[str]:
+    """Import what only the files hold, then bring them up to date. Gives warnings, not errors."""
+    if not repo.work_tree:
+        return []
+    warnings: list[str] = []
+    with _files_may_fail(warnings), Lock(repo, _PATIENCE, "views"):
+        if not _extend(repo, Folder(repo.work_tree)):
+            with without_collector():
+                _regenerate(repo, _Store(repo, warnings))
+    return warnings
+
+
+def store_batch(repo: Repository, batch: Batch) -> Imported:
+    """Store what is new in a batch, all or none, and bring the files up to date."""
+    warnings = [f"skipped {fault}" for fault in shortened(batch.faults)]
+    with Lock(repo, _PATIENCE, "views"):
+        store = _Store(repo, warnings)
+        count = store.add(batch)
+        with _files_may_fail(warnings):
+            _regenerate(repo, store)
+    return Imported(count, len(batch) - count, len(batch.faults), warnings)
+
+
+@contextmanager
+def without_collector() -> Iterator[None]:
+    """Looking for cycles among a ledger's objects, which have none, takes a third of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@contextmanager
+def _files_may_fail(warnings: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except (KaizenError, OSError) as error:
+        cure = error.hint if isinstance(error, KaizenError) else "check its permissions"
+        warnings.append(f"{METRICS_PATH} is not up to date: {error}; {cure}")
+
+
+class _Store:
+    """All records, read once and then kept current with this process's own imports."""
+
+    def __init__(self, repo: Repository, warnings: list[str]) -> None:
+        self._repo, self.warnings = repo, warnings
+        self.position: Position = position(repo)
+        self.records: RecordSet = read_records(repo)
+        self.ledger: Ledger = read_ledger(self.records)
+        self._imports: list[Execution] = []
+        self.lines = [record.line for record in self.records.stored]
+
+    def add(self, batch: Batch) -> int:
+        new = batch.lacking_in(self.records, self.ledger)
+        if not new:
+            return 0
+        others = [spell(record) for record in new.records]
+        lines = [spell(as_record(e, imported=True)) for e in new.executions] + others
+        spool.put(self._repo, spool.UNATTACHED, lines)
+        try:
+            flush(self._repo)
+        except KaizenError as delay:
+            self.warnings.append(f"stored, but waiting in the spool: {delay}; {delay.hint}")
+        self.warnings += shortened(list(new.secrets.values()))
+        self.lines += lines
+        self._imports += new.executions
+        stored = [*self.records.stored, *map(parse_line, others)]
+        self.records = RecordSet(sorted(stored, key=lambda r: (r.time, r.line)), [])
+        self.ledger = read_ledger(self.records, self._imports)
+        after = position(self._repo)
+        arrived = gained(self._repo, self.position, after)
+        if arrived is not None and arrived.issubset(self.lines):
+            self.position = after
+        return len(new)
+
+
+def _regenerate(repo: Repository, store: _Store) -> None:
+    if not repo.work_tree:
+        return
+    for _ in range(_ATTEMPTS):
+        folder = Folder(repo.work_tree)
+        try:
+            _adopt(folder, store)
+            totals = _write_all(folder, store)
+        except Overtaken:
+            continue
+        cache = view_cache.ViewCache(store.position, folder.stamps, totals)
+        cache.remember(store.ledger.known | {r.id for r in store.records.stored}, store.lines)
+        view_cache.save(repo, cache)
+        return
+    raise KaizenError("another program keeps writing there", hint="run `git kaizen sync` later")
+
+
+def _adopt(folder: Folder, store: _Store) -> None:
+    """Import the lines that only the files hold, and keep a copy of a file with invalid ones."""
+    ledgers = [name for name in folder.stamps if not name.endswith(SUMMARY_FILE)]
+    if not ledgers:
+        return
+    ours = Counter(e.line for e in (*store.ledger.standing, *store.ledger.hidden))
+    batch = Batch()
+    for name in ledgers:
+        if name.endswith(EXECUTIONS_FILE):
+            held = Counter((folder.read(name) or b"").splitlines())
+            if all(count <= ours[line] for line, count in held.items()):
+                continue
+        try:
+            batch.add_path(folder.path / name)
+        except BadInput as error:
+            batch.faults.append(str(error))
+        if batch.faults:
+            copy = folder.keep_copy(name)
+            store.warnings += [*shortened(batch.faults), f"the file as it was is kept in {copy}"]
+            batch.faults.clear()
+    if count := store.add(batch):
+        store.warnings.append(f"imported {count} line(s) that only {METRICS_PATH} held")
+
+
+def _write_all(folder: Folder, store: _Store) -> dict[str, Totals]:
+    totals = {}
+    emptied: dict[str, list[Execution]] = {agent: [] for agent in folder.agents()}
+    for agent, executions in (emptied | store.ledger.by_agent()).items():
+        totals[agent] = Totals().add(executions)
+        newest = [execution.fields for execution in executions[-TREND_WINDOW:]]
+        summary = summary_of(agent, totals[agent], newest)
+        folder.write(f"{agent}/{EXECUTIONS_FILE}", as_lines(e.line for e in executions))
+        folder.write(f"{agent}/{SUMMARY_FILE}", as_document(summary))
+    analyses = documents(store.records, ANALYSIS)
+    advice = documents(store.records, RECOMMENDATION)
+    if analyses:
+        folder.write(ANALYSIS_FILE, as_document(analyses[-1]))
+    else:
+        folder.remove(ANALYSIS_FILE)
+    if analyses or advice or RECOMMENDATIONS_FILE in folder.stamps:
+        folder.write(RECOMMENDATIONS_FILE, as_lines(map(spell, advice)))
+    return totals
+
+
+def _extend(repo: Repository, folder: Folder) -> bool:
+    """Add a few new executions to untouched files. False if anything else has happened."""
+    cache = view_cache.load(repo)
+    if cache is None or cache.stamps != folder.stamps:
+        return False
+    now = position(repo)
+    if now == cache.position:
+        return True
+    arrived = _new_executions(gained(repo, cache.position, now), cache)
+    if arrived is None:
+        return False
+    for agent, executions in Ledger(sorted(arrived), [], set()).by_agent().items():
+        name = f"{agent}/{EXECUTIONS_FILE}"
+        totals = cache.totals.setdefault(agent, Totals()).add(executions)
+        try:
+            folder.insert(name, executions)
+            summary = summary_of(agent, totals, folder.last_rows(name, TREND_WINDOW))
+            folder.write(f"{agent}/{SUMMARY_FILE}", as_document(summary))
+        except Overtaken:
+            return False
+    cache.position, cache.stamps = now, folder.stamps
+    view_cache.save(repo, cache)
+    return True
+
+
+def _new_executions(
+    lines: set[bytes] | None, cache: view_cache.ViewCache
+) -> list[Execution] | None:
+    """None if a line might hide, repeat or replace an older one."""
+    if lines is None or len(lines) > _MOST_NEW_LINES:
+        return None
+    executions = []
+    for line in lines:
+        try:
+            record = parse_line(line)
+        except (BrokenLine, OtherVersion):
+            continue
+        if cache.has_line(line):
+            continue
+        ids = [record.id]
+        if record.kind == "execution" and is_plain_name(record.fields["agent"]):
+            executions.append(from_record(record))
+            ids.append(content_id(executions[-1].line))
+            if record.fields.get("imported"):
+                return None
+        if record.kind in _CHANGE_OLD_LINES or any(map(cache.may_have_id, ids)):
+            return None
+        cache.remember(ids, [line])
+    return executions

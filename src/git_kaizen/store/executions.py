@@ -1,0 +1,132 @@
+"""ADR-004's executions as records, and which of them stand."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from git_kaizen.records import VERSION
+from git_kaizen.store.lines import Record
+from git_kaizen.store.read import RecordSet
+
+# Fields with a meaning of their own in a record. Those that a user gives are kept under `given`.
+RESERVED = frozenset({"v", "id", "kind", "commit", "imported", "given"})
+# The metadata of an execution whose source did not say when it ran.
+UNDATED = {"timestamp_source": "import"}
+
+_NAME = re.compile(r"[^\W_][\w.-]*")
+_NAMES_IN_USE = ("optimizer", "config.json")
+_MAX_NAME_BYTES = 128
+_ENCODER = json.JSONEncoder(
+    sort_keys=True, separators=(",", ":"), allow_nan=False, check_circular=False
+)
+
+
+class Execution(NamedTuple):
+    """`fields` are those that were given; `line` spells them as `executions.jsonl` does."""
+
+    time: float
+    line: bytes
+    id: str
+    fields: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """`known` holds the ids that an import must not add: see `content_id`."""
+
+    standing: list[Execution]
+    hidden: list[Execution]
+    known: set[str]
+
+    def by_agent(self) -> dict[str, list[Execution]]:
+        """Each agent's standing executions, oldest first."""
+        agents: dict[str, list[Execution]] = {}
+        for execution in self.standing:
+            agents.setdefault(execution.fields["agent"], []).append(execution)
+        return dict(sorted(agents.items()))
+
+
+def is_plain_name(agent: object) -> bool:
+    """Whether an agent's name is safe as the name of its folder."""
+    return (
+        isinstance(agent, str)
+        and _NAME.fullmatch(agent) is not None
+        and len(agent.encode()) <= _MAX_NAME_BYTES
+        and agent.lower() not in _NAMES_IN_USE
+    )
+
+
+def spell(value: Any) -> bytes:
+    return _ENCODER.encode(value).encode()
+
+
+def content_id(line: bytes, repeat: int = 0) -> str:
+    """The id that importing a line gives it in every clone. `repeat` counts equal lines before."""
+    # Tools that rewrite JSON, such as jq, turn 41.0 into 41.
+    content = line.replace(b".0,", b",").replace(b".0}", b"}")
+    return hashlib.sha256(b"%d %s" % (repeat, content)).hexdigest()[:32]
+
+
+def as_record(execution: Execution, **envelope: Any) -> dict[str, Any]:
+    record = execution.fields
+    if not RESERVED.isdisjoint(record):
+        given = {name: record[name] for name in RESERVED.intersection(record)}
+        record = {name: record[name] for name in record.keys() - RESERVED} | {"given": given}
+    return {**record, "v": VERSION, "id": execution.id, "kind": "execution", **envelope}
+
+
+def from_record(record: Record) -> Execution:
+    fields = {name: value for name, value in record.fields.items() if name not in RESERVED}
+    if isinstance(given := record.fields.get("given"), dict):
+        fields.update({name: given[name] for name in RESERVED.intersection(given)})
+    return Execution(record.time, spell(fields), record.id, fields)
+
+
+def read_ledger(records: RecordSet, imports: Iterable[Execution] = ()) -> Ledger:
+    """The executions that are neither pruned nor retracted, each run once, oldest first.
+
+    `imports` are executions that were stored after `records` was read.
+    """
+    pruned = {i for record in records.of_kind("retention") for i in record.fields["ids"]}
+    withdrawn = records.retracted | pruned
+    recorded: list[Execution] = []
+    imported = list(imports)
+    for record in records.stored:
+        if record.kind == "execution" and is_plain_name(record.fields["agent"]):
+            is_import = record.fields.get("imported") is True
+            (imported if is_import else recorded).append(from_record(record))
+    # A clone may import a teammate's file before it has fetched the records behind the file.
+    twins = _twins(recorded)
+    copies = twins | _undated_copies(imported)
+    standing: list[Execution] = []
+    hidden: list[Execution] = []
+    for execution in (*recorded, *imported):
+        is_hidden = execution.id in withdrawn or execution.id in copies
+        (hidden if is_hidden else standing).append(execution)
+    standing.sort()
+    return Ledger(standing, hidden, {e.id for e in (*standing, *hidden)} | twins | withdrawn)
+
+
+def undated_content(fields: Mapping[str, Any]) -> bytes | None:
+    """All that identifies an execution whose timestamp is only the time of its import."""
+    metadata = fields.get("metadata")
+    if metadata and isinstance(metadata, dict) and UNDATED.items() <= metadata.items():
+        return spell({**fields, "timestamp": None})
+    return None
+
+
+def _twins(recorded: list[Execution]) -> set[str]:
+    lines = Counter(execution.line for execution in recorded)
+    return {content_id(line, repeat) for line, count in lines.items() for repeat in range(count)}
+
+
+def _undated_copies(imported: list[Execution]) -> set[str]:
+    first: dict[bytes, str] = {}
+    undated = sorted((e, content) for e in imported if (content := undated_content(e.fields)))
+    return {e.id for e, content in undated if first.setdefault(content, e.id) != e.id}
