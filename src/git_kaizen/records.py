@@ -33,3 +33,20 @@ def encode(record: dict[str, Any]) -> bytes:
     import json
 
     return json.dumps(record, sort_keys=True, separators=(",", ":"), allow_nan=False).encode()
+
+
+def encode_texts(value: dict[str, Any] | str | int) -> str:
+    """What `encode` gives for texts, flags, whole numbers and mappings of them.
+
+    For the hook: importing `json` takes as long as two commits.
+    """
+    if isinstance(value, dict):
+        pairs = (f"{encode_texts(key)}:{encode_texts(value[key])}" for key in sorted(value))
+        return "{" + ",".join(pairs) + "}"
+    if isinstance(value, int):
+        return str(value).lower()
+    if value.isascii() and value.isprintable() and '"' not in value and "\\" not in value:
+        return f'"{value}"'
+    import json
+
+    return json.dumps(value)

@@ -10,6 +10,8 @@ message_marks      beginnings of a message line, after any leading symbol
 session_trailers   trailers whose value is a session id, or a URL that ends in one
 markers            proof that it started this process: `NAME`, `NAME=value` or `NAME=prefix*`
 session_variables  variables that hold its session id, the best first
+
+In the last two, a built-in row may also name a file by its absolute path.
 """
 
 from __future__ import annotations
@@ -107,7 +109,8 @@ AGENTS: dict[str, dict[str, list[str]]] = {
     "devin": {
         "emails": ["158243242+devin-ai-integration[bot]" + _GITHUB],
         "aliases": ["devin-ai"],
-        "markers": ["AI_AGENT=devin*"],
+        "markers": ["/opt/.devin", "AI_AGENT=devin*"],
+        "session_variables": ["/opt/.devin/devin_id"],
     },
     "jules": {
         "emails": ["161369871+google-labs-jules[bot]" + _GITHUB],

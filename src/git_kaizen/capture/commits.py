@@ -1,0 +1,77 @@
+"""The post-commit hook: is this commit new work, and whose? On the commit path."""
+
+from __future__ import annotations
+
+import os
+
+from git_kaizen.capture import scraps
+from git_kaizen.capture.hook import PATIENCE
+from git_kaizen.capture.identity import identify
+from git_kaizen.errors import KaizenError
+from git_kaizen.git.reflog import recent_moves
+from git_kaizen.records import encode_texts, new_record
+from git_kaizen.store import spool
+from git_kaizen.store.append import flush
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from git_kaizen.capture.identity import Identity
+    from git_kaizen.git.reflog import Move
+    from git_kaizen.git.repository import Repository
+
+
+def after_commit(repo: Repository) -> KaizenError | None:
+    moves = recent_moves(repo)
+    if is_amend(moves) or os.path.isdir(os.path.join(repo.git_dir, "rebase-apply")):
+        return None  # The post-rewrite hook follows.
+    who = identify(repo)
+    noted = scraps.take(repo, scraps.SOURCES)
+    in_rebase = os.path.isdir(os.path.join(repo.git_dir, "rebase-merge"))
+    left = left_by_reset(repo, moves)
+    if noted or in_rebase or left:
+        from git_kaizen.capture.rewrites import after_replay
+
+        return after_replay(repo, moves[0], who, noted, left)
+    if who is None or "cherry-pick" in moves[0].action:
+        return None
+    return record_commit(repo, moves[0].oid, who)
+
+
+def record_commit(repo: Repository, commit: str, who: Identity) -> KaizenError | None:
+    """Claim the commit for the session. The result is that of `append`."""
+    record = new_record("commit", commit=commit, **who.fields())
+    # A hook manager may call the hook once more for the same commit.
+    claim = [commit, *encode_texts(who.session_id or "").split()]
+    if scraps.read(repo, scraps.RECORDED) == claim:
+        return None
+    spool.put(repo, commit, [encode_texts(record).encode()])
+    scraps.write(repo, scraps.RECORDED, claim)
+    try:
+        flush(repo, PATIENCE)
+    except KaizenError as delay:
+        return delay
+    return None
+
+
+def is_amend(moves: list[Move]) -> bool:
+    """Whether the newest commit took the place of the one before, instead of following it."""
+    head = moves[0]
+    if head.parents and len(moves) > 1:
+        return head.parents[0] != moves[1].oid
+    return any(f"({word})" in head.action for word in ("amend", "fixup", "squash", "reword"))
+
+
+def left_by_reset(repo: Repository, moves: list[Move]) -> list[str]:
+    """Where HEAD was before the resets that led up to the newest commit."""
+    split = scraps.take(repo, scraps.SPLIT)
+    if len(moves) < 2:
+        return []
+    left = split[1:] if split[:1] == [moves[1].oid] else []
+    for move, earlier in zip(moves[1:], moves[2:], strict=False):
+        if move.action not in ("reset", "checkout"):
+            break
+        if move.oid != earlier.oid:
+            if move.action == "checkout":
+                break
+            left.append(earlier.oid)
+    return left

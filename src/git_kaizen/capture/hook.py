@@ -1,0 +1,52 @@
+"""Where the shims enter Python. On the commit path, started with `python -I -S`."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from git_kaizen.errors import KaizenError
+from git_kaizen.git.repository import Repository
+
+PROBE_ANSWER = "git kaizen is listening"
+# How long a hook waits for another writer before it leaves its records in the spool.
+PATIENCE = 2.0
+
+
+def main(arguments: list[str]) -> None:
+    """Whatever happens, git goes on: at most one line on stderr, and exit status 0."""
+    try:
+        if delay := _handle(*arguments):
+            _warn(f"the record waits in the spool: {delay}")
+    except KaizenError as error:
+        _warn(str(error))
+    except Exception as error:
+        if os.environ.get("KAIZEN_DEBUG"):
+            raise
+        _warn(f"the {arguments[0]} hook failed: {error!r}")
+    except KeyboardInterrupt:
+        pass
+    os._exit(0)
+
+
+def _handle(name: str, *arguments: str) -> KaizenError | None:
+    repo = Repository()
+    if name == "post-commit":
+        from git_kaizen.capture.commits import after_commit
+
+        return after_commit(repo)
+    if name == "post-rewrite":
+        from git_kaizen.capture.rewrites import after_rewrite
+
+        return after_rewrite(repo, arguments[0], sys.stdin.read())
+    if name == "probe":
+        print(PROBE_ANSWER, flush=True)
+    return None
+
+
+def _warn(cause: str) -> None:
+    from contextlib import suppress
+
+    shown = "".join(c if c.isprintable() else " " for c in cause)
+    with suppress(OSError):
+        os.write(2, f"git kaizen: {shown} (see `git kaizen doctor`)\n".encode())

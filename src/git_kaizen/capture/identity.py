@@ -1,0 +1,149 @@
+"""Who is running this process, by its environment. On the commit path."""
+
+from __future__ import annotations
+
+import os
+
+from git_kaizen.attribution.agents import AGENTS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+    from git_kaizen.git.repository import Repository
+
+    Table = dict[str, dict[str, list[str]]]
+
+OWN_VARIABLES = ("KAIZEN_AGENT", "KAIZEN_SESSION", "KAIZEN_MODEL", "KAIZEN_LABELS")
+# In the state folder: one `agent<TAB>column<TAB>value` line for each mark that the config adds.
+CONFIGURED_MARKS = "hooks/configured-marks"
+_MAX_TEXT = 256
+_MAX_ANCESTORS = 32
+
+
+class Identity:
+    """What is unknown is None. `persona` is the name that KAIZEN_AGENT gives."""
+
+    def __init__(
+        self,
+        persona: str | None,
+        flavor: str | None,
+        session_id: str | None,
+        model: str | None,
+        labels: dict[str, str],
+    ) -> None:
+        self.persona, self.flavor, self.session_id = persona, flavor, session_id
+        self.model, self.labels = model, labels
+
+    @property
+    def agent(self) -> str | None:
+        return self.persona or self.flavor
+
+    def fields(self) -> dict[str, Any]:
+        """For `new_record`, which leaves out those that are None."""
+        return {
+            "agent": self.agent,
+            "agent_given": True if self.persona else None,
+            "session_id": self.session_id,
+            "flavor": self.flavor,
+            "model": self.model,
+            "labels": self.labels or None,
+        }
+
+
+def identify(repo: Repository, environ: Mapping[str, str] = os.environ) -> Identity | None:
+    """The agent session that this process runs in; None for a person."""
+    table = _table(repo)
+    persona, session, model = (short_text(environ.get(name)) for name in OWN_VARIABLES[:3])
+    labels = parse_labels(environ.get("KAIZEN_LABELS", ""))
+    flavor = _tool(table, environ) or (persona if persona in table else None)
+    if not (persona or session or model or labels or flavor):
+        return None
+    if not session and flavor in table:
+        session = _session(table[flavor], environ)
+    return Identity(persona, flavor, session, model, labels)
+
+
+def parse_labels(text: str) -> dict[str, str]:
+    """`prompt=v2,arm=b`. A hook cannot refuse, so what has no key or no value is left out."""
+    pairs = (map(short_text, part.partition("=")[::2]) for part in text.split(","))
+    return {key: value for key, value in pairs if key and value}
+
+
+def short_text(value: object) -> str | None:
+    """A name or an id, cut to a length that no real one has."""
+    return value.strip()[:_MAX_TEXT] or None if isinstance(value, str) else None
+
+
+def _table(repo: Repository) -> Table:
+    table = {name: dict(row) for name, row in AGENTS.items()}
+    for line in _read(os.path.join(repo.state_dir, CONFIGURED_MARKS)).split("\n"):
+        if line.count("\t") == 2:
+            name, column, value = line.split("\t")
+            row = table.setdefault(name, {})
+            row[column] = [*row.get(column, ()), value]
+    return table
+
+
+def _tool(table: Table, environ: Mapping[str, str]) -> str | None:
+    author = environ.get("GIT_AUTHOR_NAME", "")
+    for name, row in table.items():
+        if author.endswith(tuple(row.get("author_suffixes", ()))):
+            return name
+    marked = [name for name, row in table.items() if _is_marked(row, environ)]
+    if len(marked) > 1:
+        marked = _innermost(marked, table)
+        announced = {"AI_AGENT": environ.get("AI_AGENT", "")}
+        marked.sort(key=lambda name: not _is_marked(table[name], announced))
+    return marked[0] if marked else _unlisted(environ.get("AI_AGENT", ""))
+
+
+def _is_marked(row: dict[str, list[str]], environ: Mapping[str, str]) -> bool:
+    for marker in row.get("markers", ()):
+        name, _, wanted = marker.partition("=")
+        value = environ.get(name, "")
+        if marker.startswith("/"):
+            if os.path.exists(marker):
+                return True
+        elif value and (
+            value.startswith(wanted[:-1]) if wanted.endswith("*") else wanted in ("", value)
+        ):
+            return True
+    return False
+
+
+def _innermost(marked: list[str], table: Table) -> list[str]:
+    """Markers are inherited: going up the processes, the inner agent's are the first to end."""
+    pid = str(os.getppid())
+    for _ in range(_MAX_ANCESTORS):
+        variables = _read(f"/proc/{pid}/environ").split("\0")
+        environ = dict(variable.partition("=")[::2] for variable in variables)
+        if ended := [name for name in marked if not _is_marked(table[name], environ)]:
+            return ended
+        pid = "".join(_read(f"/proc/{pid}/stat").rpartition(")")[2].split()[1:2])
+    return marked
+
+
+def _unlisted(announced: str) -> str | None:
+    """AI_AGENT holds a tool's name, perhaps followed by `_` or `@` and a version."""
+    name = announced.lower().replace("@", "_").partition("_")[0]
+    is_name = name.isascii() and name[:1].isalpha() and name.replace("-", "").isalnum()
+    is_switch = name in ("true", "false", "yes", "no", "on", "off", "none")
+    return short_text(name) if is_name and not is_switch else None
+
+
+def _session(row: dict[str, list[str]], environ: Mapping[str, str]) -> str | None:
+    for source in row.get("session_variables", ()):
+        if found := short_text(_read(source) if source.startswith("/") else environ.get(source)):
+            # Claude's URLs and trailers spell a cloud session's id with another prefix.
+            return "session_" + found[4:] if found.startswith("cse_") else found
+    return None
+
+
+def _read(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return os.fsdecode(file.read())
+    except OSError:
+        return ""

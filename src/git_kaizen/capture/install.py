@@ -1,0 +1,103 @@
+"""Getting git to run the shims, whoever manages the clone's hooks."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from git_kaizen.capture import chains
+from git_kaizen.capture.shims import GIT_HOOKS, remove_shims, shim_call, write_shims
+from git_kaizen.git.repository import Repository
+
+_CONFIG_HOOKS_SINCE = (2, 54)
+_LEFTHOOK_FILES = ("lefthook*.y*ml", ".lefthook*.y*ml")
+
+
+@dataclass(frozen=True)
+class Route:
+    """How git reaches one shim.
+
+    `via` is `file` (a chain in the hooks folder), `config` (git's `hook.*` settings), `line`
+    (which the user added to `path`) or `missing` (the user has yet to add `line` to `path`).
+    """
+
+    hook: str
+    via: str
+    path: Path
+
+    @property
+    def line(self) -> str:
+        return f'{shim_call(self.hook)} "$@" </dev/null'
+
+
+class Hooks:
+    """A clone's hook set-up, as git sees it now."""
+
+    def __init__(self, repo: Repository) -> None:
+        self._repo = repo
+        asked = repo.run("rev-parse", "--path-format=absolute", "--git-path", "hooks")
+        self.folder = Path(os.fsdecode(asked.removesuffix(b"\n"))).resolve()
+        self._default = Path(repo.common_dir, "hooks").resolve()
+        version = repo.run("version").split()[2].split(b".")[:2]
+        self._has_config_hooks = tuple(map(int, version)) >= _CONFIG_HOOKS_SINCE
+
+    def plan(self) -> list[Route]:
+        """The best route for each hook. A file comes first: any git on the machine runs it."""
+        return [self._route(name) for name in GIT_HOOKS]
+
+    def is_open(self, route: Route) -> bool:
+        if route.via == "file":
+            return chains.is_chained(self._repo, self.folder, route.hook)
+        if route.via == "config":
+            listed = self._repo.attempt("hook", "list", route.hook).output.decode(errors="replace")
+            return f"kaizen-{route.hook}" in listed.split("\n")
+        return route.via == "line"
+
+    def install(self) -> list[Route]:
+        write_shims(self._repo)
+        routes = self.plan()
+        for route in routes:
+            if route.via == "file":
+                chains.add_chain(self._repo, self.folder, route.hook)
+            else:
+                self._unchain(route.hook)
+            self._unconfigure(route.hook)
+            if route.via == "config":
+                section = f"hook.kaizen-{route.hook}"
+                self._repo.run("config", "--local", f"{section}.event", route.hook)
+                self._repo.run("config", "--local", f"{section}.command", shim_call(route.hook))
+        return routes
+
+    def uninstall(self) -> list[Route]:
+        """Returns the lines that the user added. They do nothing from now on."""
+        for name in GIT_HOOKS:
+            self._unchain(name)
+            self._unconfigure(name)
+        remove_shims(self._repo)
+        return [route for route in self.plan() if route.via == "line"]
+
+    def _route(self, name: str) -> Route:
+        # husky generates `.husky/_`, whose files run those of the same name in `.husky`.
+        editable = (self.folder.parent if self.folder.name == "_" else self.folder) / name
+        top = Path(self._repo.work_tree or self._repo.git_dir)
+        lefthook = [path for pattern in _LEFTHOOK_FILES for path in top.glob(pattern)]
+        for path in (editable, *lefthook):
+            if f"/kaizen/hooks/{name}".encode() in chains.content(path).replace(b"../kaizen", b""):
+                return Route(name, "line", path)
+        private = self._is_private(self.folder)
+        if self._has_config_hooks and (lefthook or not private):
+            return Route(name, "config", Path(self._repo.common_dir, "config"))
+        if private:
+            return Route(name, "file", chains.chain_path(self.folder, name))
+        return Route(name, "missing", editable)
+
+    def _is_private(self, folder: Path) -> bool:
+        return Path(self._repo.common_dir).resolve() in folder.parents
+
+    def _unchain(self, name: str) -> None:
+        for folder in filter(self._is_private, {self.folder, self._default}):
+            chains.remove_chain(folder, name)
+
+    def _unconfigure(self, name: str) -> None:
+        self._repo.attempt("config", "--local", "--remove-section", f"hook.kaizen-{name}")

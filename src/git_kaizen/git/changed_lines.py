@@ -1,0 +1,39 @@
+"""What some commits add and remove, as sets of lines."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from git_kaizen.git.repository import Repository
+
+# A file's diff header, and a line of it or, for what has no lines, its content's id.
+Line = tuple[bytes, bytes]
+_DIFF = ("diff-tree", "--stdin", "--root", "--always", "-r", "-p", "-U0", "--full-index")
+
+
+class ChangedLines(NamedTuple):
+    added: set[Line]
+    removed: set[Line]
+
+
+def changed_lines(repo: Repository, commits: Iterable[str]) -> dict[str, ChangedLines]:
+    """By full id, in one process. Blank lines and indentation are left out; merges are empty."""
+    changes = {oid: ChangedLines(set(), set()) for oid in commits}
+    patches = repo.run(*_DIFF, stdin="".join(f"{oid}\n" for oid in changes).encode())
+    starts = {oid.encode(): change for oid, change in changes.items()}
+    change, path, in_header = ChangedLines(set(), set()), b"", False
+    content: set[Line] = set()
+    for line in patches.split(b"\n"):
+        if line in starts or line.startswith(b"diff --git "):
+            change.added.update(content)
+            change, path, in_header, content = starts.get(line, change), line, True, set()
+        elif line.startswith(b"@@"):
+            in_header, content = False, set()
+        elif in_header:
+            if line.startswith(b"index "):
+                content = {(path, line.partition(b"..")[2])}
+        elif line[:1] in b"+-" and (text := line[1:].strip()):
+            (change.added if line[:1] == b"+" else change.removed).add((path, text))
+    change.added.update(content)
+    return changes

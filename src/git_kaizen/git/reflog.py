@@ -1,0 +1,24 @@
+"""How HEAD came to where it is. On the commit path."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from git_kaizen.git.repository import Repository
+
+
+class Move:
+    """HEAD arrived at `oid`. `action` is git's word for how, such as `commit (amend)`."""
+
+    def __init__(self, line: str) -> None:
+        self.oid, parents, subject = line.split("\0", 2)
+        self.parents = parents.split()
+        self.action = subject.partition(":")[0]
+
+
+def recent_moves(repo: Repository, count: int = 16) -> list[Move]:
+    """Newest first. Without a reflog, HEAD alone with an empty action."""
+    log = ("log", "--no-show-signature", "--no-mailmap", "--encoding=UTF-8")
+    shown = ("--format=%H%x00%P%x00%gs", "HEAD", "--")
+    listing = repo.attempt(*log, "-g", f"-{count}", *shown).output or repo.run(*log, "-1", *shown)
+    return [Move(line) for line in listing.decode(errors="replace").split("\n")[:-1]]
