@@ -8,8 +8,9 @@ has moved it.
 from __future__ import annotations
 
 import os
+import time
 
-from git_kaizen.errors import GitError, KaizenError
+from git_kaizen.errors import BadInput, GitError, KaizenError
 from git_kaizen.git.notes import edit_notes
 from git_kaizen.git.objects import ObjectReader, ObjectWriter, object_id
 from git_kaizen.git.process import failure
@@ -19,7 +20,7 @@ from git_kaizen.store.lock import Lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
+    from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
     from typing import Any
 
     from git_kaizen.git.notes import Edit
@@ -28,6 +29,11 @@ if TYPE_CHECKING:
 NOTES_REF = "refs/notes/kaizen"
 # Past this size a note takes no more records that could live elsewhere.
 FULL_NOTE_BYTES = 256 * 1024
+MAX_LINE_BYTES = 1 << 20
+MAX_NOTE_BYTES = 64 << 20
+MAX_NOTE_LINES = 500_000
+# Git holds a ref's lock for milliseconds, so one this old has lost its process.
+STALE_LOCK_SECONDS = 5
 _LINES_A_NOTE = 1000
 _ATTEMPTS = 8
 
@@ -44,7 +50,13 @@ def append(
     see them too, the result says why.
     """
     target = target or repo.find_commit("HEAD") or object_id(repo, b"tree", b"")
-    spool.put(repo, target, map(encode, records))
+    lines = [encode(record) for record in records]
+    if any(len(line) > MAX_LINE_BYTES for line in lines):
+        raise BadInput(
+            f"a record is longer than {MAX_LINE_BYTES} bytes, and no reader would take it",
+            hint="shorten its text fields",
+        )
+    spool.put(repo, target, lines)
     try:
         flush(repo, patience)
     except KaizenError as delay:
@@ -72,78 +84,190 @@ def flush(repo: Repository, patience: float = 10.0) -> None:
 
 
 def write_notes(
-    repo: Repository,
-    additions: Mapping[str, Sequence[bytes]],
-    *,
-    merged: Sequence[str] = (),
-    spill: bool = False,
-) -> str:
+    repo: Repository, additions: Mapping[str, Sequence[bytes]], *, spill: bool = False
+) -> str | None:
     """Add lines to notes, by annotated object, and return the ref's value. Hold the `Lock`.
 
-    `merged` names further parents. With `spill`, a full note passes lines on to new notes.
+    With `spill`, a full note passes lines on to new notes.
     """
+
+    def add(notes: Notes) -> str | None:
+        tree = notes.add(additions, spill=spill)
+        return notes.tip if tree == notes.tree else notes.commit(tree)
+
+    return update_notes(repo, add)
+
+
+def update_notes(repo: Repository, change: Callable[[Notes], str | None]) -> str | None:
+    """Move the ref to the commit that `change` makes of its present notes. Hold the `Lock`."""
     for _ in range(_ATTEMPTS):
-        with ObjectReader(repo) as reader:
-            tip = reader.read(NOTES_REF)
-            old = tip.oid if tip else None
-            before = (tip.data or b"")[5 : 5 + repo.id_length].decode() if tip else None
-            notes = _Notes(reader, ObjectWriter(repo), spill)
-            tree = notes.add(before, additions)
-            if notes.spilled:
-                notes.writer.flush()
-                tree = notes.add(tree, {spool.UNATTACHED: notes.spilled})
-            if old and tree == before and not merged:
-                return old
-            new = notes.writer.commit(tree, [old, *merged] if old else merged, "Add records")
-            notes.writer.flush()
-            moved = repo.attempt("update-ref", "-m", "kaizen", NOTES_REF, new, old or "")
-            if not moved.status:
-                return new
-        if repo.find_commit(NOTES_REF) == old:
+        with ObjectReader(repo, MAX_NOTE_BYTES) as reader:
+            notes = Notes(repo, reader)
+            new = change(notes)
+        if new is None or new == notes.tip:
+            return notes.tip
+        moved = repo.attempt("update-ref", "-m", "kaizen", NOTES_REF, new, notes.tip or "")
+        if not moved.status:
+            return new
+        if repo.find_commit(NOTES_REF) == notes.tip and not break_stale_lock(repo, NOTES_REF):
             raise failure("update-ref", moved.errors)
     raise GitError(
         f"{NOTES_REF} keeps being moved by another program", hint="repeat the command later"
     )
 
 
-class _Notes:
-    """One attempt at a new notes tree."""
+def break_stale_lock(repo: Repository, ref: str, *, wait: bool = False) -> bool:
+    """Remove the lock that a killed git left on a ref of ours. `wait` sits out a young one."""
+    path = os.path.join(repo.common_dir, f"{ref}.lock")
+    try:
+        while abs(time.time() - os.stat(path).st_mtime) < STALE_LOCK_SECONDS:
+            if not wait:
+                return False
+            time.sleep(0.05)
+        os.unlink(path)
+    except OSError:
+        return False
+    return True
 
-    def __init__(self, reader: ObjectReader, writer: ObjectWriter, spill: bool) -> None:
-        self._reader, self.writer, self._spill = reader, writer, spill
-        self.spilled: list[bytes] = []
 
-    def add(self, tree: str | None, additions: Mapping[str, Sequence[bytes]]) -> str:
-        edits: dict[bytes, Edit] = {}
-        for target, lines in additions.items():
-            if target != spool.UNATTACHED:
-                edits[target.encode()] = self._adding(lines)
-                continue
-            # Such a note annotates its own blob. That keeps the annotated object reachable,
-            # so neither `git gc` nor `git notes prune` removes it.
-            for start in range(0, len(lines), _LINES_A_NOTE):
-                batch = lines[start : start + _LINES_A_NOTE]
-                blob = self.writer.blob(_note(batch))
-                edits[blob.encode()] = self._adding(batch, blob)
-        return edit_notes(self._reader, self.writer, tree, edits)
+def note_lines(data: bytes | None) -> set[bytes] | None:
+    """A note's distinct lines, or None if it is past the limits."""
+    if data is None or len(data) > MAX_NOTE_BYTES or data.count(b"\n") > MAX_NOTE_LINES:
+        return None
+    return set(data.split(b"\n")) - {b""}
 
-    def _adding(self, lines: Sequence[bytes], written: str | None = None) -> Edit:
+
+class Notes:
+    """The ref as it stands, and one attempt at its next commit."""
+
+    def __init__(self, repo: Repository, reader: ObjectReader) -> None:
+        self.reader, self._writer = reader, ObjectWriter(repo)
+        found = reader.read(NOTES_REF)
+        if found and (found.kind != b"commit" or not found.data):
+            raise KaizenError(
+                f"{NOTES_REF} names a {found.kind.decode()}, not a commit",
+                hint="`git kaizen doctor --fix` repairs it",
+            )
+        self.tip = found.oid if found else None
+        self.tree = found.data[5 : 5 + repo.id_length].decode() if found and found.data else None
+        # Blobs that get a note of their own. Such a note annotates itself, which keeps the
+        # annotated object reachable, so neither `git gc` nor `git notes prune` removes it.
+        self._apart: list[str] = []
+
+    def add(self, additions: Mapping[str, Sequence[bytes]], *, spill: bool) -> str | None:
+        """The tree with more lines."""
+        self._detach(additions.get(spool.UNATTACHED, ()))
+        return self._edit(
+            {
+                target.encode(): self._adding(lines, spill)
+                for target, lines in additions.items()
+                if target != spool.UNATTACHED and lines
+            }
+        )
+
+    def adopt(self, blobs: Mapping[str, Collection[str]]) -> str | None:
+        """The tree with another tree's notes, by annotated object."""
+        return self._edit({target.encode(): self._joining(ids) for target, ids in blobs.items()})
+
+    def covers(
+        self, notes: Iterable[tuple[str, str]], blobs: Mapping[str, Collection[str]]
+    ) -> bool:
+        """Whether another tree's `blobs` hold every line of these notes, on the same objects."""
+        for target, note in notes:
+            lines = self._lines(note)
+            others = (self._lines(blob) or set() for blob in blobs.get(target, ()))
+            if lines is None or not any(lines <= other for other in others):
+                return False
+        return True
+
+    def commit(self, tree: str | None, parents: Iterable[str | None] | None = None) -> str:
+        named = filter(None, [self.tip] if parents is None else parents)
+        commit = self._writer.commit(tree or self._writer.tree({}), named, "Add records")
+        self._writer.flush()
+        return commit
+
+    def _edit(self, edits: dict[bytes, Edit]) -> str | None:
+        tree = edit_notes(self.reader, self._writer, self.tree, edits) if edits else self.tree
+        while self._apart:
+            if tree != self.tree:
+                self._writer.flush()
+            edits = {blob.encode(): self._keeping(blob) for blob in self._apart}
+            self._apart = []
+            tree = edit_notes(self.reader, self._writer, tree, edits)
+        return tree
+
+    def _keeping(self, blob: str) -> Edit:
         def edit(note: str | None) -> str:
-            if note is None or note == written:
-                return written or self.writer.blob(_note(lines))
-            found = self._reader.read(note)
-            if found is None or found.data is None:
-                raise failure("cat-file", f"cannot read note {note}")
-            held = set(found.data.split(b"\n"))
-            new = set(lines) - held
-            if self._spill and not written and len(found.data) > FULL_NOTE_BYTES:
-                # A claim of authorship means something only on its own commit.
-                movable = {line for line in new if b'"commit"' not in line}
-                self.spilled += movable
-                new -= movable
-            return self.writer.blob(_note(held | new)) if new else note
+            if note and note != blob:
+                self._apart.append(note)
+            return blob
 
         return edit
+
+    def _adding(self, lines: Sequence[bytes], spill: bool) -> Edit:
+        def edit(note: str | None) -> str:
+            held = self._lines(note) if note else set()
+            new = set(lines) - (held or set())
+            if spill and _size(held or ()) + _size(new) > FULL_NOTE_BYTES:
+                # A claim of authorship means something only on its own commit.
+                movable = {line for line in new if b'"commit"' not in line}
+                if movable == new and not held:
+                    movable.remove(min(new))  # The note must not be empty.
+                self._detach(movable)
+                new -= movable
+            if note and not new:
+                return note
+            if note and (held is None or not _fits(held | new)):
+                self._apart.append(note)
+                held = None
+            return self._writer.blob(_note(new | (held or set())))
+
+        return edit
+
+    def _joining(self, blobs: Collection[str]) -> Edit:
+        def edit(note: str | None) -> str:
+            versions = {*blobs, note} if note else {*blobs}
+            if len(versions) == 1:
+                return versions.pop()
+            # Smallest first, so that junk cannot crowd out records, and all clones choose alike.
+            read = {blob: self._lines(blob) for blob in versions}
+            union: set[bytes] = set()
+            for blob in sorted(versions, key=lambda blob: (_size(read[blob] or ()), blob)):
+                if (lines := read[blob]) is not None and _fits(union | lines):
+                    union |= lines
+                else:
+                    self._apart.append(blob)
+            return self._writer.blob(_note(union))
+
+        return edit
+
+    def _lines(self, note: str) -> set[bytes] | None:
+        found = self.reader.read(note)
+        return note_lines(found.data) if found else None
+
+    def _detach(self, lines: Iterable[bytes]) -> None:
+        self._apart += [self._writer.blob(_note(batch)) for batch in _batches(lines)]
+
+
+def _batches(lines: Iterable[bytes]) -> Iterator[list[bytes]]:
+    batch: list[bytes] = []
+    size = 0
+    for line in sorted(lines):
+        batch.append(line)
+        size += len(line)
+        if size > FULL_NOTE_BYTES or len(batch) == _LINES_A_NOTE:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _size(lines: Collection[bytes]) -> int:
+    return sum(map(len, lines)) + len(lines)
+
+
+def _fits(lines: Collection[bytes]) -> bool:
+    return len(lines) <= MAX_NOTE_LINES and _size(lines) <= MAX_NOTE_BYTES
 
 
 def _note(lines: Iterable[bytes]) -> bytes:

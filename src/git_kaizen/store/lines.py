@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from git_kaizen.records import VERSION
+from git_kaizen.store.append import MAX_LINE_BYTES as MAX_LINE_BYTES
 from git_kaizen.text import parse_time
 
-MAX_LINE_BYTES = 1 << 20
 MAX_DEPTH = 64
 EVENT_TYPES = ("watch", "denial", "stall", "resume", "acceptance")
 VERDICTS = ("good", "suspect", "broken")
@@ -58,6 +58,10 @@ _FIELDS: dict[str, tuple[dict[str, Check], dict[str, Check]]] = {
     "event": ({"session_id": _text, "type": _text}, {"passed": _flag}),
     "verdict": ({"session_id": _text, "reviewer": _text, "verdict": VERDICTS.__contains__}, {}),
     "link": ({"commit": _text, "sources": _texts}, {}),
+    "fingerprint": (
+        {"commits": _texts, "base": _text, "paths": _text, "patch": _text, "marks": _texts},
+        {"small": _flag},
+    ),
     "retraction": ({"ids": _texts}, {}),
     "retention": ({"ids": _texts}, {}),
 }
@@ -112,13 +116,15 @@ _STRING_OR_BRACKET = re.compile(rb'"(?:[^"\\]|\\.)*+"?|[\[\]{}]')
 def parse_line(line: bytes) -> Record:
     if len(line) > MAX_LINE_BYTES:
         raise BrokenLine(f"longer than {MAX_LINE_BYTES} bytes")
+    if not line.lstrip().startswith(b"{"):
+        raise BrokenLine("not a JSON object")
     if is_too_deep(line):
         raise BrokenLine(f"nested deeper than {MAX_DEPTH} levels")
     try:
         fields = _DECODER.decode(line.decode())
     except ValueError as error:
         raise BrokenLine(str(error)) from None
-    if not isinstance(fields, dict) or type(fields.get("v")) is not int:
+    if type(fields.get("v")) is not int:
         raise BrokenLine("no version")
     if fields["v"] != VERSION:
         raise OtherVersion

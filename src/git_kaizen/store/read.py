@@ -3,26 +3,28 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from git_kaizen.git.notes import list_notes
 from git_kaizen.git.objects import ObjectReader
 from git_kaizen.git.repository import Repository
-from git_kaizen.store import spool
-from git_kaizen.store.append import NOTES_REF
+from git_kaizen.store import spool, staging
+from git_kaizen.store.append import MAX_NOTE_BYTES as MAX_NOTE_BYTES
+from git_kaizen.store.append import NOTES_REF, note_lines
 from git_kaizen.store.lines import BrokenLine, OtherVersion, Record, parse_line
 
 # Fetches land here, never in the live ref, where they would erase unpublished records.
 FETCHED_REFS = "refs/kaizen/remotes"
-MAX_NOTE_BYTES = 64 << 20
+# One blob can be the note of any number of objects, at no cost to whoever pushes it.
+_MAX_SHARED_LINES = 100_000
 
 _WARNINGS = {
     "broken": "{} broken note line(s) kept and skipped; see `git log -p refs/notes/kaizen`",
     "version": "{} record(s) of another format version kept and skipped; upgrade git kaizen",
     "clash": "{} record(s) reuse another record's id; the earliest of each id counts",
-    "unread": "{} note(s) missing from this clone or over 64 MiB were not read; "
+    "unread": "{} note(s) missing from this clone or past the size limits were not read; "
     "`git kaizen sync` fetches missing ones",
 }
 
@@ -36,7 +38,19 @@ class RecordSet:
 
     @cached_property
     def retracted(self) -> frozenset[str]:
-        return frozenset(i for r in self.stored if r.kind == "retraction" for i in r.fields["ids"])
+        """Retracting a retraction restores its records. Retractions in a circle all apply."""
+        named = {r.id: set(r.fields["ids"]) for r in self.stored if r.kind == "retraction"}
+        challenges = Counter(i for ids in named.values() for i in ids if i in named)
+        standing = [i for i in named if not challenges[i]]
+        void: set[str] = set()
+        for retraction in standing:  # The list grows.
+            for voided in [i for i in named[retraction] if i in named and i not in void]:
+                void.add(voided)
+                for freed in filter(named.__contains__, named[voided]):
+                    challenges[freed] -= 1
+                    if not challenges[freed]:
+                        standing.append(freed)
+        return frozenset(i for by, ids in named.items() if by not in void for i in ids)
 
     def __iter__(self) -> Iterator[Record]:
         """The records that stand."""
@@ -52,13 +66,11 @@ class RecordSet:
     def as_of(self, moment: float) -> RecordSet:
         """Without what was written later. Authorship, and its retraction, always applies."""
         timeless = {r.id for r in self.stored if r.claims_authorship or r.kind == "link"}
-        kept = [
-            record
-            for record in self.stored
-            if record.time <= moment
-            or record.id in timeless
-            or (record.kind == "retraction" and not timeless.isdisjoint(record.fields["ids"]))
-        ]
+        retractions = [r for r in self.stored if r.kind == "retraction"]
+        for record in retractions * 2:  # Twice, for a clock that dated one before its subject.
+            if not timeless.isdisjoint(record.fields["ids"]):
+                timeless.add(record.id)
+        kept = [r for r in self.stored if r.time <= moment or r.id in timeless]
         return RecordSet(kept, self.warnings)
 
     @cached_property
@@ -79,32 +91,43 @@ class RecordSet:
 
 def read_records(repo: Repository) -> RecordSet:
     """The notes, the notes fetched from remotes, and the spool, in two git processes."""
-    # The spool comes first: a record that leaves it meanwhile is in the ref by then.
-    held = [(entry.target, entry.lines) for entry in spool.entries(repo)]
-    notes, unread = read_notes(repo, repo.refs(NOTES_REF, FETCHED_REFS).values())
+    # In the order in which records move on: one that leaves a place meanwhile is in the next.
+    held = [(e.target, e.lines) for e in [*staging.entries(repo), *spool.entries(repo)]]
+    refs = repo.refs(NOTES_REF, FETCHED_REFS)
+    # The refspec is a glob, so it also brings refs such as `refs/notes/kaizen-backup`.
+    notes, unread = read_notes(repo, [refs[name] for name in refs if name.endswith("/kaizen")])
     return collect([*notes, *held], unread)
 
 
 def read_notes(
     repo: Repository, commits: Iterable[str]
-) -> tuple[list[tuple[str, list[bytes]]], int]:
+) -> tuple[list[tuple[str, Collection[bytes]]], int]:
     """Each annotated object with its note's lines, and how many notes could not be read."""
     tips = sorted(set(commits))
     if not tips:
         return [], 0
-    notes = []
+    notes: list[tuple[str, Collection[bytes]]] = []
+    unread = 0
+    annotated: dict[str, set[str]] = defaultdict(set)
     with ObjectReader(repo, MAX_NOTE_BYTES) as reader:
-        listed, unread = list_notes(reader, tips, repo.id_length)
-        blobs = reader.read_all(blob for _, blob in listed)
-        for (target, _), blob in zip(listed, blobs, strict=True):
-            if blob is None or blob.data is None:
-                unread += 1
-            else:
-                notes.append((target, blob.data.split(b"\n")))
+        # One at a time: a remote's tree that names our subtree elsewhere must not hide it.
+        for tip in tips:
+            listed, missing = list_notes(reader, [tip], repo.id_length)
+            unread += missing
+            for target, blob in listed:
+                annotated[blob].add(target)
+        for targets, found in zip(annotated.values(), reader.read_all(annotated), strict=True):
+            lines = note_lines(found.data) if found else None
+            if lines is None:
+                unread += len(targets)
+                continue
+            kept = sorted(targets)[: 1 + _MAX_SHARED_LINES // max(len(lines), 1)]
+            unread += len(targets) - len(kept)
+            notes += [(target, lines) for target in kept]
     return notes, unread
 
 
-def collect(notes: Iterable[tuple[str, list[bytes]]], unread: int = 0) -> RecordSet:
+def collect(notes: Iterable[tuple[str, Collection[bytes]]], unread: int = 0) -> RecordSet:
     """The same lines give the same set, in whatever order and however often they come."""
     parsed: dict[bytes, Record | None] = {}
     faults = Counter(unread=unread)

@@ -1,0 +1,89 @@
+"""Where two notes trees differ. The second may come from anyone."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from git_kaizen.git.objects import FILE, FOLDER, Object, ObjectReader
+from git_kaizen.git.process import failure
+from git_kaizen.git.repository import Repository
+
+_HEX = re.compile(b"[0-9a-f]+")
+
+
+@dataclass
+class Difference:
+    """The (annotated object, note blob) pairs that only one side has.
+
+    `regular` says that their tree holds notes only, each in one place, so it is safe to extend.
+    """
+
+    ours: set[tuple[str, str]]
+    theirs: set[tuple[str, str]]
+    regular: bool = True
+
+
+def compare_notes(
+    reader: ObjectReader, ours: str | None, theirs: str, id_length: int
+) -> Difference:
+    """Opens only the subtrees that differ, and each once, so a tree of repeats costs nothing."""
+    found = Difference(set(), set())
+    level: dict[str, tuple[str | None, str | None]] = {
+        "": (ours and f"{ours}^{{tree}}", f"{theirs}^{{tree}}")
+    }
+    opened: tuple[set[str], set[str]] = (set(), set())
+    while level:
+        names = list({name for pair in level.values() for name in pair if name})
+        trees = dict(zip(names, reader.read_all(names), strict=True))
+        below = {}
+        for prefix, pair in level.items():
+            folders: list[dict[str, str]] = []
+            for name, notes, seen in zip(pair, (found.ours, found.theirs), opened, strict=True):
+                files: dict[str, str] = {}
+                inner: dict[str, str] = {}
+                regular = name not in seen
+                if name and name not in seen:
+                    seen.add(name)
+                    files, inner, regular = _split(reader, trees[name], id_length - len(prefix))
+                notes.update((prefix + rest, blob) for rest, blob in files.items())
+                folders.append(inner)
+                found.regular &= regular or notes is found.ours
+            mine, other = folders
+            for digits in sorted(mine.keys() | other.keys()):
+                if mine.get(digits) != other.get(digits):
+                    below[prefix + digits] = mine.get(digits), other.get(digits)
+                else:
+                    opened[1].add(other[digits])
+        level = below
+    return Difference(found.ours - found.theirs, found.theirs - found.ours, found.regular)
+
+
+def object_sizes(repo: Repository, ids: Collection[str]) -> dict[str, int]:
+    """For those that this clone has."""
+    if not ids:
+        return {}
+    wanted = "".join(f"{oid}\n" for oid in ids).encode()
+    rows = repo.run("cat-file", "--batch-check=%(objectname) %(objectsize)", stdin=wanted)
+    answers = (row.split() for row in rows.decode().split("\n")[:-1])
+    return {oid: int(size) for oid, size in answers if size.isdigit()}
+
+
+def _split(
+    reader: ObjectReader, tree: Object | None, length: int
+) -> tuple[dict[str, str], dict[str, str], bool]:
+    """A tree's notes, its folders, and whether it is regular."""
+    if tree is None or tree.kind != b"tree" or tree.data is None:
+        raise failure("cat-file", "a notes tree is missing from this clone, or over 64 MiB")
+    entries = reader.parse_tree(tree.data)
+    files, folders = {}, {}
+    for name, (mode, oid) in entries.items():
+        if _HEX.fullmatch(name):
+            if len(name) == length and mode.startswith(b"100"):
+                files[name.decode()] = oid
+            elif len(name) == 2 < length and mode == FOLDER:
+                folders[name.decode()] = oid
+    usable = sum(mode in (FILE, FOLDER) for mode, _ in entries.values())
+    regular = len(files) + len(folders) == len(entries) == usable
+    return files, folders, regular and not any(name[:2] in folders for name in files)

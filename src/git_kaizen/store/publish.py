@@ -1,0 +1,51 @@
+"""Publishing records along with the user's own push."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from git_kaizen.errors import KaizenError
+from git_kaizen.git.pushing import is_dry_run, running_push
+from git_kaizen.git.repository import Repository
+from git_kaizen.git.transport import Connection
+from git_kaizen.store import exchange
+from git_kaizen.store.append import NOTES_REF, flush
+from git_kaizen.store.lock import Lock
+from git_kaizen.store.remotes import Remotes, read_remotes
+
+
+def publish_on_push(repo: Repository, args: Sequence[str], stdin: bytes) -> None:
+    """For pre-push, with its arguments and input. An error is for a warning, never a failure."""
+    remotes = read_remotes(repo)
+    if not remotes.push or remotes.chosen is None or list(args[:1]) != [remotes.chosen]:
+        return
+    updates = [row.split(" ")[-3:] for row in stdin.decode(errors="replace").split("\n")]
+    pushed = {row[1]: row[0] for row in updates if len(row) == 3}
+    arguments = running_push()
+    if arguments is None:
+        raise KaizenError(
+            "cannot tell whether this push is a dry run", hint="publish with `git kaizen sync`"
+        )
+    # Moving the ref now would make the user's own update of it fail.
+    if is_dry_run(arguments) or NOTES_REF in pushed:
+        return
+    if not pushed and _may_push_notes(remotes, arguments):
+        return
+    link = Connection(repo, remotes.chosen, remotes.timeout, askpass=False)
+    flush(repo, remotes.timeout)
+    with Lock(repo, remotes.timeout, "exchange"):
+        theirs = exchange.fetched(link)
+        # Git runs the hook once for each push URL, and one ref cannot track them all.
+        if (addresses := link.push_addresses()) != [link.remote]:
+            link.address = args[1] if args[1:] and args[1] in addresses else addresses[0]
+            theirs = exchange.fetch(link)
+        exchange.push(link, theirs)
+
+
+def _may_push_notes(remotes: Remotes, arguments: Sequence[str]) -> bool:
+    """Some hook managers keep the list of updates to themselves."""
+    section = f"remote.{remotes.chosen}"
+    words = [*arguments, *remotes.settings.get(f"{section}.push", [])]
+    named = any(re.search(r"^--m|refs/\*|notes/(kaizen|.*\*)", word) for word in words)
+    return named or remotes.flag(f"{section}.mirror")

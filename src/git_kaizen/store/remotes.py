@@ -1,0 +1,182 @@
+"""Which remote gets the records, as git's configuration says it.
+
+The choice is kept in the remote's own section, so it follows a rename and ends with the remote.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from git_kaizen.errors import BadInput
+from git_kaizen.git.process import failure
+from git_kaizen.git.repository import Repository
+from git_kaizen.git.transport import remote_urls
+from git_kaizen.store.append import NOTES_REF
+from git_kaizen.store.read import FETCHED_REFS
+from git_kaizen.text import nearest
+
+HOOK_TIMEOUT = 10.0
+# Keeps a refspec of the user's, such as `+refs/notes/*:refs/notes/*`, off the live ref.
+SHIELD = f"^{NOTES_REF}"
+_FALSE = ("false", "no", "off", "0", "")
+
+
+@dataclass(frozen=True)
+class Remotes:
+    settings: dict[str, list[str]]
+
+    @property
+    def names(self) -> list[str]:
+        keys = (key for key in self.settings if key.startswith("remote.") and key.endswith(".url"))
+        return [key[len("remote.") : -len(".url")] for key in keys]
+
+    @property
+    def chosen(self) -> str | None:
+        return next((name for name in self.names if self.flag(f"remote.{name}.kaizen")), None)
+
+    @property
+    def push(self) -> bool:
+        return self.flag("kaizen.push", default=True)
+
+    @property
+    def timeout(self) -> float:
+        """How long a hook waits for a remote."""
+        spelling = self.settings.get("kaizen.timeout", [str(HOOK_TIMEOUT)])[-1]
+        if not re.fullmatch(r"[0-9]{1,5}(\.[0-9]+)?", spelling) or not float(spelling):
+            raise BadInput(
+                f"git's setting kaizen.timeout cannot be {spelling!r}",
+                hint="give seconds: `git config kaizen.timeout 30`",
+            )
+        return float(spelling)
+
+    @property
+    def is_partial(self) -> bool:
+        promised = any(self.flag(f"remote.{name}.promisor") for name in self.names)
+        return promised or "extensions.partialclone" in self.settings
+
+    def flag(self, key: str, *, default: bool = False) -> bool:
+        return self.settings[key][-1].lower() not in _FALSE if key in self.settings else default
+
+    def refspecs(self, remote: str) -> list[str]:
+        return self.settings.get(f"remote.{remote}.fetch", [])
+
+    def our_refspecs(self, remote: str) -> list[str]:
+        return [spec for spec in self.refspecs(remote) if f":{FETCHED_REFS}/" in spec]
+
+    def overwriting(self, remote: str) -> str | None:
+        """The refspec, if any, by which a fetch would overwrite the live ref."""
+        specs = self.refspecs(remote)
+        if any(spec[:1] == "^" and _matches(spec[1:]) for spec in specs):
+            return None
+        return next((spec for spec in specs if _matches(spec.partition(":")[2])), None)
+
+    def fetches_records(self, remote: str) -> bool:
+        """Whether a plain fetch can bring them.
+
+        A first refspec would change what a fetch does, and the shield hides the ref from ours too.
+        """
+        theirs = set(self.refspecs(remote)) - set(self.our_refspecs(remote))
+        return bool(theirs) and SHIELD not in theirs and not self.overwriting(remote)
+
+
+def fetched_ref(remote: str) -> str:
+    return f"{FETCHED_REFS}/{remote}/kaizen"
+
+
+def refspec(remote: str) -> str:
+    """A glob, because an exact refspec fails every fetch while the remote lacks the ref."""
+    return f"+{NOTES_REF}*:{fetched_ref(remote)}*"
+
+
+def read_remotes(repo: Repository) -> Remotes:
+    pattern = r"^(remote\.|kaizen\.|extensions\.partialclone$)"
+    found = repo.attempt("config", "-z", "--get-regexp", pattern)
+    if found.status > 1:
+        raise failure("config", found.errors)
+    settings = defaultdict(list)
+    for entry in os.fsdecode(found.output).split("\0")[:-1]:
+        key, has_value, value = entry.partition("\n")
+        settings[key].append(value if has_value else "true")
+    return Remotes(dict(settings))
+
+
+def choose_remote(repo: Repository, named: str | None) -> str | None:
+    """The one named, else the one chosen before, the upstream's, `origin` or the only one."""
+    remotes = read_remotes(repo)
+    names = remotes.names
+    if named is not None and named not in names:
+        cure = nearest(named, names) if names else "add it with `git remote add NAME URL`"
+        raise BadInput(f"no remote named {named!r}", cure)
+    if named or remotes.chosen:
+        return named or remotes.chosen
+    branch = os.fsdecode(repo.attempt("symbolic-ref", "-q", "HEAD").output).strip()
+    key = f"branch.{branch.removeprefix('refs/heads/')}.remote"
+    upstream = os.fsdecode(repo.attempt("config", key).output).strip()
+    usual = [upstream, "origin", *(names if len(names) == 1 else ())]
+    return next((name for name in usual if name in names), None)
+
+
+def connect(repo: Repository, remote: str | None, *, push: bool) -> list[str]:
+    """Exchange records with this remote and no other. The result tells the user what follows."""
+    disconnect(repo)
+    if not push:
+        repo.run("config", "kaizen.push", "false")
+    if remote:
+        repo.run("config", f"remote.{remote}.kaizen", "true")
+    remotes = read_remotes(repo)
+    notices = [_shield(repo, remotes, name) for name in remotes.names if remotes.overwriting(name)]
+    if remote is None:
+        return ["Records stay in this clone. To share them, run `git kaizen init REMOTE`."]
+    if remotes.fetches_records(remote):
+        repo.run("config", "--add", f"remote.{remote}.fetch", refspec(remote))
+        notices.append(f"`git fetch` and `git pull` bring the team's records from {remote}.")
+    else:
+        notices.append(f"`git kaizen sync` brings the team's records from {remote}.")
+    if not push:
+        return [*notices, "Records stay in this clone: nothing is published."]
+    urls = ", ".join(map(_without_credentials, remote_urls(repo, remote, "--push")))
+    return [
+        *notices,
+        f"`git push` to {remote} ({urls}) also publishes {NOTES_REF}, there and nowhere else.",
+        "It holds agents, models, session ids, labels, outcomes and notes that you record; "
+        "no prompts, transcripts or code. `git kaizen init --no-push` keeps it local.",
+    ]
+
+
+def disconnect(repo: Repository) -> None:
+    """Undo `connect`. Every record stays."""
+    remotes = read_remotes(repo)
+    for name in remotes.names:
+        shielded = remotes.flag(f"remote.{name}.kaizenshield")
+        for spec in remotes.our_refspecs(name) + [SHIELD] * shielded:
+            _unset(repo, "--fixed-value", f"remote.{name}.fetch", spec)
+    for key in remotes.settings:
+        if key == "kaizen.push" or key.endswith((".kaizen", ".kaizenshield")):
+            _unset(repo, key)
+
+
+def _shield(repo: Repository, remotes: Remotes, remote: str) -> str:
+    repo.run("config", f"remote.{remote}.kaizenShield", "true")
+    repo.run("config", "--add", f"remote.{remote}.fetch", SHIELD)
+    return (
+        f"{remote}'s refspec {remotes.overwriting(remote)} would erase unpublished records, "
+        f"so {SHIELD} now limits it."
+    )
+
+
+def _unset(repo: Repository, *what: str) -> None:
+    result = repo.attempt("config", "--local", "--unset-all", *what)
+    if result.status not in (0, 5):  # 5: it is set in another file.
+        raise failure("config", result.errors)
+
+
+def _matches(pattern: str) -> bool:
+    start, star, end = pattern.partition("*")
+    return NOTES_REF.startswith(start) and NOTES_REF.endswith(end) if star else start == NOTES_REF
+
+
+def _without_credentials(url: str) -> str:
+    return re.sub(r"(?<=://)[^/]*@", "", url)
