@@ -14,7 +14,7 @@ from git_kaizen.interop.checks import Invalid, check_execution
 from git_kaizen.interop.secrets import find_secrets, secret_warning
 from git_kaizen.records import new_record, timestamp
 from git_kaizen.store import staging
-from git_kaizen.store.append import NOTES_REF, append
+from git_kaizen.store.append import NOTES_REF
 from git_kaizen.store.executions import Execution, as_record, spell
 from git_kaizen.store.read import collect
 
@@ -62,9 +62,8 @@ def record_execution(
     warnings = [secret_warning("the record", what) for what in find_secrets([line]).values()]
     if stage:
         staging.stage(repo, session, spell(record), target)
-    elif delay := append(repo, [record], target):
-        warnings.append(f"stored, but waiting in the spool: {delay}; {delay.hint}")
-    return Recorded(record["id"], warnings + views.refresh(repo))
+        return Recorded(record["id"], warnings + views.refresh(repo))
+    return Recorded(record["id"], warnings + views.store_records(repo, [record], target))
 
 
 def _newest_commit(repo: Repository, session: str) -> str:

@@ -6,7 +6,8 @@ import gc
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import Any
 
 from git_kaizen.errors import BadInput, KaizenError
 from git_kaizen.git.repository import Repository
@@ -25,7 +26,7 @@ from git_kaizen.interop.folder import (
 )
 from git_kaizen.interop.summary import TREND_WINDOW, Totals, summary_of
 from git_kaizen.store import spool
-from git_kaizen.store.append import flush
+from git_kaizen.store.append import append, flush
 from git_kaizen.store.changes import Position, gained, position
 from git_kaizen.store.documents import ANALYSIS, RECOMMENDATION, documents
 from git_kaizen.store.executions import (
@@ -55,7 +56,7 @@ class Imported:
     imported: int
     known: int
     invalid: int
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[str]
 
 
 def refresh(repo: Repository) -> list[str]:
@@ -81,6 +82,22 @@ def store_batch(repo: Repository, batch: Batch) -> Imported:
     return Imported(count, len(batch) - count, len(batch.faults), warnings)
 
 
+def store_records(
+    repo: Repository, records: list[dict[str, Any]], target: str = spool.UNATTACHED
+) -> list[str]:
+    """Append records that bear on the files, and bring those up to date. Gives warnings."""
+    return _delayed(append(repo, records, target)) + refresh(repo)
+
+
+def unimported(repo: Repository, records: RecordSet, ledger: Ledger) -> list[Execution]:
+    """The executions that only the files hold. Nothing is written."""
+    try:
+        batch = _read_strays(Folder(repo.work_tree), ledger)[0] if repo.work_tree else None
+    except OSError:
+        return []
+    return batch.lacking_in(records, ledger).executions if batch else []
+
+
 @contextmanager
 def without_collector() -> Iterator[None]:
     """Looking for cycles among a ledger's objects, which have none, takes a third of the time."""
@@ -91,6 +108,10 @@ def without_collector() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def _delayed(delay: KaizenError | None) -> list[str]:
+    return [f"stored, but waiting in the spool: {delay}; {delay.hint}"] if delay else []
 
 
 @contextmanager
@@ -123,7 +144,7 @@ class _Store:
         try:
             flush(self._repo)
         except KaizenError as delay:
-            self.warnings.append(f"stored, but waiting in the spool: {delay}; {delay.hint}")
+            self.warnings += _delayed(delay)
         self.warnings += shortened(list(new.secrets.values()))
         self.lines += lines
         self._imports += new.executions
@@ -156,12 +177,20 @@ def _regenerate(repo: Repository, store: _Store) -> None:
 
 def _adopt(folder: Folder, store: _Store) -> None:
     """Import the lines that only the files hold, and keep a copy of a file with invalid ones."""
-    ledgers = [name for name in folder.stamps if not name.endswith(SUMMARY_FILE)]
-    if not ledgers:
-        return
-    ours = Counter(e.line for e in (*store.ledger.standing, *store.ledger.hidden))
-    batch = Batch()
-    for name in ledgers:
+    batch, faults = _read_strays(folder, store.ledger)
+    for name, found in faults.items():
+        copy = folder.keep_copy(name)
+        store.warnings += [*shortened(found), f"the file as it was is kept in {copy}"]
+    if batch and (count := store.add(batch)):
+        store.warnings.append(f"imported {count} line(s) that only {METRICS_PATH} held")
+
+
+def _read_strays(folder: Folder, ledger: Ledger) -> tuple[Batch, dict[str, list[str]]]:
+    """The rows of every file that may hold a line that the notes lack, and each file's faults."""
+    batch, faults = Batch(), {}
+    names = [name for name in folder.stamps if not name.endswith(SUMMARY_FILE)]
+    ours = Counter(e.line for e in (*ledger.standing, *ledger.hidden)) if names else Counter()
+    for name in names:
         if name.endswith(EXECUTIONS_FILE):
             held = Counter((folder.read(name) or b"").splitlines())
             if all(count <= ours[line] for line, count in held.items()):
@@ -171,11 +200,8 @@ def _adopt(folder: Folder, store: _Store) -> None:
         except BadInput as error:
             batch.faults.append(str(error))
         if batch.faults:
-            copy = folder.keep_copy(name)
-            store.warnings += [*shortened(batch.faults), f"the file as it was is kept in {copy}"]
-            batch.faults.clear()
-    if count := store.add(batch):
-        store.warnings.append(f"imported {count} line(s) that only {METRICS_PATH} held")
+            faults[name], batch.faults = batch.faults, []
+    return batch, faults
 
 
 def _write_all(folder: Folder, store: _Store) -> dict[str, Totals]:

@@ -1,0 +1,74 @@
+"""The `metrics` commands. Those that read history import it late: `record` must start quickly."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import asdict
+
+import click
+
+from git_kaizen.cli.ledgers import import_
+from git_kaizen.cli.output import json_option, print_json, say, warn
+from git_kaizen.cli.record import record
+from git_kaizen.git.repository import Repository
+from git_kaizen.interop import withdrawal
+from git_kaizen.interop.executions import read_executions
+
+
+@click.group(commands=[record, import_])
+def metrics() -> None:
+    """Record, show and maintain agents' executions (ADR-004)."""
+
+
+@metrics.command()
+@click.argument("agent", required=False)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object that holds them all.")
+def export(agent: str | None, as_json: bool) -> None:
+    """Print the executions of AGENT, or all, as JSON Lines, oldest first."""
+    found = read_executions(Repository())
+    executions = found.ledger.standing if agent is None else found.of(agent)
+    warn(found.warnings)
+    if as_json:
+        print_json({"executions": [execution.fields for execution in executions]})
+    else:
+        sys.stdout.buffer.writelines(execution.line + b"\n" for execution in executions)
+
+
+@metrics.command()
+@click.argument("agent", required=False)
+@click.option("--dry-run", is_flag=True, help="Only count what would be pruned.")
+@json_option
+def prune(agent: str | None, dry_run: bool, as_json: bool) -> None:
+    """Take aged executions out of the files, summaries and exports.
+
+    The age is retention_days in .kaizen/config.yaml, or 180 days. The notes still hold them.
+    """
+    result = withdrawal.prune(Repository(), agent, dry_run=dry_run)
+    warn(result.warnings)
+    if as_json:
+        print_json(asdict(result))
+        return
+    verb = "Would prune" if dry_run else "Pruned"
+    days = result.retention_days
+    say(f"{verb} {result.pruned:,} execution(s) from before {result.before} ({days} days).")
+    for name, count in result.agents.items():
+        say(f"  {name}: {count:,}")
+
+
+@metrics.command()
+@click.argument("record_id", metavar="ID")
+@click.option("--reason", metavar="TEXT", help="Why; it is stored and published.")
+@json_option
+def retract(record_id: str, reason: str | None, as_json: bool) -> None:
+    """Withdraw one record, of any kind, from every file and figure.
+
+    The start of its id is enough. The notes still hold it, so this does not hide a secret.
+    """
+    result = withdrawal.retract(Repository(), record_id, reason)
+    warn(result.warnings)
+    if as_json:
+        print_json(asdict(result))
+    elif result.already_retracted:
+        say(f"The {result.kind} record {result.id} was already retracted.")
+    else:
+        say(f"Retracted the {result.kind} record {result.id}. The notes still hold it.")
