@@ -11,11 +11,8 @@ import click
 from git_kaizen.cli.output import json_option, print_json, say, warn
 from git_kaizen.errors import BadInput
 from git_kaizen.git.repository import Repository
-from git_kaizen.interop import views
-from git_kaizen.interop.batch import Batch
-from git_kaizen.interop.checks import check_agent
 from git_kaizen.interop.folder import METRICS_PATH
-from git_kaizen.interop.rows import STDIN, json_rows, read_lines
+from git_kaizen.interop.importing import import_ledgers
 
 
 @click.command("import")
@@ -30,20 +27,10 @@ def import_(paths: tuple[str, ...], agent: str | None, skip_invalid: bool, as_js
     One invalid row refuses all. Rows that are already stored add nothing.
     """
     repo = Repository()
-    if agent is not None:
-        check_agent(agent)
     if not paths and sys.stdin.isatty():
         raise BadInput("nothing to import", f"name a file or {METRICS_PATH}, or pipe rows in")
-    with views.without_collector():
-        batch = Batch()
-        for path in paths or ["-"]:
-            if path == "-":
-                batch.add_executions(json_rows(read_lines(None)), STDIN, agent)
-            else:
-                batch.add_path(Path(path), agent)
-        if not skip_invalid:
-            batch.refuse_faults()
-        result = views.store_batch(repo, batch)
+    sources = [None if path == "-" else Path(path) for path in paths or ["-"]]
+    result = import_ledgers(repo, sources, agent=agent, skip_invalid=skip_invalid)
     warn(result.warnings)
     if as_json:
         print_json(asdict(result))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator
+from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
@@ -25,7 +26,7 @@ _RANGES = {
     "tokens": _LARGEST,
     "infra_overhead_share": 1,
 }
-_UTC = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ")
+_UTC = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", re.ASCII)
 _is_plain_name = lru_cache(maxsize=1024)(is_plain_name)
 
 
@@ -77,16 +78,13 @@ def checked_line(fields: dict[str, Any]) -> bytes:
 def _put_into_utc(fields: dict[str, Any]) -> float:
     given = fields.get("timestamp")
     try:
-        moment = parse_time(given if isinstance(given, str) else "")
+        if type(given) is not str:
+            raise ValueError
+        if not _UTC.fullmatch(given):
+            fields["timestamp"] = timestamp(parse_time(given))
+        return datetime.fromisoformat(fields["timestamp"]).timestamp()
     except ValueError:
         raise _wrong("timestamp", given, "an ISO 8601 time, like 2026-06-16T12:00:00Z") from None
-    if not _UTC.fullmatch(fields["timestamp"]):
-        fields["timestamp"] = timestamp(moment)
-        try:
-            return parse_time(fields["timestamp"])
-        except ValueError:
-            raise _wrong("timestamp", given, "before the year 10000") from None
-    return moment
 
 
 def _refuse_amount(name: str, value: Any, most: float) -> None:
