@@ -32,7 +32,7 @@ def as_execution(digest: dict[str, Any], agent: str | None) -> dict[str, Any]:
     fields = {
         "timestamp": timestamp() if moment is None else moment,
         "agent": flat.get("agent") or agent or flavor,
-        "success": outcome == "success",
+        "success": outcome.strip().lower() == "success",
         "execution_time_s": flat.get("wall_clock_s"),
         "helix_session_uid": uid,
         "repo": flat.get("repo"),

@@ -74,6 +74,8 @@ def refresh(repo: Repository) -> list[str]:
 def store_batch(repo: Repository, batch: Batch) -> Imported:
     """Store what is new in a batch, all or none, and bring the files up to date."""
     warnings = [f"skipped {fault}" for fault in shortened(batch.faults)]
+    if not batch and not batch.faults:
+        warnings.append("the input holds no rows")
     with Lock(repo, _PATIENCE, "views"):
         store = _Store(repo, warnings)
         count = store.add(batch)
