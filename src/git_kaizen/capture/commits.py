@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from itertools import pairwise
 
 from git_kaizen.capture import scraps
 from git_kaizen.capture.hook import PATIENCE
@@ -10,7 +11,7 @@ from git_kaizen.capture.identity import identify
 from git_kaizen.errors import KaizenError
 from git_kaizen.git.reflog import recent_moves
 from git_kaizen.records import encode_texts, new_record
-from git_kaizen.store import spool
+from git_kaizen.store import spool, staging
 from git_kaizen.store.append import flush
 
 TYPE_CHECKING = False
@@ -46,6 +47,8 @@ def record_commit(repo: Repository, commit: str, who: Identity) -> KaizenError |
         return None
     spool.put(repo, commit, [encode_texts(record).encode()])
     scraps.write(repo, scraps.RECORDED, claim)
+    if who.session_id:
+        staging.release(repo, who.session_id, commit)
     try:
         flush(repo, PATIENCE)
     except KaizenError as delay:
@@ -67,7 +70,7 @@ def left_by_reset(repo: Repository, moves: list[Move]) -> list[str]:
     if len(moves) < 2:
         return []
     left = split[1:] if split[:1] == [moves[1].oid] else []
-    for move, earlier in zip(moves[1:], moves[2:], strict=False):
+    for move, earlier in pairwise(moves[1:]):
         if move.action not in ("reset", "checkout"):
             break
         if move.oid != earlier.oid:

@@ -30,6 +30,7 @@ def main(arguments: list[str]) -> None:
 
 
 def _handle(name: str, *arguments: str) -> KaizenError | None:
+    """Each hook imports only what it needs."""
     repo = Repository()
     if name == "post-commit":
         from git_kaizen.capture.commits import after_commit
@@ -39,14 +40,33 @@ def _handle(name: str, *arguments: str) -> KaizenError | None:
         from git_kaizen.capture.rewrites import after_rewrite
 
         return after_rewrite(repo, arguments[0], sys.stdin.read())
-    if name == "probe":
+    if name == "pre-push":
+        _publish(repo, arguments)
+    elif name == "agent":
+        from git_kaizen.capture.lifecycle import handle
+
+        handle(repo, arguments[0], arguments[1], sys.stdin.buffer.read())
+    elif name == "probe":
         print(PROBE_ANSWER, flush=True)
     return None
 
 
-def _warn(cause: str) -> None:
+def _publish(repo: Repository, arguments: tuple[str, ...]) -> None:
+    if sys.flags.no_site:
+        import site
+
+        site.main()
+    from git_kaizen.store.publish import publish_on_push
+
+    try:
+        publish_on_push(repo, arguments, sys.stdin.buffer.read())
+    except KaizenError as error:
+        _warn(f"records not published: {error}", "`git kaizen sync` tries again")
+
+
+def _warn(cause: str, cure: str = "see `git kaizen doctor`") -> None:
     from contextlib import suppress
 
     shown = "".join(c if c.isprintable() else " " for c in cause)
     with suppress(OSError):
-        os.write(2, f"git kaizen: {shown} (see `git kaizen doctor`)\n".encode())
+        os.write(2, f"git kaizen: {shown} ({cure})\n".encode())

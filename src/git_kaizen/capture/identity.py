@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 
 from git_kaizen.attribution.agents import AGENTS
+from git_kaizen.capture import scraps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
 OWN_VARIABLES = ("KAIZEN_AGENT", "KAIZEN_SESSION", "KAIZEN_MODEL", "KAIZEN_LABELS")
 # In the state folder: one `agent<TAB>column<TAB>value` line for each mark that the config adds.
 CONFIGURED_MARKS = "hooks/configured-marks"
+# In the state folder: what agents' own hooks have told about each session.
+SESSIONS = "sessions"
 _MAX_TEXT = 256
 _MAX_ANCESTORS = 32
 
@@ -62,7 +66,16 @@ def identify(repo: Repository, environ: Mapping[str, str] = os.environ) -> Ident
         return None
     if not session and flavor in table:
         session = _session(table[flavor], environ)
+    if not session and (shell := scraps.read(repo, scraps.SHELL))[:1] == [flavor]:
+        session = " ".join(shell[1:])
+    if session and not model:
+        model = short_text(_read(session_file(repo, session, "model")))
     return Identity(persona, flavor, session, model, labels)
+
+
+def session_file(repo: Repository, session_id: str, suffix: str) -> str:
+    digest = hashlib.sha256(session_id.encode(errors="backslashreplace")).hexdigest()[:32]
+    return os.path.join(repo.state_dir, SESSIONS, f"{digest}.{suffix}")
 
 
 def parse_labels(text: str) -> dict[str, str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from git_kaizen.capture import chains
-from git_kaizen.capture.shims import GIT_HOOKS, remove_shims, shim_call, write_shims
+from git_kaizen.capture.shims import GIT_HOOKS, remove_shims, shim_call, shim_folder, write_shims
 from git_kaizen.git.repository import Repository
 
 _CONFIG_HOOKS_SINCE = (2, 54)
@@ -46,13 +46,21 @@ class Hooks:
         """The best route for each hook. A file comes first: any git on the machine runs it."""
         return [self._route(name) for name in GIT_HOOKS]
 
-    def is_open(self, route: Route) -> bool:
+    def obstacle(self, route: Route) -> str | None:
+        """Why git would not take the route, if it would not."""
         if route.via == "file":
-            return chains.is_chained(self._repo, self.folder, route.hook)
+            chained = chains.is_chained(self._repo, self.folder, route.hook)
+            return None if chained else f"{route.path} is gone, replaced or not executable"
         if route.via == "config":
             listed = self._repo.attempt("hook", "list", route.hook).output.decode(errors="replace")
-            return f"kaizen-{route.hook}" in listed.split("\n")
-        return route.via == "line"
+            is_listed = f"kaizen-{route.hook}" in listed.split("\n")
+            return None if is_listed else f"`git hook list {route.hook}` does not list it"
+        runnable = route.via == "line" and os.access(self.folder / route.hook, os.X_OK)
+        return None if runnable else f"{self.folder / route.hook} is absent or not executable"
+
+    def records_commits(self) -> bool:
+        route = self._route("post-commit")
+        return shim_folder(self._repo).is_dir() and not self.obstacle(route)
 
     def install(self) -> list[Route]:
         write_shims(self._repo)

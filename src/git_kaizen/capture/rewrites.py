@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from git_kaizen.capture import rebase, scraps
-from git_kaizen.capture.commits import left_by_reset, record_commit
+from git_kaizen.capture.commits import is_amend, left_by_reset, record_commit
 from git_kaizen.capture.hook import PATIENCE
 from git_kaizen.capture.identity import Identity, identify
 from git_kaizen.errors import KaizenError
 from git_kaizen.git.changed_lines import ChangedLines, Line, changed_lines
 from git_kaizen.git.reflog import Move, recent_moves
 from git_kaizen.git.repository import Repository
+from git_kaizen.store.lines import Record
 from git_kaizen.store.rewrite import Rewrite, carry, claims_on
 
 # A reset that leaves more commits behind is a jump to another branch.
 _MOST_RESET_COMMITS = 500
+_MAKING = ("commit", "commit (initial)", "commit (merge)", "commit (amend)", "revert")
 
 
 def after_replay(
@@ -45,11 +47,40 @@ def after_rewrite(repo: Repository, command: str, listing: str) -> KaizenError |
     old, new = pair
     if rebase.in_rebase(repo):
         return carry(repo, [*rebase.journalled(repo), Rewrite(new, [old], "rebase")], PATIENCE)
-    left = left_by_reset(repo, moves)
-    folded = scraps.take(repo, scraps.SOURCES)[1:] or _recommitted(repo, new, left, [old])
+    noted = scraps.take(repo, scraps.SOURCES)
+    return _after_amend(repo, old, new, identify(repo), noted, left_by_reset(repo, moves))
+
+
+def catch_up(repo: Repository, count: int, who: Identity) -> int:
+    """Do for the last moves of HEAD what the hooks would have done; count the commits found.
+
+    The reflog does not name the sources of a rebase or a cherry-pick, so those are left alone.
+    """
+    moves = recent_moves(repo, count) if count > 0 else []
+    made = [n for n, move in enumerate(moves[:count]) if move.action in _MAKING]
+    claims = claims_on(repo, [moves[n].oid for n in made])
+    missed = [n for n in reversed(made) if not any(map(_is_complete, claims[moves[n].oid]))]
+    for n in missed:
+        left = left_by_reset(repo, moves[n:])
+        if not is_amend(moves[n:]):
+            after_replay(repo, moves[n], who, [], left)
+        elif moves[n + 1 :]:
+            _after_amend(repo, moves[n + 1].oid, moves[n].oid, who, [], left)
+    return len(missed)
+
+
+def _is_complete(claim: Record) -> bool:
+    """Where git's hooks do run under Gemini CLI, they may not have known its session."""
+    return bool(claim.text("session_id")) or claim.text("flavor") != "gemini"
+
+
+def _after_amend(
+    repo: Repository, old: str, new: str, who: Identity | None, noted: list[str], left: list[str]
+) -> KaizenError | None:
+    folded = noted[1:] or _recommitted(repo, new, left, [old])
     sources = [old, *folded]
     delay = carry(repo, [Rewrite(new, sources, "amend")], PATIENCE)
-    if who := identify(repo):
+    if who:
         return _credit(repo, new, sources, who) or delay
     return delay
 

@@ -19,7 +19,9 @@ SPLIT = "kaizen-split"
 RECORDED = "kaizen-recorded"
 # Empty: its time tells the shim whether ORIG_HEAD has changed.
 SEEN = "kaizen-seen"
-ALL = (SOURCES, SPLIT, RECORDED, SEEN)
+# The agent whose shell command is running, and its session: Gemini CLI's shell is not told.
+SHELL = "kaizen-shell"
+ALL = (SOURCES, SPLIT, RECORDED, SEEN, SHELL)
 
 
 def read(repo: Repository, name: str) -> list[str]:
@@ -43,6 +45,6 @@ def take(repo: Repository, name: str) -> list[str]:
 def write(repo: Repository, name: str, words: list[str]) -> None:
     try:
         with open(os.path.join(repo.git_dir, name), "wb") as file:
-            file.write(" ".join(words).encode())
+            file.write(" ".join(words).encode(errors="replace"))
     except OSError:
         return

@@ -11,7 +11,7 @@ from pathlib import Path
 from git_kaizen.attribution.agents import AGENTS
 from git_kaizen.attribution.table import Table, agent_table
 from git_kaizen.capture import scraps
-from git_kaizen.capture.identity import CONFIGURED_MARKS, OWN_VARIABLES
+from git_kaizen.capture.identity import CONFIGURED_MARKS, OWN_VARIABLES, SESSIONS
 from git_kaizen.config import CONFIG_PATH
 from git_kaizen.errors import BadInput
 from git_kaizen.git.repository import Repository
@@ -19,6 +19,7 @@ from git_kaizen.git.settings import load_config
 from git_kaizen.store.spool import make_folder, write_atomically
 
 GIT_HOOKS = ("prepare-commit-msg", "post-commit", "post-rewrite", "pre-push")
+_SHIMS = (*GIT_HOOKS, "agent")
 _PACKAGE = Path(__file__).parent.parent
 _COMMIT_PATH_COLUMNS = ("markers", "session_variables", "author_suffixes")
 _SECRET_WORDS = ("TOKEN", "SECRET", "PASSWORD", "KEY", "CREDENTIAL")
@@ -45,7 +46,7 @@ def outdated_shims(repo: Repository) -> dict[Path, bytes]:
     """The files that differ from what this installation and today's config would write."""
     table = agent_table(load_config(repo))
     start = _settings(table) + shim_source("common.sh")
-    texts = {shim_folder(repo) / name: f"{start}\n{shim_source(name)}" for name in GIT_HOOKS}
+    texts = {shim_folder(repo) / name: f"{start}\n{shim_source(name)}" for name in _SHIMS}
     texts[Path(repo.state_dir, CONFIGURED_MARKS)] = _configured_marks(table)
     wanted = {path: os.fsencode(text) for path, text in texts.items()}
     return {p: data for p, data in wanted.items() if not p.is_file() or p.read_bytes() != data}
@@ -58,8 +59,9 @@ def write_shims(repo: Repository) -> None:
 
 
 def remove_shims(repo: Repository) -> None:
-    if shim_folder(repo).exists():
-        shutil.rmtree(shim_folder(repo))
+    for folder in (shim_folder(repo), Path(repo.state_dir, SESSIONS)):
+        if folder.exists():
+            shutil.rmtree(folder)
     common = Path(repo.common_dir)
     for git_dir in (common, *common.glob("worktrees/*/")):
         for name in scraps.ALL:

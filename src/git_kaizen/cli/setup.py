@@ -2,21 +2,155 @@
 
 from __future__ import annotations
 
+import os
+from pathlib import Path
+
 import click
 
-from git_kaizen.capture.install import Hooks
-from git_kaizen.cli.output import say
+from git_kaizen.capture import agent_settings
+from git_kaizen.capture.dialects import DIALECTS
+from git_kaizen.capture.install import Hooks, Route
+from git_kaizen.cli.output import json_option, print_json, say, warn
+from git_kaizen.errors import KaizenError, Refused
 from git_kaizen.git.repository import Repository
+from git_kaizen.store import remotes
+from git_kaizen.store.sync import first_fetch
 
 
 @click.command()
-def init() -> None:
-    """Install the hooks that record agents' commits."""
-    for route in Hooks(Repository()).install():
-        say(f"{route.hook}: {route.path}")
+@click.argument("remote", required=False)
+@click.option(
+    "--push/--no-push",
+    default=None,
+    help="Whether `git push` publishes the records. Default: as before, at first yes.",
+)
+@click.option(
+    "--agent",
+    "agents",
+    multiple=True,
+    type=click.Choice(list(DIALECTS), case_sensitive=False),
+    help="Also add this agent's own hooks, which report its sessions. Repeatable.",
+)
+@json_option
+def init(remote: str | None, push: bool | None, agents: tuple[str, ...], as_json: bool) -> None:
+    """Install the hooks and fetch the team's records.
+
+    Records are exchanged with REMOTE and no other: by default the upstream's, else origin.
+    It is safe to repeat.
+    """
+    repo = Repository()
+    remote = remotes.choose_remote(repo, remote)
+    push = remotes.read_remotes(repo).push if push is None else push
+    edits = [agent_settings.plan_edit(repo, agent) for agent in dict.fromkeys(agents)]
+    routes = Hooks(repo).install()
+    for edit in edits:
+        agent_settings.apply_edit(repo, edit)
+    notices = remotes.connect(repo, remote, push=push)
+    fetched, warnings = None, []
+    try:
+        fetched = first_fetch(repo, remote) if remote else None
+    except KaizenError as error:
+        warnings.append(f"no records fetched: {error}; `git kaizen sync` tries again")
+    warn(warnings)
+    if as_json:
+        print_json(
+            {
+                "hooks": [_as_json(route) for route in routes],
+                "agents": {edit.agent: str(edit.file(repo)) for edit in edits},
+                "remote": remote,
+                "push": push and remote is not None,
+                "fetched": fetched,
+                "warnings": warnings,
+            }
+        )
+        return
+    _show_routes(routes)
+    for edit in edits:
+        added = f"Sessions of {edit.agent} are recorded by hooks in {_shown(edit.file(repo))}."
+        say(f"{added} {DIALECTS[edit.agent].advice}".rstrip())
+    for notice in notices:
+        say(notice)
+    if fetched:
+        say(f"Fetched {fetched} record(s) from {remote}.")
 
 
 @click.command()
-def uninstall() -> None:
+@json_option
+def uninstall(as_json: bool) -> None:
     """Undo `init`. The records stay."""
-    Hooks(Repository()).uninstall()
+    repo = Repository()
+    agent_settings.undo_edits(repo)
+    by_hand = Hooks(repo).uninstall()
+    remotes.disconnect(repo)
+    if as_json:
+        print_json({"left": [_as_json(route) for route in by_hand]})
+        return
+    say("Removed the hooks and settings. The records stay in refs/notes/kaizen.")
+    for path in dict.fromkeys(route.path for route in by_hand):
+        say(f"The git kaizen lines in {_shown(path)} now do nothing in this clone.")
+
+
+@click.command()
+@click.option("--fix", is_flag=True, help="Apply the cures that are safe.")
+@json_option
+def doctor(fix: bool, as_json: bool) -> int:
+    """Prove that recording and sharing work.
+
+    Uses no network. Exits 1 if anything is wrong.
+    """
+    from git_kaizen.capture.doctor import examine, repair
+
+    repo = Repository()
+    fixed, findings = repair(repo) if fix else ([], examine(repo))
+    wrong = sum(finding.wrong for finding in findings)
+    rows = [("fixed", finding) for finding in fixed]
+    rows += [("problem" if finding.wrong else "note", finding) for finding in findings]
+    if as_json:
+        listed = [
+            {
+                "name": f.name,
+                "status": status,
+                "cause": f.cause,
+                "cure": f.cure,
+                "fixable": bool(f.fix),
+            }
+            for status, f in rows
+        ]
+        print_json({"ok": not wrong, "findings": listed})
+    else:
+        for status, finding in rows:
+            say(f"{status + ':':9}{finding.cause}")
+            if status != "fixed" and finding.cure:
+                say(f"  cure:  {finding.cure}")
+        fixable = sum(finding.wrong and bool(finding.fix) for finding in findings)
+        if not wrong:
+            say("All is well: git reaches every hook, and every hook reaches git kaizen.")
+        elif fixable and not fix:
+            say(f"{wrong} problem(s); `git kaizen doctor --fix` cures {fixable}.")
+        else:
+            say(f"{wrong} problem(s).")
+    return Refused.exit_code if wrong else 0
+
+
+def _show_routes(routes: list[Route]) -> None:
+    if missing := [route for route in routes if route.via == "missing"]:
+        say("Not finished: git runs this clone's hooks from files that are tracked or shared.")
+        say("Add each line at the top of its file (below `#!`), or use git 2.54 or later.")
+        for route in missing:
+            say()
+            say(f"{_shown(route.path)}{'' if route.path.exists() else ' (new, executable)'}:")
+            say(f"  {route.line}")
+        say()
+    else:
+        places = (route.path.parent if route.via == "file" else route.path for route in routes)
+        shown = ", ".join(dict.fromkeys(map(_shown, places)))
+        say(f"Agents' commits are recorded from now on, by hooks in {shown}.")
+
+
+def _as_json(route: Route) -> dict[str, str | None]:
+    line = route.line if route.via == "missing" else None
+    return {"name": route.hook, "via": route.via, "path": str(route.path), "line": line}
+
+
+def _shown(path: Path) -> str:
+    return min(str(path), os.path.relpath(path), key=len)

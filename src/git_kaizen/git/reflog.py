@@ -6,6 +6,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from git_kaizen.git.repository import Repository
 
+_EARLIER_MOVES = 15
+
 
 class Move:
     """HEAD arrived at `oid`. `action` is git's word for how, such as `commit (amend)`."""
@@ -16,8 +18,16 @@ class Move:
         self.action = subject.partition(":")[0]
 
 
-def recent_moves(repo: Repository, count: int = 16) -> list[Move]:
-    """Newest first. Without a reflog, HEAD alone with an empty action."""
+def count_moves(repo: Repository) -> int:
+    return int(repo.attempt("rev-list", "-g", "--count", "HEAD", "--").output or 0)
+
+
+def recent_moves(repo: Repository, newest: int = 1) -> list[Move]:
+    """The `newest` moves and some that led up to them, newest first.
+
+    Without a reflog, HEAD alone with an empty action.
+    """
+    count = newest + _EARLIER_MOVES
     log = ("log", "--no-show-signature", "--no-mailmap", "--encoding=UTF-8")
     shown = ("--format=%H%x00%P%x00%gs", "HEAD", "--")
     listing = repo.attempt(*log, "-g", f"-{count}", *shown).output or repo.run(*log, "-1", *shown)

@@ -1,0 +1,131 @@
+"""What an agent's own hooks report: sessions, denials, and the commits that git's hooks miss."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from git_kaizen.capture import scraps
+from git_kaizen.capture.identity import Identity, identify, session_file
+from git_kaizen.capture.payloads import Payload, parse_payload
+from git_kaizen.capture.rewrites import catch_up
+from git_kaizen.git.reflog import count_moves
+from git_kaizen.git.repository import Repository
+from git_kaizen.records import encode, new_record
+from git_kaizen.store import spool, staging
+from git_kaizen.store.append import flush
+from git_kaizen.store.lock import Lock
+from git_kaizen.store.placement import newest_commit
+
+# Well inside the three seconds that the agent allows. After it, records wait in the spool.
+_PATIENCE = 0.5
+_FORGET_AFTER = 30 * 86_400
+_REPORT_DENIALS = ("claude", "cursor")
+
+
+@dataclass
+class _Session:
+    """What earlier calls have reported, so that a repeated call counts once."""
+
+    phase: str | None = None
+    started: float = 0.0
+    duration_s: float = 0.0
+    watched: bool = False
+    denials: list[str] = field(default_factory=list)
+    # The length of HEAD's reflog at the last call, and whether that call announced a command.
+    moves: int = 0
+    in_shell: bool = False
+
+
+def handle(repo: Repository, installed_for: str, event: str, data: bytes) -> None:
+    payload = parse_payload(data, installed_for)
+    who = payload and _identity(repo, payload)
+    if not (payload and who and who.session_id):
+        return
+    if event == "tool-failure" and not payload.is_denial:
+        return
+    path = Path(session_file(repo, who.session_id, "json"))
+    with Lock(repo, 2, "sessions"):
+        session = _load(path)
+        if event.endswith("-shell"):
+            _follow_shell(repo, event, payload, who, session)
+        elif records := _records(event, payload, who, session, installed_for):
+            spool.put(repo, newest_commit(repo, who.session_id), map(encode, records))
+        session.moves, session.in_shell = count_moves(repo), event == "before-shell"
+        spool.make_folder(repo, str(path.parent))
+        spool.write_atomically(str(path), json.dumps(asdict(session)).encode())
+        if payload.model:
+            model = payload.model.encode(errors="replace")
+            spool.write_atomically(session_file(repo, who.session_id, "model"), model)
+    if event == "end":
+        staging.release(repo, who.session_id)
+        _forget_old(path.parent)
+    flush(repo, _PATIENCE)
+
+
+def _identity(repo: Repository, payload: Payload) -> Identity:
+    """KAIZEN_* wins, as it does for commits; other variables may be an outer agent's."""
+    own = {name: value for name, value in os.environ.items() if name.startswith("KAIZEN_")}
+    who = identify(repo, own) or Identity(None, None, None, None, {})
+    session_id = who.session_id or payload.session_id
+    return Identity(who.persona, payload.flavor, session_id, who.model or payload.model, who.labels)
+
+
+def _records(
+    event: str, payload: Payload, who: Identity, session: _Session, installed_for: str
+) -> list[dict[str, Any]]:
+    records = []
+    if event in ("start", "end") and event != session.phase:
+        duration = None
+        if event == "start":
+            session.started = time.time()
+        elif payload.duration_s is not None or session.phase:
+            stretch = max(0.0, time.time() - session.started)
+            duration = session.duration_s = round(
+                session.duration_s + stretch if payload.duration_s is None else payload.duration_s,
+                3,
+            )
+        session.phase = event
+        records.append(new_record("session", phase=event, duration_s=duration, **who.fields()))
+    types = []
+    is_denial = event in ("denial", "tool-failure")
+    sees_denials = installed_for == payload.flavor and installed_for in _REPORT_DENIALS
+    if (is_denial or sees_denials) and not session.watched:
+        session.watched = True
+        types.append("watch")
+    if is_denial and payload.call not in session.denials:
+        session.denials.append(payload.call)
+        types.append("denial")
+    return records + [new_record("event", type=t, session_id=who.session_id) for t in types]
+
+
+def _follow_shell(
+    repo: Repository, event: str, payload: Payload, who: Identity, session: _Session
+) -> None:
+    """Gemini CLI switches git's hooks off, so its commits are read from the reflog."""
+    if event == "before-shell":
+        scraps.write(repo, scraps.SHELL, [payload.flavor, who.session_id or ""])
+        return
+    scraps.take(repo, scraps.SHELL)
+    moves = count_moves(repo) - session.moves
+    # Unannounced, the moves may be a person's: take only as many as the command names.
+    catch_up(repo, moves if session.in_shell else min(moves, payload.commits), who)
+
+
+def _load(path: Path) -> _Session:
+    try:
+        return _Session(**json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return _Session()
+
+
+def _forget_old(folder: Path) -> None:
+    for path in folder.iterdir():
+        with suppress(OSError):
+            if path.stat().st_mtime < time.time() - _FORGET_AFTER:
+                path.unlink()

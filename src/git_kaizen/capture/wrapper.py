@@ -1,0 +1,133 @@
+"""Running a program as one session."""
+
+from __future__ import annotations
+
+import os
+import signal
+import subprocess
+import time
+import uuid
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from git_kaizen.capture.identity import identify
+from git_kaizen.capture.install import Hooks
+from git_kaizen.capture.rewrites import catch_up
+from git_kaizen.errors import BadInput, KaizenError
+from git_kaizen.git.reflog import count_moves
+from git_kaizen.git.repository import Repository
+from git_kaizen.interop.recording import record_execution
+from git_kaizen.store import staging
+from git_kaizen.store.append import flush
+from git_kaizen.store.read import read_records
+
+_FROM_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
+_FORWARDED = (*_FROM_KEYBOARD, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
+
+
+class NotRunnable(BadInput):
+    exit_code = 126
+
+
+class NotFound(BadInput):
+    exit_code = 127
+
+
+class Outcome(NamedTuple):
+    """`status` is as a shell gives it: 128 more than the signal, if one ended the command."""
+
+    status: int
+    interrupted: bool
+    warnings: list[str]
+
+
+def new_session_id() -> str:
+    """KAIZEN_SESSION if the caller chose it. A run inside a run is a session of its own."""
+    given = os.environ.get("KAIZEN_SESSION", "").strip()
+    return given if given not in ("", os.environ.get("KAIZEN_RUN")) else str(uuid.uuid4())
+
+
+def session_variables(
+    agent: str, session_id: str, model: str | None, labels: Mapping[str, str]
+) -> dict[str, str]:
+    return {
+        "KAIZEN_AGENT": agent,
+        "KAIZEN_SESSION": session_id,
+        "KAIZEN_RUN": session_id,
+        "KAIZEN_MODEL": model or "",
+        "KAIZEN_LABELS": ",".join(f"{key}={value}" for key, value in labels.items()),
+    }
+
+
+def run_session(repo: Repository, command: Sequence[str], variables: dict[str, str]) -> Outcome:
+    """Once the command has started, nothing that fails here changes its exit status."""
+    session_id = variables["KAIZEN_SESSION"]
+    is_fresh = session_id != os.environ.get("KAIZEN_SESSION", "").strip()
+    earlier = set() if is_fresh else _executions(repo, session_id)
+    moves = None if Hooks(repo).records_commits() else count_moves(repo)
+    started = time.monotonic()
+    code = _wait_for(command, {**os.environ, **variables})
+    status = code if code >= 0 else 128 - code
+    result = {
+        "success": status == 0,
+        "execution_time_s": round(time.monotonic() - started, 3),
+        "metadata": {"exit_status": status},
+    }
+    warnings = []
+    try:
+        # Not the whole environment: the tool that started `run` is not the one that it ran.
+        who = identify(repo, variables)
+        if who and moves is not None and catch_up(repo, count_moves(repo) - moves, who):
+            warnings.append(
+                "no hook is installed, so every commit made in this worktree during the run "
+                "counts as the session's; `git kaizen init` installs the hook"
+            )
+        staging.release(repo, session_id)
+        if who and _executions(repo, session_id) <= earlier:
+            given = {k: v for k, v in who.fields().items() if v and k != "agent_given"}
+            warnings += record_execution(repo, given | result).warnings
+        else:
+            flush(repo)
+    except (KaizenError, OSError) as error:
+        warnings.append(f"the session's end is not in the notes: {error}")
+    return Outcome(status, code == -signal.SIGINT, warnings)
+
+
+def _executions(repo: Repository, session_id: str) -> set[str]:
+    stored = read_records(repo).stored
+    return {r.id for r in stored if r.kind == "execution" and r.text("session_id") == session_id}
+
+
+def _wait_for(command: Sequence[str], env: dict[str, str]) -> int:
+    """The handlers stay in place, so that a second Ctrl-C does not cost the record."""
+    child: subprocess.Popen[bytes] | None = None
+    early: list[int] = []
+
+    def forward(number: int, _frame: object) -> None:
+        if child is None:
+            early.append(number)
+        elif not (number in _FROM_KEYBOARD and _in_foreground()):
+            child.send_signal(number)
+
+    for number in _FORWARDED:
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, forward)
+    try:
+        child = subprocess.Popen(command, env=env, close_fds=False)
+    except OSError as error:
+        kind = NotFound if isinstance(error, FileNotFoundError) else NotRunnable
+        raise kind(
+            f"cannot run {command[0]!r}: {error.strerror}", hint="name a program after `--`"
+        ) from None
+    for missed in early:
+        child.send_signal(missed)
+    return child.wait()
+
+
+def _in_foreground() -> bool:
+    """If so, the terminal has sent the key's signal to the command too."""
+    try:
+        with open("/dev/tty", "rb", buffering=0) as terminal:
+            return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
+    except OSError:
+        return False

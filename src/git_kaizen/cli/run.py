@@ -1,0 +1,50 @@
+"""`run`."""
+
+from __future__ import annotations
+
+import os
+import signal
+
+import click
+
+from git_kaizen.capture.identity import parse_labels
+from git_kaizen.capture.wrapper import new_session_id, run_session, session_variables
+from git_kaizen.cli.output import warn
+from git_kaizen.errors import BadInput
+from git_kaizen.git.repository import Repository
+from git_kaizen.interop.checks import check_agent
+
+
+@click.command(options_metavar="[OPTIONS]")
+@click.argument("agent")
+@click.argument("command", nargs=-1, required=True, metavar="-- COMMAND...")
+@click.option("--model", metavar="NAME", help="The model that the agent runs on.")
+@click.option(
+    "--label", "labels", multiple=True, metavar="KEY=VALUE", help="Label the session. Repeatable."
+)
+def run(agent: str, command: tuple[str, ...], model: str | None, labels: tuple[str, ...]) -> int:
+    """Run any agent as one recorded session.
+
+    Its commits count as AGENT's work. Its time and exit status become an execution record,
+    unless it writes its own. Exits as COMMAND did.
+    """
+    check_agent(agent)
+    repo = Repository()
+    chosen = parse_labels(os.environ.get("KAIZEN_LABELS", "")) | _labels(labels)
+    model = model or os.environ.get("KAIZEN_MODEL")
+    outcome = run_session(repo, command, session_variables(agent, new_session_id(), model, chosen))
+    warn(outcome.warnings)
+    if outcome.interrupted:
+        # A shell stops a loop only if the command died of the signal.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGINT)
+    return outcome.status
+
+
+def _labels(options: tuple[str, ...]) -> dict[str, str]:
+    for option in options:
+        if not all(map(parse_labels, option.split(","))):
+            raise BadInput(
+                f"--label cannot be {option!r}", hint="give KEY=VALUE with no comma in either"
+            )
+    return parse_labels(",".join(options))
