@@ -48,17 +48,17 @@ class Connection:
         """Make the local side of a glob refspec match the remote, with all blobs."""
         self._check("fetch", self._run(*_FETCH, "--prune", "--no-filter", refspecs=[refspec]))
 
-    def fetch_objects(self, ids: Collection[str], *, negotiate: bool = False) -> None:
-        """Fetch objects by id, into no ref. Commits are worth a negotiation; blobs fail in one."""
-        if ids:
-            setting = () if negotiate else ("-c", "fetch.negotiationAlgorithm=noop")
-            wanted = "".join(f"{oid}\n" for oid in ids).encode()
-            self._check("fetch", self._run(*setting, *_FETCH, "--stdin", stdin=wanted))
+    def fetch_commits(self, ids: Collection[str]) -> None:
+        """By id, into no ref."""
+        self._fetch_ids(ids, *_FETCH)
 
-    def list_refs(self, *patterns: str) -> dict[str, str]:
-        listing = self._check("ls-remote", self._run("ls-remote", refspecs=patterns))
-        rows = (row.split("\t") for row in listing.decode(errors="replace").split("\n") if row)
-        return {name: oid for oid, name in rows}
+    def fetch_promised(self, ids: Collection[str]) -> None:
+        """Trees and blobs from a partial clone's promisor, as git itself would, but all at once."""
+        self._fetch_ids(ids, "-c", "fetch.negotiationAlgorithm=noop", *_FETCH, "--filter=blob:none")
+
+    def list_refs(self) -> dict[str, str]:
+        listing = self._check("ls-remote", self._run("ls-remote")).decode(errors="replace")
+        return {name: oid for oid, _, name in (row.partition("\t") for row in listing.split("\n"))}
 
     def push(self, commit: str, ref: str) -> str | None:
         """Move the remote's ref forward. The result is the reason for a rejection."""
@@ -71,6 +71,11 @@ class Connection:
                 return "; ".join(filter(None, [row.split("\t")[-1], *details]))
         self._check("push", result)
         return None
+
+    def _fetch_ids(self, ids: Collection[str], *command: str) -> None:
+        if ids:
+            wanted = "".join(f"{oid}\n" for oid in ids).encode()
+            self._check("fetch", self._run(*command, "--stdin", stdin=wanted))
 
     def _run(self, *args: str, refspecs: Collection[str] = (), stdin: bytes = b"") -> Result:
         left = None if self._deadline is None else self._deadline - time.monotonic()

@@ -29,9 +29,9 @@ def fetched(link: Connection) -> str | None:
     """The remote's notes as last seen. A partial clone's plain fetch leaves out their blobs."""
     repo, ref = link.repo, fetched_ref(link.remote)
     theirs = repo.find_commit(ref)
-    if theirs and read_remotes(repo).is_partial:
+    if theirs and link.address == link.remote and read_remotes(repo).promises(link.remote):
         for _ in ("trees", "blobs"):
-            link.fetch_objects(missing_objects(repo, [theirs]))
+            link.fetch_promised(missing_objects(repo, [theirs]))
     return theirs
 
 

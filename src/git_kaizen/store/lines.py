@@ -60,7 +60,7 @@ _FIELDS: dict[str, tuple[dict[str, Check], dict[str, Check]]] = {
     "link": ({"commit": _text, "sources": _texts}, {}),
     "fingerprint": (
         {"commits": _texts, "base": _text, "paths": _text, "patch": _text, "marks": _texts},
-        {"small": _flag},
+        {},
     ),
     "retraction": ({"ids": _texts}, {}),
     "retention": ({"ids": _texts}, {}),

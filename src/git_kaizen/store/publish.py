@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from git_kaizen.errors import KaizenError
+from git_kaizen.git.branches import USUAL_TRUNKS
 from git_kaizen.git.pushing import is_dry_run, running_push
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.transport import Connection
 from git_kaizen.store import exchange
 from git_kaizen.store.append import NOTES_REF, flush
+from git_kaizen.store.candidates import record_fingerprints
 from git_kaizen.store.lock import Lock
 from git_kaizen.store.remotes import Remotes, read_remotes
 
@@ -34,6 +37,11 @@ def publish_on_push(repo: Repository, args: Sequence[str], stdin: bytes) -> None
         return
     link = Connection(repo, remotes.chosen, remotes.timeout, askpass=False)
     flush(repo, remotes.timeout)
+    # The records matter more than their fingerprints.
+    with contextlib.suppress(KaizenError, OSError):
+        record_fingerprints(
+            repo, link.remote, _branch_tips(repo, link.remote, pushed), remotes.timeout
+        )
     with Lock(repo, remotes.timeout, "exchange"):
         theirs = exchange.fetched(link)
         # Git runs the hook once for each push URL, and one ref cannot track them all.
@@ -49,3 +57,20 @@ def _may_push_notes(remotes: Remotes, arguments: Sequence[str]) -> bool:
     words = [*arguments, *remotes.settings.get(f"{section}.push", [])]
     named = any(re.search(r"^--m|refs/\*|notes/(kaizen|.*\*)", word) for word in words)
     return named or remotes.flag(f"{section}.mirror")
+
+
+def _branch_tips(repo: Repository, remote: str, pushed: Mapping[str, str]) -> list[str]:
+    """What is pushed for review. Nothing rewrites what goes straight to the trunk."""
+    if not pushed:
+        pushed = {_target(repo, "HEAD"): repo.find_commit("HEAD") or ""}
+    default = _target(repo, f"refs/remotes/{remote}/HEAD").removeprefix(f"refs/remotes/{remote}/")
+    trunks = [f"refs/heads/{name}" for name in ([default] if default else USUAL_TRUNKS)]
+    return [
+        oid
+        for ref, oid in pushed.items()
+        if oid.strip("0") and ref.startswith(("refs/heads/", "refs/for/")) and ref not in trunks
+    ]
+
+
+def _target(repo: Repository, symbolic: str) -> str:
+    return repo.attempt("symbolic-ref", "-q", symbolic).output.decode(errors="replace").strip()

@@ -52,10 +52,10 @@ class Remotes:
             )
         return float(spelling)
 
-    @property
-    def is_partial(self) -> bool:
-        promised = any(self.flag(f"remote.{name}.promisor") for name in self.names)
-        return promised or "extensions.partialclone" in self.settings
+    def promises(self, remote: str) -> bool:
+        """Whether this is a partial clone of it."""
+        named = self.settings.get("extensions.partialclone", [])
+        return self.flag(f"remote.{remote}.promisor") or remote in named
 
     def flag(self, key: str, *, default: bool = False) -> bool:
         return self.settings[key][-1].lower() not in _FALSE if key in self.settings else default

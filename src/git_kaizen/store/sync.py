@@ -6,16 +6,21 @@ import contextlib
 import os
 import sys
 import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 from git_kaizen.errors import KaizenError
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.transport import Connection
-from git_kaizen.store import exchange, spool
+from git_kaizen.store import exchange, spool, staging
 from git_kaizen.store.append import NOTES_REF, break_stale_lock, flush
+from git_kaizen.store.host import Host
 from git_kaizen.store.lock import Lock
 from git_kaizen.store.merge import merge
 from git_kaizen.store.read import collect, read_notes
-from git_kaizen.store.remotes import fetched_ref
+from git_kaizen.store.relink import relink
+from git_kaizen.store.remotes import choose_remote, fetched_ref, read_remotes
+from git_kaizen.store.rewrite import Rewrite
 from git_kaizen.text import DAY
 
 # Without a terminal nobody can interrupt a remote that stays silent.
@@ -23,17 +28,54 @@ UNATTENDED_TIMEOUT = 300.0
 _PATIENCE = 60.0
 
 
-def connection(repo: Repository, remote: str, timeout: float | None = None) -> Connection:
+@dataclass
+class Outcome:
+    """`published` is None if nothing was to be pushed."""
+
+    remote: str | None
+    received: int = 0
+    published: int | None = None
+    relinked: list[Rewrite] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def synchronize(
+    repo: Repository,
+    named: str | None,
+    *,
+    push: bool = True,
+    merging: bool = True,
+    timeout: float | None = None,
+    before_push: Callable[[], object] = lambda: None,
+) -> Outcome:
+    """After `init --no-push`, only a remote that is `named` gets records."""
+    outcome = Outcome(choose_remote(repo, named))
+    staging.release(repo)
+    _store_waiting(repo)
+    link = _connection(repo, outcome.remote, timeout) if outcome.remote else None
+    if link:
+        outcome.received = _receive(link, merging=merging)
+    if merging:
+        host = Host(_connection(repo, link.remote, timeout)) if link else None
+        outcome.relinked = relink(repo, host)
+        outcome.warnings = host.warnings if host else []
+    before_push()
+    if link and push and merging and (named or read_remotes(repo).push):
+        outcome.published = _send(_connection(repo, link.remote, timeout))
+    return outcome
+
+
+def _connection(repo: Repository, remote: str, timeout: float | None = None) -> Connection:
     attended = sys.stdin is not None and sys.stdin.isatty()
     return Connection(repo, remote, timeout or (None if attended else UNATTENDED_TIMEOUT))
 
 
 def first_fetch(repo: Repository, remote: str) -> int:
     """Fetch and merge. The result is the number of records that arrived."""
-    return receive(connection(repo, remote))
+    return _receive(_connection(repo, remote))
 
 
-def store_waiting(repo: Repository) -> None:
+def _store_waiting(repo: Repository) -> None:
     """Empty the spool, and clear what a killed process has left."""
     break_stale_lock(repo, NOTES_REF, wait=True)
     flush(repo, _PATIENCE)
@@ -43,7 +85,7 @@ def store_waiting(repo: Repository) -> None:
                 os.unlink(draft.path)
 
 
-def receive(link: Connection, *, merging: bool = True) -> int:
+def _receive(link: Connection, *, merging: bool = True) -> int:
     """Fetch, and count the records that the notes ref did not hold."""
     repo = link.repo
     with Lock(repo, _PATIENCE, "exchange"):
@@ -61,8 +103,8 @@ def receive(link: Connection, *, merging: bool = True) -> int:
     return count_new(repo, repo.find_commit(NOTES_REF), ours)
 
 
-def send(link: Connection) -> int:
-    """Push to each of the remote's URLs, and count the records that one lacked. `receive` first."""
+def _send(link: Connection) -> int:
+    """Push to each of the remote's URLs, and count the records that one lacked."""
     repo, count = link.repo, 0
     with Lock(repo, _PATIENCE, "exchange"):
         for address in link.push_addresses():

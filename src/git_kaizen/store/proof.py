@@ -1,0 +1,179 @@
+"""Which commits are rewrites of which candidates, by content alone."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import cache
+
+from git_kaizen.git.branches import Branches
+from git_kaizen.git.spans import Differ, Span
+from git_kaizen.store.candidates import Candidate, marks_of
+from git_kaizen.store.rewrite import Rewrite
+from git_kaizen.text import DAY
+
+# A rewrite is no older than its source, but clocks disagree.
+CLOCK_SLACK = DAY
+_MERGES_A_CANDIDATE = 3
+
+
+class Claims:
+    """Claims of authorship by commit. Those that are `open` have not reached the trunk."""
+
+    def __init__(self, holders: Mapping[str, Sequence[str]], landed: Collection[str]) -> None:
+        self.holders = holders
+        self.on: dict[str, set[str]] = {}
+        for claim, commits in holders.items():
+            for commit in commits:
+                self.on.setdefault(commit, set()).add(claim)
+        self.open = {c for c, commits in holders.items() if not any(o in landed for o in commits)}
+
+    def of(self, commits: Collection[str]) -> set[str]:
+        return {claim for commit in commits for claim in self.on.get(commit, ())}
+
+
+class Prover:
+    def __init__(self, branches: Branches, claims: Claims, differ: Differ) -> None:
+        self._branches, self._claims, self._differ = branches, claims, differ
+        self._marks = cache(lambda oid: marks_of(branches.commits[oid]))
+
+    def rewrites(
+        self,
+        candidates: Sequence[Candidate],
+        targets: Sequence[str],
+        tried: Callable[[Candidate, str], bool],
+    ) -> list[Rewrite]:
+        """Each claim goes to one commit: the first on the trunk that has its change, if any."""
+        trees = {oid: commit.tree for oid, commit in self._branches.commits.items()}
+        spans = [c.span for c in candidates if not c.patch] + [self._span(t) for t in targets]
+        self._differ.outline(spans, trees)
+        outlines = self._differ.outlines
+        candidates = [c for c in candidates if c.patch or c.span in outlines]
+        targets = [target for target in targets if self._span(target) in outlines]
+
+        def possible(candidate: Candidate, target: str) -> bool:
+            return not tried(candidate, target) and self._is_possible(candidate, target)
+
+        matches = defaultdict(list)
+        explained: set[str] = set()
+        for candidate, target in self._equal(candidates, targets, possible):
+            matches[target].append(candidate)
+            if target not in self._branches.off_trunk:
+                explained.update(candidate.commits)
+        rest = [c for c in candidates if not c.patch and not explained.issuperset(c.commits)]
+        for candidate, target in self._merging(rest, targets, possible):
+            matches[target].append(candidate)
+        return list(self._decide(matches))
+
+    def _equal(
+        self,
+        candidates: Sequence[Candidate],
+        targets: Sequence[str],
+        possible: Callable[[Candidate, str], bool],
+    ) -> Iterator[tuple[Candidate, str]]:
+        """The pairs that change the same lines of the same files, between the same neighbours."""
+        outlines, patches = self._differ.outlines, self._differ.patches
+        by_paths = defaultdict(list)
+        for target in targets:
+            by_paths[outlines[self._span(target)].paths].append(target)
+        pairs = [
+            (candidate, target)
+            for candidate in candidates
+            for target in by_paths[candidate.paths or outlines[candidate.span].paths]
+            if possible(candidate, target)
+        ]
+        spans = [c.span for c, _ in pairs if not c.patch] + [self._span(t) for _, t in pairs]
+        self._differ.digest(spans)
+        for candidate, target in pairs:
+            new = patches.get(self._span(target))
+            if candidate.patch:
+                same = bool(new and new.digest == candidate.patch)
+            elif new and (old := patches.get(candidate.span)):
+                same = new.digest == old.digest
+            else:
+                same = outlines[candidate.span].exact == outlines[self._span(target)].exact
+            if same and self._is_no_accident(candidate, target):
+                yield candidate, target
+
+    def _merging(
+        self,
+        candidates: Sequence[Candidate],
+        targets: Sequence[str],
+        possible: Callable[[Candidate, str], bool],
+    ) -> Iterator[tuple[Candidate, str]]:
+        """The pairs that a three-way merge proves, as when the trunk has renamed a file."""
+        outlines = self._differ.outlines
+        names = {target: outlines[self._span(target)].file_names for target in targets}
+        touching = defaultdict(list)
+        for target, files in names.items():
+            for name in files:
+                touching[name].append(target)
+        pairs = []
+        for candidate in sorted(candidates, key=lambda c: -len(c.commits)):
+            files = outlines[candidate.span].file_names
+            shared = Counter(target for name in files for target in touching[name])
+            likeness = {
+                target: count / len(files | names[target]) + bool(self._shared(candidate, target))
+                for target, count in shared.items()
+                if 2 * count >= len(names[target]) and possible(candidate, target)
+            }
+            likely = sorted(likeness, key=lambda t: (-likeness[t], -self._branches.rank(t)))
+            pairs += [(candidate, target) for target in likely[:_MERGES_A_CANDIDATE]]
+        self._differ.digest(span for c, target in pairs for span in (c.span, self._span(target)))
+        for candidate, target in pairs:
+            if self._is_no_accident(candidate, target) and self._differ.reproduces(
+                candidate.span, self._span(target)
+            ):
+                yield candidate, target
+
+    def _decide(self, matches: Mapping[str, Sequence[Candidate]]) -> Iterator[Rewrite]:
+        given: set[str] = set()
+        for target in sorted(matches, key=self._branches.rank, reverse=True):
+            ranked = sorted(
+                (c for c in matches[target] if self._movable(c.commits, target) - given),
+                key=lambda c: (self._shared(c, target), len(c.commits), c.span),
+            )
+            if not ranked:
+                continue
+            best = ranked.pop()
+            claims = self._claims.of(best.commits)
+            # Two sessions made the same change, and nothing tells which one was taken.
+            if any(
+                self._shared(rival, target) == self._shared(best, target)
+                and claims.isdisjoint(self._claims.of(rival.commits))
+                for rival in ranked
+            ):
+                continue
+            sources = [oid for oid in best.commits if self._movable([oid], target) - given]
+            given |= claims
+            yield Rewrite(target, sources, "hosted", self._branches.commits[target].time)
+
+    def _is_possible(self, candidate: Candidate, target: str) -> bool:
+        # A commit that already has other authors is their work, however alike.
+        authors = self._claims.on.get(target)
+        return (
+            self._branches.commits[target].time >= candidate.time - CLOCK_SLACK
+            and not (authors and authors.isdisjoint(self._claims.of(candidate.commits)))
+            and bool(self._movable(candidate.commits, target))
+        )
+
+    def _is_no_accident(self, candidate: Candidate, target: str) -> bool:
+        """It is not older work that the candidate does again, nor a stranger's same small fix."""
+        patch = self._differ.patches.get(self._span(target))
+        if patch and patch.small and not self._shared(candidate, target):
+            return False
+        return target not in self._branches.ancestors([candidate.base], above=target)
+
+    def _movable(self, commits: Collection[str], target: str) -> set[str]:
+        """The open claims on these commits that no branch with the target has already."""
+        heads_of, holders = self._branches.heads_of, self._claims.holders
+        claims = self._claims.of(commits) & self._claims.open
+        if heads := heads_of(target):
+            return {c for c in claims if not any(heads_of(oid) & heads for oid in holders[c])}
+        return claims
+
+    def _shared(self, candidate: Candidate, target: str) -> int:
+        return len(candidate.marks & self._marks(target))
+
+    def _span(self, target: str) -> Span:
+        return Span(self._branches.commits[target].parents[0], target)
