@@ -17,6 +17,7 @@ class Config:
     retention_days: int = 180
     revert_horizon_days: int = 30
     survival_days: int = 14
+    follow_moves: bool = True
     ignore_paths: tuple[str, ...] = ()
     generated_paths: tuple[str, ...] = ()
     code_paths: tuple[str, ...] = ()
@@ -51,6 +52,10 @@ def _checked(key: str, value: Any) -> Any:
         if isinstance(patterns, list) and all(isinstance(p, str) and p for p in patterns):
             return tuple(patterns)
         wanted = 'a list of patterns as in .gitignore, such as ["state/", "*.snap"]'
+    elif key == "follow_moves":
+        if isinstance(value, bool):
+            return value
+        wanted = "true or false"
     elif isinstance(value, dict):
         return value
     else:

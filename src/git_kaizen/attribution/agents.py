@@ -7,6 +7,7 @@ aliases            its names in git-ai's notes, Entire's checkpoints, `Made-with
 author_suffixes    endings of the author's name
 subject_prefixes   beginnings of the subject
 message_marks      beginnings of a message line, after any leading symbol
+model_patterns     regular expressions for a display name that is a model, or holds it in a group
 session_trailers   trailers whose value is a session id, or a URL that ends in one
 markers            proof that it started this process: `NAME`, `NAME=value` or `NAME=prefix*`
 session_variables  variables that hold its session id, the best first
@@ -22,6 +23,7 @@ COLUMNS = (
     "author_suffixes",
     "subject_prefixes",
     "message_marks",
+    "model_patterns",
     "session_trailers",
     "markers",
     "session_variables",
@@ -37,6 +39,11 @@ AGENTS: dict[str, dict[str, list[str]]] = {
         ],
         "aliases": ["claude-code", "claude-web"],
         "message_marks": ["Generated with [Claude Code]", "Generated with Claude Code"],
+        "model_patterns": [
+            r"Claude (?:[A-Z][a-z]+ )?\d[^<]*",
+            r"(?:Claude )?(?:Opus|Sonnet|Haiku)(?: \d[^<]*)?",
+            r"claude-[a-z-]*\d[\w.-]*",
+        ],
         "session_trailers": ["Claude-Session"],
         # CLAUDECODE is no proof: IDE extensions set it in terminals where a person types.
         "markers": [
@@ -95,6 +102,7 @@ AGENTS: dict[str, dict[str, list[str]]] = {
         "emails": ["aider@aider.chat", "noreply@aider.dev", "noreply@aider.chat"],
         "author_suffixes": [" (aider)"],
         "subject_prefixes": ["aider: "],
+        "model_patterns": [r"aider \((.+)\)"],
     },
     "opencode": {
         "emails": ["noreply@opencode.ai", "opencode-agent[bot]" + _GITHUB],

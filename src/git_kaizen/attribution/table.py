@@ -37,4 +37,9 @@ def agent_table(config: Config) -> Table:
                         hint="give a list of texts; a marker is NAME, NAME=value or NAME=prefix*",
                     )
                 target[column].append(value)
+        for pattern in target["model_patterns"]:
+            try:
+                re.compile(pattern)
+            except re.error as error:
+                raise BadInput(f"{place}: {pattern!r}: {error}", "correct the expression") from None
     return table

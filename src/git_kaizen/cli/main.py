@@ -31,6 +31,7 @@ COMMANDS = {
     "experiment": "experiment",
     "dump": "dump",
     "demo": "demo",
+    "hook": "hook",
 }
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 

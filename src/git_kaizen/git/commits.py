@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from pathlib import Path
 from typing import NamedTuple
 
+from git_kaizen.git.process import failure
 from git_kaizen.git.repository import Repository
 
 _FORMAT = "%H%x00%T%x00%P%x00%ct%x00%at%x00%an%x00%ae%x00%B%x00"
 _FIELD_COUNT = _FORMAT.count("%x00")
+_OLD_COMMITS_TO_BE_SURE = 300
 
 
 class Commit(NamedTuple):
@@ -30,17 +34,52 @@ class Commit(NamedTuple):
 
 def read_commits(repo: Repository, revisions: Sequence[str], *options: str) -> list[Commit]:
     """What `git rev-list` lists. Unlike `git log`, it obeys none of the user's settings."""
-    output = repo.run(
-        "rev-list",
-        "--no-commit-header",
-        "--encoding=UTF-8",
-        f"--format={_FORMAT}",
-        *options,
-        "--stdin",
-        stdin="".join(f"{revision}\n" for revision in revisions).encode(),
-    )
-    fields = iter(output.decode(errors="replace").split("\0"))
-    return [
-        Commit(oid.lstrip(), tree, tuple(parents.split()), int(at or 0), int(written or 0), *rest)
-        for oid, tree, parents, at, written, *rest in zip(*[fields] * _FIELD_COUNT, strict=False)
-    ]
+    return list(_stream(repo, revisions, options))
+
+
+def read_history(repo: Repository, tip: str, since: float | None) -> tuple[list[Commit], bool]:
+    """The tip's ancestors back to a time, newest first, and whether there are older ones.
+
+    Git's own `--since` stops at the first old date, so one wrong clock would hide history.
+    """
+    commits: list[Commit] = []
+    wanted = 1
+    with closing(_stream(repo, [tip], ())) as stream:
+        for commit in stream:
+            commits.append(commit)
+            if since is None or commit.time >= since:
+                wanted = len(commits)
+            elif len(commits) > wanted + _OLD_COMMITS_TO_BE_SURE:
+                break
+    return commits[:wanted], len(commits) > wanted
+
+
+def shallow_commits(repo: Repository) -> set[str]:
+    """Those whose parents a shallow clone lacks."""
+    listing = Path(repo.common_dir, "shallow")
+    return set(listing.read_text().split()) if listing.exists() else set()
+
+
+def _stream(
+    repo: Repository, revisions: Sequence[str], options: Sequence[str]
+) -> Generator[Commit, None, None]:
+    command = ("rev-list", "--no-commit-header", "--encoding=UTF-8", f"--format={_FORMAT}")
+    env = {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_FLUSH": "0"}
+    with repo.start(*command, *options, "--stdin", env=env) as git:
+        git.send("".join(f"{revision}\n" for revision in revisions).encode(), last=True)
+        pending: list[bytes] = []
+        for chunk in git.chunks():
+            pending.append(chunk)
+            if b"\0" not in chunk:
+                continue
+            fields = b"".join(pending).split(b"\0")
+            whole = (len(fields) - 1) // _FIELD_COUNT * _FIELD_COUNT
+            pending = [b"\0".join(fields[whole:])]
+            texts = iter(b"\0".join(fields[:whole]).decode(errors="replace").split("\0"))
+            for oid, tree, parents, at, written, *rest in zip(
+                *[texts] * _FIELD_COUNT, strict=False
+            ):
+                times = int(at or 0), int(written or 0)
+                yield Commit(oid.lstrip(), tree, tuple(parents.split()), *times, *rest)
+        if git.wait():
+            raise failure("rev-list", git.errors)

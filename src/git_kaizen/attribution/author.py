@@ -1,0 +1,28 @@
+"""One session's, or one tool's, hand in a commit."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+# Agents often leave no mark, so an unmarked commit is never called a person's.
+UNATTRIBUTED, BOT, UNKNOWN = "unattributed", "bot", "unknown"
+
+
+class Author(NamedTuple):
+    """`agent` is the persona and `flavor` the tool. `source`: record, git-ai, entire or commit."""
+
+    agent: str
+    source: str
+    flavor: str | None = None
+    model: str | None = None
+    session_id: str | None = None
+    labels: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def is_agent(self) -> bool:
+        return self.source != "commit" or self.flavor is not None
+
+
+def session_ids(authors: Sequence[Author]) -> set[str]:
+    return {author.session_id for author in authors if author.session_id}

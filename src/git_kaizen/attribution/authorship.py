@@ -1,0 +1,157 @@
+"""Who made each commit: by our records, else other tools' data, else the commit's own marks."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from git_kaizen.attribution.author import UNKNOWN, Author, session_ids
+from git_kaizen.attribution.marks import Marks
+from git_kaizen.attribution.table import agent_table
+from git_kaizen.config import Config
+from git_kaizen.git.commits import Commit
+from git_kaizen.git.objects import ObjectReader
+from git_kaizen.git.repository import Repository
+from git_kaizen.git.sandbox import Sandbox
+from git_kaizen.interop.entire import ENTIRE_REFS, read_entire
+from git_kaizen.interop.git_ai import GIT_AI_REFS, ForeignSession, read_git_ai
+from git_kaizen.store.lines import Record
+from git_kaizen.store.read import RecordSet
+
+_SAME_SITTING = 3600
+_MAX_FOREIGN_BYTES = 64 << 20
+
+
+class SessionFacts:
+    """What a session's records say of it, to complete what any one of them leaves out."""
+
+    def __init__(self, records: RecordSet) -> None:
+        self.records: defaultdict[str, list[Record]] = defaultdict(list)
+        for record in records:
+            if record.kind in ("commit", "execution", "session", "event") and (
+                session := record.text("session_id")
+            ):
+                self.records[session].append(record)
+        self._known: dict[str, tuple[Author, str | None]] = {}
+
+    def author(self, record: Record) -> Author:
+        """The author that a record of authorship names."""
+        flavor, agent = record.text("flavor"), record.text("agent")
+        labels = tuple(sorted(record.labels.items()))
+        session, model = record.text("session_id"), record.text("model")
+        author = Author(agent or flavor or UNKNOWN, "record", flavor, model, session, labels)
+        return self.complete(author, named=_names_persona(record))
+
+    def complete(self, author: Author, named: bool = False) -> Author:
+        if not author.session_id or author.session_id not in self.records:
+            return author
+        whole, persona = self._of(author.session_id)
+        return author._replace(
+            agent=author.agent if named else persona or author.agent,
+            flavor=author.flavor or whole.flavor,
+            model=author.model or whole.model,
+            labels=tuple(sorted((dict(whole.labels) | dict(author.labels)).items())),
+        )
+
+    def of_session(self, session: str) -> Author:
+        return self._of(session)[0]
+
+    def _of(self, session: str) -> tuple[Author, str | None]:
+        if session not in self._known:
+            records = [record for record in self.records[session] if record.kind != "event"]
+            flavor, model, tool = (
+                next(filter(None, (record.text(name) for record in records)), None)
+                for name in ("flavor", "model", "agent")
+            )
+            given = [
+                r.text("agent") for r in records if r.kind != "execution" and _names_persona(r)
+            ]
+            closing = {record.text("agent") for record in records if record.kind == "execution"}
+            persona = given[0] if given else closing.pop() if len(closing) == 1 else None
+            labels = {k: v for record in reversed(records) for k, v in record.labels.items()}
+            agent = persona or flavor or tool or UNKNOWN
+            author = Author(agent, "record", flavor, model, session, tuple(sorted(labels.items())))
+            self._known[session] = author, persona
+        return self._known[session]
+
+
+def _names_persona(record: Record) -> bool:
+    """Whether its `agent` was chosen, rather than the tool's name standing in."""
+    agent = record.text("agent")
+    chosen = record.kind == "execution" or record.fields.get("agent_given") is True
+    return agent is not None and (chosen or agent != record.text("flavor"))
+
+
+class Authorship:
+    def __init__(
+        self,
+        repo: Repository,
+        sandbox: Sandbox,
+        config: Config,
+        records: RecordSet,
+        commits: Mapping[str, Commit],
+    ) -> None:
+        self._records, self._marks = records, Marks(agent_table(config))
+        self._authors: dict[str, tuple[Author, ...]] = {}
+        self._foreign: dict[str, dict[str, list[ForeignSession]]] = {}
+        self.facts = SessionFacts(records)
+        self.warnings: list[str] = []
+        refs = repo.refs(*GIT_AI_REFS, *ENTIRE_REFS)
+        if not refs:
+            return
+        notes = [oid for name, oid in refs.items() if name.startswith("refs/notes/")]
+        checkpoints = sorted(set(refs.values()) - set(notes))
+        with ObjectReader(sandbox, _MAX_FOREIGN_BYTES) as reader:
+            self._foreign["git-ai"], unread = read_git_ai(reader, notes, commits, repo.id_length)
+            self._foreign["entire"] = read_entire(reader, checkpoints, commits.values())
+        if unread:
+            self.warnings.append(
+                f"{unread:,} git-ai note(s) are missing or broken; their commits' own marks stand"
+            )
+
+    def of(self, commit: Commit) -> tuple[Author, ...]:
+        """At least one author."""
+        if commit.oid not in self._authors:
+            self._authors[commit.oid] = tuple(dict.fromkeys(self._find(commit)))
+        return self._authors[commit.oid]
+
+    def same_session(self, one: Commit, other: Commit) -> bool:
+        return not session_ids(self.of(one)).isdisjoint(session_ids(self.of(other)))
+
+    def same_hand(self, one: Commit, other: Commit) -> bool:
+        """The same session; without ids to go by, the same author and agent within an hour."""
+        first, second = self.of(one), self.of(other)
+        if session_ids(first) and session_ids(second):
+            return self.same_session(one, other)
+        return (
+            one.author_email.lower() == other.author_email.lower()
+            and (bool(one.author_email) or one.author_name == other.author_name)
+            and not {a.agent for a in first}.isdisjoint(a.agent for a in second)
+            and abs(other.time - one.time) <= _SAME_SITTING
+        )
+
+    def _find(self, commit: Commit) -> Sequence[Author]:
+        marked = self._marks.authors(commit)
+        claims = [record for record in self._records.on(commit.oid) if record.claims_authorship]
+        if claims:
+            # An execution that claims a commit adds nothing to its own session's commit record.
+            hooked = {r.text("session_id") for r in claims if r.kind == "commit"} - {None}
+            own = [r for r in claims if r.kind == "commit" or r.text("session_id") not in hooked]
+            return [_with_model(self.facts.author(record), marked) for record in own]
+        for source, sessions in self._foreign.items():
+            if found := sessions.get(commit.oid):
+                return [_with_model(self._adopt(s, source, marked), marked) for s in found]
+        return [self.facts.complete(author) for author in marked]
+
+    def _adopt(self, session: ForeignSession, source: str, marked: list[Author]) -> Author:
+        tools = {author.flavor for author in marked}
+        guess = tools.pop() if len(tools) == 1 else None
+        tool = self._marks.tool_named(session.tool) if session.tool else guess
+        author = Author(tool or UNKNOWN, source, tool, session.model, session.session_id)
+        return self.facts.complete(author)
+
+
+def _with_model(author: Author, marked: list[Author]) -> Author:
+    """Claude's shell tells no model, but its co-author line does."""
+    models = {mark.model for mark in marked if mark.model and mark.flavor == author.flavor}
+    return author._replace(model=models.pop()) if not author.model and len(models) == 1 else author

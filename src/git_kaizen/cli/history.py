@@ -1,0 +1,60 @@
+"""`reverts` and `explain`."""
+
+from __future__ import annotations
+
+import click
+
+from git_kaizen.cli.output import json_option, print_json, say, warn
+from git_kaizen.cli.selection import (
+    as_of_option,
+    branch_option,
+    progress_bar,
+    query_options,
+    read_analysis,
+)
+from git_kaizen.git.repository import Repository
+from git_kaizen.metrics import explanation
+from git_kaizen.metrics.window import Query
+from git_kaizen.reports.json_view import explanation_json, reverts_json
+from git_kaizen.reports.undo_text import explanation_text, reverts_text
+from git_kaizen.undo.pairs import STATUSES
+
+
+@click.command()
+@query_options
+@click.option(
+    "--status",
+    "statuses",
+    multiple=True,
+    type=click.Choice(STATUSES),
+    metavar="STATUS",
+    help=f"List only these; repeatable. One of {', '.join(STATUSES)}.",
+)
+@json_option
+def reverts(query: Query, statuses: tuple[str, ...], as_json: bool) -> None:
+    """List each undo with its evidence, newest first."""
+    analysis = read_analysis(query)
+    undos = [undo for undo in reversed(analysis.undos) if undo.status in (statuses or STATUSES)]
+    warn(analysis.warnings)
+    if as_json:
+        print_json(reverts_json(analysis, undos))
+    else:
+        for line in reverts_text(analysis, undos):
+            say(line)
+
+
+@click.command()
+@click.argument("revision", metavar="[REV]", default="HEAD")
+@as_of_option
+@branch_option
+@json_option
+def explain(revision: str, as_of: str | None, branch: str, as_json: bool) -> None:
+    """Show one commit's session, records and fate."""
+    with progress_bar() as progress:
+        found = explanation.explain(Repository(), revision, Query(branch, None, as_of), progress)
+    warn(found.analysis.warnings)
+    if as_json:
+        print_json(explanation_json(found))
+    else:
+        for line in explanation_text(found):
+            say(line)

@@ -1,0 +1,86 @@
+"""The options that choose a window of history, and progress while it is read."""
+
+from __future__ import annotations
+
+import functools
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import click
+
+from git_kaizen.errors import BadInput
+from git_kaizen.git.repository import Repository
+from git_kaizen.metrics.analysis import Analysis, analyse
+from git_kaizen.metrics.window import DEFAULT_SPAN, Query
+from git_kaizen.undo.deltas import Progress
+
+_QUIET_SECONDS = 0.7
+
+branch_option = click.option(
+    "--branch", default="HEAD", metavar="REV", help="The branch to read.  [default: HEAD]"
+)
+as_of_option = click.option(
+    "--as-of", metavar="DATE", help="Hide all that came later.  [default: now]"
+)
+by_option = click.option(
+    "--by",
+    default="agent",
+    show_default=True,
+    metavar="KEY",
+    help="Group by agent, flavor, model, session or label:KEY.",
+)
+
+
+def query_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds the four options, and passes them to the command as one `query`."""
+
+    @click.option(
+        "--since",
+        metavar="DATE|SPAN",
+        help=f"A date, or a span back from the tip, such as 12w.  [default: {DEFAULT_SPAN}]",
+    )
+    @click.option("--all", "everything", is_flag=True, help="Read all of the branch's history.")
+    @as_of_option
+    @branch_option
+    @functools.wraps(command)
+    def with_query(
+        since: str | None, everything: bool, as_of: str | None, branch: str, **others: Any
+    ) -> Any:
+        if everything and since is not None:
+            raise BadInput("--all and --since contradict each other", hint="give one of them")
+        start = None if everything else DEFAULT_SPAN if since is None else since
+        return command(query=Query(branch, start, as_of), **others)
+
+    return with_query
+
+
+def read_analysis(query: Query, repo: Repository | None = None) -> Analysis:
+    with progress_bar() as progress:
+        return analyse(repo or Repository(), query, progress)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress | None]:
+    """Shows on a terminal only, and only once the run has proved long."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress as Bar
+
+    bar = Bar(console=Console(stderr=True), transient=True, refresh_per_second=5)
+    task, began, lock = bar.add_task("Reading commits"), time.monotonic(), threading.Lock()
+
+    def advance(done: int, total: int) -> None:
+        with lock:
+            if not bar.live.is_started and time.monotonic() - began > _QUIET_SECONDS:
+                stack.enter_context(bar)
+            stage = "Reading commits" if done < total else "Looking for undos"
+            bar.update(task, completed=done, total=total + 1, description=stage)
+
+    with ExitStack() as stack:
+        yield advance

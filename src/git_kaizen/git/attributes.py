@@ -1,0 +1,50 @@
+"""Sorting paths by `.gitattributes` and by patterns, with git's own matcher."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+
+from git_kaizen.git.sandbox import Sandbox
+
+# Attribute name to patterns as in .gitignore.
+Rules = Mapping[str, Sequence[str]]
+
+
+def paths_with_attributes(
+    sandbox: Sandbox, tree: str, paths: Iterable[bytes], defaults: Rules, overrides: Rules
+) -> dict[str, set[bytes]]:
+    """For each attribute in the rules, the paths that have it.
+
+    The tree's `.gitattributes` files outrank `defaults`, and `overrides` outrank those.
+    """
+    (sandbox.path / "defaults").write_text(_attribute_file(defaults), encoding="utf-8")
+    (sandbox.path / "info/attributes").write_text(_attribute_file(overrides), encoding="utf-8")
+    # This fails if a subtree is missing; then the rules stand alone.
+    sandbox.attempt("read-tree", tree)
+    found: dict[str, set[bytes]] = {name: set() for name in [*defaults, *overrides]}
+    output = sandbox.run(
+        *("-c", "core.attributesFile=defaults", "check-attr", "--cached", "--stdin", "-z", *found),
+        stdin=b"".join(path + b"\0" for path in paths),
+        env={"GIT_FLUSH": "0"},
+    )
+    fields = iter(output.split(b"\0"))
+    for path, name, value in zip(fields, fields, fields, strict=False):
+        if value in (b"set", b"true"):
+            found[name.decode()].add(path)
+    return found
+
+
+def _attribute_file(rules: Rules) -> str:
+    lines = []
+    for name, patterns in rules.items():
+        for given in patterns:
+            setting = f"-{name}" if given.startswith("!") else name
+            pattern = given.removeprefix("!")
+            # Unlike an ignore pattern, an attribute on a folder does not reach the files in it.
+            folder = pattern.rstrip("/")
+            spellings = [f"{folder}/**" if "/" in folder else f"**/{folder}/**"]
+            if folder == pattern:
+                spellings.append(pattern)
+            lines += [f"{json.dumps(s, ensure_ascii=False)} {setting}\n" for s in spellings]
+    return "".join(lines)

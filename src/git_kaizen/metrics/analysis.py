@@ -1,0 +1,200 @@
+"""Everything that is known about a window of history, before any rate is taken."""
+
+from __future__ import annotations
+
+import gc
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from git_kaizen.attribution.author import Author, session_ids
+from git_kaizen.attribution.authorship import Authorship, SessionFacts
+from git_kaizen.config import Config
+from git_kaizen.git.commits import Commit
+from git_kaizen.git.repository import Repository
+from git_kaizen.git.sandbox import Sandbox
+from git_kaizen.git.settings import load_config
+from git_kaizen.metrics.window import Query, Window, open_window
+from git_kaizen.store.lines import Record
+from git_kaizen.store.read import RecordSet, read_records
+from git_kaizen.text import DAY
+from git_kaizen.undo.deltas import Progress
+from git_kaizen.undo.history import History
+from git_kaizen.undo.pairs import Undo
+from git_kaizen.undo.survival import Fate
+
+
+@dataclass(frozen=True, slots=True)
+class Lines:
+    """A commit's lines that count. `surviving` is None until they have had their time."""
+
+    added: int
+    surviving: int | None
+    landed: int
+    # Who removed how many in that time, the most first.
+    removed_by: tuple[tuple[Commit, int], ...]
+    # Lines that its own session replaced in that time. They are not among `added`.
+    replaced: int
+    # For survival curves, at any age: (seconds after landing, lines, whether they count as
+    # removed; if not, their own session replaced them or they were lost from sight).
+    departures: tuple[tuple[int, int, bool], ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Work:
+    """A non-merge commit. It has `matured` once the revert horizon has passed."""
+
+    commit: Commit
+    authors: tuple[Author, ...]
+    touches_code: bool
+    paths: tuple[str, ...]
+    undos: tuple[Undo, ...]
+    matured: bool
+    lines: Lines
+
+    @property
+    def reverted(self) -> bool:
+        return any(undo.status == "counted" for undo in self.undos)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Session:
+    """`work` is all that was read of its commits, also those before the window."""
+
+    id: str
+    author: Author
+    began: float
+    ended: float
+    work: tuple[Work, ...]
+    records: tuple[Record, ...]
+    # False if it is known only from imported executions, or from others' events.
+    commits_known: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """`work` and `sessions` are those of the window, oldest first; so are `undos`."""
+
+    window: Window
+    config: Config
+    records: RecordSet
+    work: list[Work]
+    sessions: list[Session]
+    undos: list[Undo]
+    # For every commit that was read: merges and undos' targets too.
+    commits: dict[str, Commit]
+    authorship: Authorship
+    warnings: list[str]
+
+
+def analyse(repo: Repository, query: Query, progress: Progress | None = None) -> Analysis:
+    config = load_config(repo)
+    window = open_window(repo, query)
+    with _collector_paused(), Sandbox(repo) as sandbox:
+        records = read_records(repo).as_of(window.as_of)
+        rewrites = defaultdict(list)
+        for link in records.of_kind("link"):
+            for source in link.fields["sources"]:
+                rewrites[source].append(link.fields["commit"])
+        history = History(repo, sandbox, window.tip.oid, window.since, config, rewrites, progress)
+        authorship = Authorship(repo, sandbox, config, records, history.commits)
+        undos = history.undos(authorship.same_hand)
+        work = list(_work(history, authorship, undos, window, config))
+        sessions = _sessions(work, authorship.facts, history, window)
+    return Analysis(
+        window,
+        config,
+        records,
+        work=[item for item in work if window.holds(item.commit.time)],
+        sessions=sessions,
+        undos=[u for u in undos if window.holds(max(u.undone_by.time, u.target.time))],
+        commits=history.commits,
+        authorship=authorship,
+        warnings=[*window.warnings, *history.warnings(), *records.warnings, *authorship.warnings],
+    )
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Millions of small objects and no cycles: collecting would take a third of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def _work(
+    history: History, authorship: Authorship, undos: list[Undo], window: Window, config: Config
+) -> Iterator[Work]:
+    by_target = defaultdict(list)
+    for undo in undos:
+        by_target[undo.target.oid].append(undo)
+    for oid, fate in history.fates().items():
+        paths = [file.path for file in history.changes.files(oid)]
+        yield Work(
+            fate.commit,
+            authorship.of(fate.commit),
+            touches_code=not history.paths.code.isdisjoint(paths),
+            paths=tuple(map(os.fsdecode, paths)),
+            undos=tuple(by_target.get(oid, ())),
+            matured=window.as_of - fate.commit.time >= config.revert_horizon_days * DAY,
+            lines=_lines(fate, authorship, config.survival_days * DAY, window.as_of),
+        )
+
+
+def _lines(fate: Fate, authorship: Authorship, period: int, as_of: float) -> Lines:
+    added, replaced, departures = fate.added, 0, []
+    removed_by: Counter[Commit] = Counter()
+    has_session = any(author.session_id for author in authorship.of(fate.commit))
+    for (age, remover), count in fate.removals.items():
+        own = has_session and remover is not None and authorship.same_session(fate.commit, remover)
+        counts = remover is not None and not own
+        if age <= period and not counts:
+            added -= count
+            replaced += count if own else 0
+        elif count:
+            departures.append((age, count, counts))
+            if remover and age <= period:
+                removed_by[remover] += count
+    surviving = added - removed_by.total() if as_of - fate.landed >= period else None
+    removers = tuple(removed_by.most_common()) if removed_by else ()
+    return Lines(added, surviving, fate.landed, removers, replaced, tuple(departures))
+
+
+def _sessions(
+    work: Sequence[Work], facts: SessionFacts, history: History, window: Window
+) -> list[Session]:
+    """Those that were active in the window, in the order in which they began."""
+    made: defaultdict[str, list[Work]] = defaultdict(list)
+    for item in work:
+        for session in session_ids(item.authors):
+            made[session].append(item)
+    sessions = []
+    for session in made.keys() | facts.records.keys():
+        own, records = made.get(session, []), facts.records.get(session, [])
+        # A commit's date is the branch's own clock, so it outranks that of its record.
+        claims = [record for record in records if record.claims_authorship]
+        times = [item.commit.time for item in own]
+        moments = [*times, *(r.time for r in records if not (own and r.claims_authorship))]
+        if not window.holds(max(moments)) or (claims and not own and not _merged(claims, history)):
+            continue
+        if own:
+            author = next(a for a in own[0].authors if a.session_id == session)
+        else:
+            author = facts.of_session(session)
+        first_hand = (r.kind != "event" and r.fields.get("imported") is not True for r in records)
+        known = bool(own) or any(first_hand)
+        sessions.append(
+            Session(session, author, min(moments), max(moments), tuple(own), tuple(records), known)
+        )
+    return sorted(sessions, key=lambda session: (session.began, session.id))
+
+
+def _merged(claims: list[Record], history: History) -> bool:
+    """Whether a session without work of its own here at least made a merge on this branch."""
+    return any(holder in history.commits for claim in claims for holder in claim.holders)

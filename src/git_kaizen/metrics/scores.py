@@ -1,0 +1,88 @@
+"""The report as values."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from git_kaizen.metrics.analysis import Analysis
+from git_kaizen.metrics.catalogue import CATALOGUE
+from git_kaizen.metrics.comparison import finding, rank
+from git_kaizen.metrics.groups import Slice, split
+from git_kaizen.metrics.measurement import Measurement
+from git_kaizen.records import timestamp
+
+
+@dataclass(frozen=True)
+class Group:
+    """`metrics` count young work too; `matured` are the same metrics without it."""
+
+    name: str
+    commits: int
+    sessions: int
+    metrics: dict[str, Measurement]
+    matured: dict[str, Measurement]
+
+
+@dataclass(frozen=True)
+class Report:
+    """Times are UTC in ISO 8601. `finding` is one sentence on what the figures show."""
+
+    # None if several repositories are pooled.
+    tip: str | None
+    since: str | None
+    as_of: str
+    by: str
+    totals: Group
+    groups: list[Group]
+    finding: str
+    warnings: list[str]
+
+
+def score(analysis: Analysis, by: str = "agent") -> Report:
+    return score_pooled({".": analysis}, by)
+
+
+def score_pooled(analyses: Mapping[str, Analysis], by: str = "agent") -> Report:
+    """One report on the work of several repositories, given by name."""
+    whole = Slice.whole(list(analyses.values()))
+    own = {name: Slice.whole([analysis]) for name, analysis in analyses.items()}
+    parts = own if by == "repo" else split(whole, by)
+    groups = {name: measure(name, part) for name, part in parts.items()}
+    by_size = sorted(groups, key=lambda name: (-groups[name].commits, -groups[name].sessions, name))
+    ranked = [groups[name] for name in rank({name: groups[name].matured for name in by_size})]
+    windows = [analysis.window for analysis in analyses.values()]
+    starts = [window.since for window in windows if window.since is not None]
+    alone = len(analyses) == 1
+    warnings = [
+        warning if alone else f"{name}: {warning}"
+        for name, analysis in analyses.items()
+        for warning in analysis.warnings
+    ]
+    return Report(
+        tip=windows[0].tip.oid if alone else None,
+        since=timestamp(min(starts)) if starts else None,
+        as_of=timestamp(max(window.as_of for window in windows)),
+        by=by,
+        totals=measure("total", whole),
+        groups=ranked,
+        finding=finding({group.name: group.matured for group in ranked}),
+        warnings=warnings + _dominated(ranked),
+    )
+
+
+def measure(name: str, part: Slice) -> Group:
+    metrics = {key: metric.measure(part, False) for key, metric in CATALOGUE.items()}
+    matured = {key: metric.measure(part, True) for key, metric in CATALOGUE.items()}
+    return Group(name, len(part.work), len(part.sessions), metrics, matured)
+
+
+def _dominated(groups: list[Group]) -> list[str]:
+    """Only where it could sway the ranking."""
+    return [
+        f"one commit, {commit[:10]}, dominates the line survival of {group.name}; if its files "
+        "are generated, list them under `generated_paths` in .kaizen/config.yaml"
+        for group in groups
+        if (commit := group.metrics["line_survival"].dominant_commit)
+        and group.metrics["line_survival"].status == "ok"
+    ]

@@ -1,0 +1,74 @@
+"""Results that depend on a commit alone, kept between runs. Losing them changes nothing."""
+
+from __future__ import annotations
+
+import sqlite3
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing, suppress
+from pathlib import Path
+from zlib import crc32
+
+from git_kaizen.git.repository import Repository
+from git_kaizen.store.spool import make_folder
+
+# Raise it whenever a cached value would come out differently.
+_VERSION = 1
+_SALT = f"{_VERSION} {sys.byteorder} {sys.version_info[:2]} "
+_KEYS_A_QUERY = 500
+_PATIENCE = 3
+
+
+class Cache:
+    """SQLite notices only damage to its own structure, so each value has a checksum too."""
+
+    def __init__(self, repo: Repository) -> None:
+        self._repo = repo
+        self._path = Path(repo.state_dir, "cache", "history.sqlite")
+
+    def get(self, kind: str, keys: Iterable[str]) -> dict[str, bytes]:
+        wanted, found = [f"{kind} {key}" for key in keys], {}
+
+        def read(database: sqlite3.Connection) -> None:
+            for start in range(0, len(wanted), _KEYS_A_QUERY):
+                batch = wanted[start : start + _KEYS_A_QUERY]
+                query = f"SELECT * FROM results WHERE key IN ({','.join('?' * len(batch))})"
+                for key, checksum, value in database.execute(query, batch):
+                    if isinstance(value, bytes) and checksum == _checksum(key, value):
+                        found[key.partition(" ")[2]] = value
+
+        if wanted and self._path.exists():
+            self._using(read)
+        return found
+
+    def put(self, kind: str, values: Mapping[str, bytes]) -> None:
+        def write(database: sqlite3.Connection) -> None:
+            database.execute("PRAGMA synchronous = OFF")
+            database.execute(
+                "CREATE TABLE IF NOT EXISTS results (key PRIMARY KEY, checksum, value)"
+            )
+            rows = ((f"{kind} {key}", value) for key, value in values.items())
+            with database:
+                database.executemany(
+                    "REPLACE INTO results VALUES (?, ?, ?)",
+                    ((key, _checksum(key, value), value) for key, value in rows),
+                )
+
+        if values:
+            with suppress(OSError):
+                make_folder(self._repo, str(self._path.parent))
+                self._using(write)
+
+    def _using(self, action: Callable[[sqlite3.Connection], None]) -> None:
+        try:
+            with closing(sqlite3.connect(self._path, timeout=_PATIENCE)) as database:
+                action(database)
+        except (sqlite3.Error, ValueError, MemoryError) as error:
+            # Busy or read-only is no damage, and another report may be creating the table.
+            if not any(word in str(error) for word in ("locked", "readonly", "no such table")):
+                with suppress(OSError):
+                    self._path.unlink()
+
+
+def _checksum(key: str, value: bytes) -> int:
+    return crc32(value, crc32(f"{_SALT}{key}".encode()))

@@ -1,0 +1,141 @@
+"""Holding what a message names against what the commit really does."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from git_kaizen.git.commits import Commit
+from git_kaizen.git.three_way import ThreeWay
+from git_kaizen.undo.cache import Cache
+from git_kaizen.undo.changes import GAINED, Change, Changes, anywhere, file_of, overlap
+from git_kaizen.undo.delta import TOO_LARGE, unpack
+from git_kaizen.undo.naming import Naming
+from git_kaizen.undo.pairs import DECLARED_SHARE, SILENT_SHARE, Undo
+
+
+def line_evidence(changes: Changes, target: Commit, later: Commit, wanted: Change) -> Undo:
+    """The pair as its lines show it. `wanted` is the later commit's inverse."""
+    done = changes.of(target.oid)
+    common = overlap(done, wanted)
+    keys = {file_of(key) for key in done.keys() & wanted.keys()}
+    paths = [file.path for file in changes.files(target.oid) if changes.file_key(file) in keys]
+    return Undo(
+        target,
+        later,
+        evidence=("lines",) if common else (),
+        share=common / done.total() if common else 0.0,
+        lines_reversed=common,
+        lines_changed=done.total(),
+        paths=tuple(map(os.fsdecode, paths)),
+    )
+
+
+class DeclaredUndos:
+    def __init__(
+        self, commits: Mapping[str, Commit], changes: Changes, merges: ThreeWay, cache: Cache
+    ) -> None:
+        self._commits, self._changes, self._merges, self._cache = commits, changes, merges, cache
+
+    def find(self, later: Commit, wanted: Change, namings: Sequence[Naming]) -> list[Undo]:
+        found: dict[str, Undo] = {}
+        settled: set[str] = set()
+        for naming in sorted(namings, key=lambda naming: naming.how != "id"):
+            if not settled.isdisjoint(naming.candidates):
+                continue
+            by_lines = (self._by_lines(self._commits[c], later, wanted) for c in naming.candidates)
+            pair = max(by_lines, key=lambda pair: pair.share)
+            if naming.how == "mention" and pair.share < SILENT_SHARE:
+                continue
+            pair = self._proven(pair)
+            # Words can fit the wrong commit, and another claim has found the right one.
+            if naming.how == "words" and not pair.share and found:
+                continue
+            if naming.how == "mention" and 2 * pair.lines_reversed <= wanted.total():
+                continue
+            settled.add(pair.target.oid)
+            brought = naming.candidates[pair.target.oid]
+            for undo in self._of_merge(pair, brought, wanted) if brought else [pair]:
+                found.setdefault(
+                    undo.target.oid, replace(undo, evidence=("message", *undo.evidence))
+                )
+        return list(found.values())
+
+    def _by_lines(self, target: Commit, later: Commit, wanted: Change) -> Undo:
+        pair = line_evidence(self._changes, target, later, wanted)
+        if pair.confirmed:
+            return pair
+        if pair.lines_changed:
+            # The lines may have moved to other files since.
+            common = overlap(anywhere(self._changes.of(target.oid)), anywhere(wanted))
+            lines = pair.lines_changed
+            if 2 * common <= wanted.total() or common < DECLARED_SHARE * lines:
+                return pair
+        else:
+            # A commit that only moved or reformatted lines is undone by the opposite patch.
+            done = self._verbatim(target.oid, 0)
+            common, lines = overlap(done, self._verbatim(later.oid, GAINED)), done.total()
+        if not common:
+            return pair
+        counts = {"lines_reversed": common, "lines_changed": lines}
+        return self._whole(pair, "lines", common / lines, **counts)
+
+    def _verbatim(self, oid: str, flip: int) -> Change:
+        delta, files = self._changes.deltas.get(oid), self._changes.files(oid)
+        if not delta or not files:
+            return Counter()
+        keys = [*unpack(delta.removed), *map(GAINED.__add__, unpack(delta.added))]
+        for file in files:
+            if file.old_path != file.new_path:
+                keys += [hash(file.old_path) % GAINED, hash(file.new_path) % GAINED + GAINED]
+        return Counter(key ^ flip for key in keys)
+
+    def _whole(self, pair: Undo, evidence: str, share: float, **counts: int) -> Undo:
+        paths = pair.paths or tuple(
+            os.fsdecode(f.path) for f in self._changes.files(pair.target.oid)
+        )
+        return replace(
+            pair,
+            evidence=tuple(dict.fromkeys([*pair.evidence, evidence])),
+            share=share,
+            paths=paths,
+            lines_reversed=counts.get("lines_reversed", pair.lines_reversed),
+            lines_changed=counts.get("lines_changed", pair.lines_changed),
+        )
+
+    def _proven(self, pair: Undo) -> Undo:
+        return self._whole(pair, "three_way", 1.0) if self._is_revert(pair) else pair
+
+    def _is_revert(self, pair: Undo) -> bool:
+        """Whether `git revert` would give exactly the later commit."""
+        target, later = pair.target, pair.undone_by
+        done, undone = self._changes.files(target.oid), self._changes.files(later.oid)
+        if not (self._merges.available and done and undone and target.parents):
+            return False
+        mirrored = {(f.new_path, f.old_path, f.new_id, f.old_id) for f in done}
+        if pair.share == 1 and mirrored == {file[:4] for file in undone}:
+            return True
+        if any(file.state == TOO_LARGE for file in done + undone):
+            return False
+        key = f"{target.oid} {later.oid}"
+        if known := self._cache.get("revert", [key]):
+            return bool(known[key])
+        sides = {"base": target.oid, "ours": later.parents[0], "theirs": target.parents[0]}
+        proof = self._merges.gives(later.oid, **sides)
+        if proof is not None:
+            self._cache.put("revert", {key: b"1" if proof else b""})
+        return bool(proof)
+
+    def _of_merge(self, pair: Undo, brought: list[str], wanted: Change) -> Iterator[Undo]:
+        """Reverting a merge undoes what it brought in, also the drafts that the branch replaced."""
+        if not pair.confirmed:
+            yield pair
+            return
+        for oid in brought:
+            own = line_evidence(self._changes, self._commits[oid], pair.undone_by, wanted)
+            if pair.share > 0.99 and self._changes.files(oid):
+                own = replace(self._whole(own, pair.evidence[-1], 1.0), evidence=pair.evidence)
+            if own.share:
+                yield replace(own, merge=pair.target.oid)

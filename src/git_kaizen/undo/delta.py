@@ -1,0 +1,70 @@
+"""What one commit changed against its first parent, reduced to positions and hashes.
+
+A line is the CRC-32 of its text without white space, so a blank line is 0.
+"""
+
+from __future__ import annotations
+
+import marshal
+from array import array
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+from zlib import crc32
+
+# Why a file's lines were not read.
+TEXT, BINARY, MISSING, TOO_LARGE = range(4)
+
+
+class FileChange(NamedTuple):
+    """The path and id of a side that does not exist are empty, as are a pure rename's ids."""
+
+    old_path: bytes
+    new_path: bytes
+    old_id: bytes
+    new_id: bytes
+    state: int
+    # For each hunk: the old lines before it, the lines it removes, the lines it adds.
+    hunks: list[tuple[int, int, int]]
+    # Packed hashes of what really went and came: no blank, moved or rewrapped lines, but a
+    # stand-in for a mode, an empty file and content that was not read.
+    lost: bytes
+    gained: bytes
+
+    @property
+    def path(self) -> bytes:
+        return self.new_path or self.old_path
+
+
+class Delta(NamedTuple):
+    files: list[FileChange]
+    # Packed hashes of every hunk's lines, file after file.
+    removed: bytes = b""
+    added: bytes = b""
+    # Packed positions in those two, pair by pair: the removed line lives on as the added one.
+    carried_from: bytes = b""
+    carried_to: bytes = b""
+
+    def dumps(self) -> bytes:
+        return marshal.dumps(([tuple(file) for file in self.files], *self[1:]))
+
+    @classmethod
+    def loads(cls, data: bytes) -> Delta:
+        files, *rest = marshal.loads(data)
+        return cls(list(map(FileChange._make, files)), *rest)
+
+
+# In `carried_from`: the added line is a further piece of a line that was split.
+PIECE = 0xFFFFFFFF
+
+
+def pack(numbers: Iterable[int]) -> bytes:
+    return array("I", numbers).tobytes()
+
+
+def unpack(data: bytes) -> Sequence[int]:
+    return memoryview(data).cast("I")
+
+
+def stand_in(what: bytes) -> int:
+    """A hash for something that is no line. No line has a space."""
+    return crc32(b" " + what)

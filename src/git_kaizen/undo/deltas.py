@@ -1,0 +1,157 @@
+"""Getting commits' Deltas: from the cache, from git's patches, or around what git cannot read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from urllib.parse import quote_from_bytes, unquote_to_bytes
+
+from git_kaizen.git.commits import Commit
+from git_kaizen.git.objects import ObjectReader, ObjectWriter
+from git_kaizen.git.patches import MAX_FILE_BYTES, Entry, Request, list_entries, stream_patches
+from git_kaizen.git.sandbox import Sandbox
+from git_kaizen.text import encoding_of
+from git_kaizen.undo.cache import Cache
+from git_kaizen.undo.delta import BINARY, MISSING, TEXT, TOO_LARGE, Delta
+from git_kaizen.undo.patch import Draft, parse_patch, short_id
+
+MAX_PATCH_LINES = 500_000
+# Called with the commits read so far, and with how many there are.
+Progress = Callable[[int, int], None]
+
+_SUBMODULE = b"160000"
+_NEVER_TEXT = tuple(
+    f".{suffix}".encode()
+    for suffix in "png jpg jpeg gif webp ico pdf zip gz jar mp3 mp4 ttf otf woff woff2".split()  # noqa: SIM905
+)
+
+
+def load_deltas(
+    sandbox: Sandbox, cache: Cache, commits: Sequence[Commit], progress: Progress | None = None
+) -> dict[str, Delta]:
+    """A commit whose trees cannot be read is left out."""
+    cached = cache.get("delta", (commit.oid for commit in commits))
+    deltas = {oid: Delta.loads(cached.pop(oid)) for oid in list(cached)}
+    reader = _Reader(sandbox, [c for c in commits if c.oid not in deltas], progress)
+    reader.read()
+    # A missing blob may yet be fetched.
+    whole = (item for item in reader.deltas.items() if all(f.state != MISSING for f in item[1][0]))
+    cache.put("delta", {oid: delta.dumps() for oid, delta in whole})
+    return deltas | reader.deltas
+
+
+class _Reader:
+    """At most three rounds, whatever the number of commits. Most histories need the first only."""
+
+    def __init__(self, sandbox: Sandbox, commits: list[Commit], progress: Progress | None) -> None:
+        self._sandbox, self._progress = sandbox, progress
+        self._commits = {commit.oid: commit for commit in commits}
+        self._unread: dict[str, list[Draft]] = {}
+        self._oversized: set[str] = set()
+        self.deltas: dict[str, Delta] = {}
+
+    def read(self) -> None:
+        stream_patches(self._sandbox, self._requests(self._commits), self._take)
+        self._work_around([oid for oid in self._commits if oid not in self.deltas])
+        self._work_around([o for o in self.deltas if o in self._oversized or self._doubtful(o)])
+
+    def _requests(self, oids: Iterable[str]) -> list[Request]:
+        return [Request.of_commit(o, next(iter(self._commits[o].parents), None)) for o in oids]
+
+    def _take(self, oid: str, patch: bytes | None) -> None:
+        if patch is None or patch.count(b"\n") > MAX_PATCH_LINES:
+            self._oversized.add(oid)
+            patch = b""
+        delta = parse_patch(patch, self._unread.get(oid, ()))
+        if oid in self._unread:
+            restored = [
+                file._replace(old_path=_restore(file.old_path), new_path=_restore(file.new_path))
+                for file in delta.files
+            ]
+            delta = delta._replace(files=restored)
+        self.deltas[oid] = delta
+        if self._progress:
+            self._progress(len(self.deltas), len(self._commits))
+
+    def _doubtful(self, oid: str) -> set[bytes]:
+        """Paths that git called binary, but that may be UTF-16 or merely large."""
+        files = self.deltas[oid].files if oid in self.deltas else []
+        binary = {path for file in files if file.state == BINARY for path in file[:2] if path}
+        return {path for path in binary if not path.lower().endswith(_NEVER_TEXT)}
+
+    def _work_around(self, oids: list[str]) -> None:
+        """Ask again, with trees that hold only what git can compare line by line."""
+        if not oids:
+            return
+        listed = list_entries(self._sandbox, self._requests(self._with_trees(oids)))
+        blobs = {blob for entries in listed.values() for e in entries for blob in _blobs(e)}
+        sizes = self._sandbox.sizes(blobs)
+        writer, requests = ObjectWriter(self._sandbox), []
+        with ObjectReader(self._sandbox) as reader:
+            for oid, entries in listed.items():
+                doubtful = self._doubtful(oid)
+                sorted_out = [
+                    (_state(entry, sizes, oid in self._oversized), entry) for entry in entries
+                ]
+                if not doubtful and all(state == TEXT for state, _ in sorted_out):
+                    requests += self._requests([oid])
+                    continue
+                sorted_out = [
+                    _as_utf8(e, reader, writer) if s == TEXT and e.path in doubtful else (s, e)
+                    for s, e in sorted_out
+                ]
+                self._unread[oid] = [_draft(e).unread(s) for s, e in sorted_out if s != TEXT]
+                kept = [entry for state, entry in sorted_out if state == TEXT]
+                before = {_flat(e.path): (e.old_mode, e.old_id) for e in kept if e.old_id}
+                after = {_flat(e.path): (e.new_mode, e.new_id) for e in kept if e.new_id}
+                requests.append(Request.of_trees(oid, writer.tree(before), writer.tree(after)))
+        writer.flush()
+        stream_patches(self._sandbox, requests, self._take)
+
+    def _with_trees(self, oids: list[str]) -> list[str]:
+        names = {o: [f"{c}^{{tree}}" for c in (o, *self._commits[o].parents[:1])] for o in oids}
+        present = self._sandbox.sizes({name for pair in names.values() for name in pair})
+        return [oid for oid in oids if all(name in present for name in names[oid])]
+
+
+def _blobs(entry: Entry) -> list[str]:
+    sides = (entry.old_mode, entry.old_id), (entry.new_mode, entry.new_id)
+    return [blob for mode, blob in sides if blob and mode != _SUBMODULE]
+
+
+def _state(entry: Entry, sizes: dict[str, int], oversized: bool) -> int:
+    if any(blob not in sizes for blob in _blobs(entry)):
+        return MISSING
+    if oversized or any(sizes[blob] > MAX_FILE_BYTES for blob in _blobs(entry)):
+        return TOO_LARGE
+    return TEXT
+
+
+def _as_utf8(entry: Entry, reader: ObjectReader, writer: ObjectWriter) -> tuple[int, Entry]:
+    recoded = {}
+    for blob in _blobs(entry):
+        found = reader.read(blob)
+        data = (found and found.data) or b""
+        try:
+            text = data.decode(encoding_of(data)).encode() if b"\0" in data else data
+        except UnicodeError:
+            return BINARY, entry
+        if b"\0" in text:
+            return BINARY, entry
+        recoded[blob] = writer.blob(text)
+    old, new = (recoded.get(blob, blob) for blob in (entry.old_id, entry.new_id))
+    return TEXT, entry._replace(old_id=old, new_id=new)
+
+
+def _draft(entry: Entry) -> Draft:
+    ids = [short_id(blob.encode()) for blob in (entry.old_id, entry.new_id)]
+    old_path, new_path = (_flat(entry.path) if blob else b"" for blob in ids)
+    return Draft(old_path, new_path, *ids)
+
+
+def _flat(path: bytes) -> bytes:
+    """A path as a single name, so that one tree holds them all."""
+    return b"_" + quote_from_bytes(path, safe="").encode()
+
+
+def _restore(name: bytes) -> bytes:
+    return unquote_to_bytes(name[1:])

@@ -1,0 +1,82 @@
+"""A branch's commits in the order in which they reached it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from git_kaizen.git.commits import Commit
+
+
+class Graph:
+    """Ancestors come first, and a merge follows the commits that it brought in.
+
+    `commits` must begin with the tip. Parents that are not among them are passed over.
+    """
+
+    def __init__(self, commits: Sequence[Commit]) -> None:
+        self.by_id = {commit.oid: commit for commit in commits}
+        self.commits: list[Commit] = []
+        self.position: dict[str, int] = {}
+        self.mainline: list[Commit] = []
+        # Every position up to `_base` is an ancestor; bit n of `_beyond` is position base + 1 + n.
+        self._base: list[int] = []
+        self._beyond: list[int] = []
+        commit: Commit | None = commits[0]
+        while commit:
+            self.mainline.append(commit)
+            commit = self.by_id.get(commit.parents[0]) if commit.parents else None
+        self.mainline.reverse()
+        for step in self.mainline:
+            self._place(step)
+            self._base[-1], self._beyond[-1] = len(self.commits) - 1, 0
+
+    def steps(self) -> Iterator[tuple[Commit, list[Commit]]]:
+        """Each first-parent commit, with the commits that reached the branch through it."""
+        start = 0
+        for step in self.mainline:
+            end = self.position[step.oid]
+            yield step, self.commits[start:end]
+            start = end + 1
+
+    def reaches(self, later: int, earlier: int) -> bool:
+        """Whether the commit at position `later` is, or descends from, the one at `earlier`."""
+        base = self._base[later]
+        return earlier <= base or bool(self._beyond[later] >> (earlier - base - 1) & 1)
+
+    def descends(self, later: str, earlier: str) -> bool:
+        """A commit from before the loaded history is taken to be an ancestor of all of it."""
+        return later != earlier and self.reaches(
+            self.position[later], self.position.get(earlier, -1)
+        )
+
+    def brought_in(self, merge: Commit) -> list[Commit]:
+        """The non-merge commits that a merge added to its first parent's history."""
+        here, first = self.position[merge.oid], self.position.get(merge.parents[0])
+        start = 0 if first is None else self._base[first] + 1
+        return [
+            self.commits[n]
+            for n in range(start, here)
+            if len(self.commits[n].parents) < 2
+            and self.reaches(here, n)
+            and (first is None or not self.reaches(first, n))
+        ]
+
+    def _place(self, step: Commit) -> None:
+        stack = [step]
+        while stack:
+            commit = stack[-1]
+            parents = [parent for parent in commit.parents if parent in self.by_id]
+            waiting = next((parent for parent in parents if parent not in self.position), None)
+            if waiting:
+                stack.append(self.by_id[waiting])
+                continue
+            stack.pop()
+            here = self.position[commit.oid] = len(self.commits)
+            above = [self.position[parent] for parent in parents]
+            base = max((self._base[n] for n in above), default=-1)
+            beyond = 1 << (here - base - 1)
+            for n in above:
+                beyond |= self._beyond[n] >> (base - self._base[n])
+            self.commits.append(commit)
+            self._base.append(base)
+            self._beyond.append(beyond)

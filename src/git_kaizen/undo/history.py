@@ -1,0 +1,154 @@
+"""One reading of a branch: its commits, their changes, and what their messages name."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+
+from git_kaizen.config import Config
+from git_kaizen.git.commits import Commit, read_commits, read_history, shallow_commits
+from git_kaizen.git.patches import MAX_FILE_BYTES
+from git_kaizen.git.repository import Repository
+from git_kaizen.git.sandbox import Sandbox
+from git_kaizen.git.three_way import ThreeWay
+from git_kaizen.text import DAY
+from git_kaizen.undo.cache import Cache
+from git_kaizen.undo.changes import Changes, inverse
+from git_kaizen.undo.claims import read_claims
+from git_kaizen.undo.declared import DeclaredUndos, line_evidence
+from git_kaizen.undo.delta import MISSING, TOO_LARGE
+from git_kaizen.undo.deltas import MAX_PATCH_LINES, Progress, load_deltas
+from git_kaizen.undo.graph import Graph
+from git_kaizen.undo.naming import Rewrites, resolve_claims
+from git_kaizen.undo.pairs import Undo
+from git_kaizen.undo.paths import sort_paths
+from git_kaizen.undo.silent import SilentUndos
+from git_kaizen.undo.status import Relands, SameHand, with_statuses
+from git_kaizen.undo.survival import Fate, Tracker
+
+_NAMED_IN_A_WARNING = 3
+
+
+class History:
+    """Covers the commits since a time, and the horizon before it, where their targets lie."""
+
+    def __init__(
+        self,
+        repo: Repository,
+        sandbox: Sandbox,
+        tip: str,
+        since: float | None,
+        config: Config,
+        rewrites: Rewrites,
+        progress: Progress | None = None,
+    ) -> None:
+        self._config, self._sandbox, self._cache = config, sandbox, Cache(repo)
+        self._horizon = config.revert_horizon_days * DAY
+        start = None if since is None else since - self._horizon
+        commits, cut_short = read_history(repo, tip, start)
+        self.graph = Graph(commits)
+        said = ((c.oid, read_claims(c.message)) for c in commits if len(c.parents) == 1)
+        self._claims = {oid: claims for oid, claims in said if claims}
+        self._namings = resolve_claims(repo, sandbox, self.graph, cut_short, self._claims, rewrites)
+        named = {
+            oid
+            for namings in self._namings.values()
+            for naming in namings
+            for candidate, brought in naming.candidates.items()
+            for oid in (candidate, *brought)
+        }
+        older = sorted(named - self.graph.by_id.keys())
+        commits += read_commits(repo, older, "--no-walk") if older else []
+        self.commits = {commit.oid: commit for commit in commits}
+
+        self._shallow = shallow_commits(repo) & self.commits.keys()
+        needed = named | {step.oid for step in self.graph.mainline}
+        self._wanted = [
+            commit
+            for commit in commits
+            if (len(commit.parents) < 2 or commit.oid in needed) and commit.oid not in self._shallow
+        ]
+        deltas = load_deltas(sandbox, self._cache, self._wanted, progress)
+        paths = {file.path for delta in deltas.values() for file in delta.files}
+        self.paths = sort_paths(sandbox, commits[0].tree, paths, config)
+        self.changes = Changes(deltas, self.paths.ignored)
+
+    def undos(self, same_hand: SameHand) -> list[Undo]:
+        """Every pair with its status, in the order of the undoing commits."""
+        declared = DeclaredUndos(self.commits, self.changes, ThreeWay(self._sandbox), self._cache)
+        silent = SilentUndos(self.graph, self.changes, self._horizon)
+        relands = Relands(self.graph)
+        undos: list[Undo] = []
+        for here, commit in enumerate(self.graph.commits):
+            if len(commit.parents) > 1:
+                continue
+            change = self.changes.of(commit.oid)
+            wanted = inverse(change)
+            named = declared.find(commit, wanted, self._namings.get(commit.oid, ()))
+            own = {undo.target.oid: undo for undo in named}
+            for n, share in silent.find(here, wanted, [u.target.oid for u in named if u.confirmed]):
+                target = self.graph.commits[n]
+                pair = own.get(target.oid) or line_evidence(self.changes, target, commit, wanted)
+                own[target.oid] = replace(pair, share=share)
+            confirmed = [undo for undo in own.values() if undo.confirmed]
+            silent.remember(here, change, [undo.target.oid for undo in confirmed])
+            relands.see(commit, change, confirmed)
+            for undo in confirmed:
+                relands.watch(undo, self.changes.of(undo.target.oid) & wanted)
+            undos += own.values()
+        reverts = self._declared_reverts(undos)
+        return with_statuses(undos, relands.found, reverts, same_hand, self._horizon)
+
+    def fates(self) -> dict[str, Fate]:
+        """What became of each non-merge commit's lines."""
+        period, follow_moves = self._config.survival_days * DAY, self._config.follow_moves
+        return Tracker(self.changes, self.paths.left_out, period, follow_moves).follow(self.graph)
+
+    def warnings(self) -> list[str]:
+        deltas, found = self.changes.deltas, []
+        if self._shallow:
+            found.append(
+                "this clone is shallow, so older commits and the changes of the oldest ones are "
+                "unknown; `git fetch --unshallow` completes it"
+            )
+        if unreadable := [commit.oid[:10] for commit in self._wanted if commit.oid not in deltas]:
+            found.append(
+                f"trees are missing, as in a partial clone, so {len(unreadable):,} commit(s) could "
+                f"not be read ({_some(unreadable)}); a clone without --filter has them"
+            )
+        reasons = {
+            MISSING: "their blobs are missing, as in a partial clone (clone without --filter)",
+            TOO_LARGE: f"they pass the limit of {MAX_FILE_BYTES >> 20} MiB a file or "
+            f"{MAX_PATCH_LINES:,} changed lines a commit",
+        }
+        for state, reason in reasons.items():
+            skipped = sorted(
+                f"{os.fsdecode(file.path)} in {oid[:10]}"
+                for oid, delta in deltas.items()
+                for file in delta.files
+                if file.state == state and file.path not in self.paths.ignored
+            )
+            if skipped:
+                found.append(
+                    f"skipped the lines of {len(skipped):,} file change(s), where only exact "
+                    f"reversals show, because {reason}: {_some(skipped)}"
+                )
+        return found
+
+    def _declared_reverts(self, undos: list[Undo]) -> set[str]:
+        """Commits that say they are reverts, unless their content contradicts them."""
+        said = [undo for undo in undos if "message" in undo.evidence]
+        checked = {undo.undone_by.oid for undo in said}
+        unchecked = {undo.target for undo in undos if undo.target.oid not in checked}
+        return {undo.undone_by.oid for undo in said if undo.confirmed} | {
+            commit.oid for commit in unchecked if _calls_itself_revert(commit)
+        }
+
+
+def _calls_itself_revert(commit: Commit) -> bool:
+    """Its target is out of sight, as when a squash left it off the branch."""
+    return commit.subject.lower().startswith(('revert "', 'reapply "'))
+
+
+def _some(listed: list[str]) -> str:
+    return ", ".join(listed[:_NAMED_IN_A_WARNING]) + (", ..." * (len(listed) > _NAMED_IN_A_WARNING))

@@ -1,0 +1,140 @@
+"""Reading git's patch of one commit into a Delta."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import chain
+from zlib import crc32
+
+from git_kaizen.undo.carry import Carry, Span
+from git_kaizen.undo.delta import BINARY, TEXT, Delta, FileChange, pack, stand_in
+
+_WHITE_SPACE = b" \t\r\f\v"
+_HUNK = re.compile(rb"\n@@ -(\d+),?(\d*) \+\d+,?(\d*)")
+_REMOVED = re.compile(rb"\n-(.*)")
+_ADDED = re.compile(rb"\n\+(.*)")
+_EDITED = re.compile(rb"([^\n]*)\nindex (\w+)\.\.(\w+) \d+\n--- ")
+_HEADER = re.compile(
+    rb"\n(old mode|new mode|new file|deleted file|rename from|rename to|index|Binary) (.*)"
+)
+
+
+class Draft:
+    """A file's change while its commit is being read."""
+
+    def __init__(self, old_path: bytes, new_path: bytes, old_id: bytes, new_id: bytes) -> None:
+        self.sides = old_path, new_path, old_id, new_id
+        self.state = TEXT
+        self.hunks: list[tuple[int, int, int]] = []
+        self.lost: list[int] = []
+        self.gained: list[int] = []
+
+    def unread(self, state: int) -> Draft:
+        """Let the blobs' ids stand for their content."""
+        self.state = state
+        for blob, side in zip(self.sides[2:], (self.lost, self.gained), strict=True):
+            if blob:
+                side.append(stand_in(blob))
+        return self
+
+
+def parse_patch(patch: bytes, unread: Iterable[Draft] = ()) -> Delta:
+    """`unread` are further files of the commit, which the patch leaves out."""
+    drafts: list[Draft] = []
+    spans: list[list[Span]] = []
+    removed: list[bytes] = []
+    added: list[bytes] = []
+    for section in patch.split(b"\ndiff --git ")[1:]:
+        start = section.find(b"\n@@ -")
+        draft = _read_header(section if start < 0 else section[:start], start >= 0)
+        drafts.append(draft)
+        spans.append([])
+        if start < 0:
+            continue
+        old, new = len(removed), len(added)
+        for line, old_count, new_count in _HUNK.findall(section, start):
+            taken, given = int(old_count or 1), int(new_count or 1)
+            draft.hunks.append((int(line) - (taken > 0), taken, given))
+            spans[-1].append((range(old, old := old + taken), range(new, new := new + given)))
+        body = section[start:].translate(None, _WHITE_SPACE).replace(codecs.BOM_UTF8, b"")
+        removed += _REMOVED.findall(body)
+        added += _ADDED.findall(body)
+    carry = Carry(removed, added, spans)
+    went, came = list(map(crc32, removed)), list(map(crc32, added))
+    for draft, file in zip(drafts, spans, strict=True):
+        if file:
+            (first_old, first_new), (last_old, last_new) = file[0], file[-1]
+            draft.lost += _real(went, first_old.start, last_old.stop, carry.rewrapped_from)
+            draft.gained += _real(came, first_new.start, last_new.stop, carry.rewrapped_to)
+    drafts += unread
+    _cancel_moves(drafts)
+    files = [FileChange(*d.sides, d.state, d.hunks, pack(d.lost), pack(d.gained)) for d in drafts]
+    return Delta(files, pack(went), pack(came), *map(pack, zip(*carry.pairs, strict=True)))
+
+
+def _read_header(header: bytes, has_lines: bool) -> Draft:
+    if edited := _EDITED.match(header):
+        path = _unquote(edited[1][: len(edited[1]) // 2])
+        return Draft(path, path, short_id(edited[2]), short_id(edited[3]))
+    fields = dict(_HEADER.findall(header))
+    names = header.partition(b"\n")[0]
+    path = names[: len(names) // 2]
+    old_id, _, new_id = fields.get(b"index", b"").partition(b" ")[0].partition(b"..")
+    draft = Draft(
+        b"" if b"new file" in fields else _unquote(fields.get(b"rename from", path)),
+        b"" if b"deleted file" in fields else _unquote(fields.get(b"rename to", path)),
+        short_id(old_id),
+        short_id(new_id),
+    )
+    if b"old mode" in fields:
+        draft.lost.append(stand_in(fields[b"old mode"]))
+        draft.gained.append(stand_in(fields[b"new mode"]))
+    if b"Binary" in fields:
+        return draft.unread(BINARY)
+    return draft if has_lines else draft.unread(TEXT)
+
+
+def short_id(oid: bytes) -> bytes:
+    return oid[:16] if oid.strip(b"0") else b""
+
+
+def _unquote(path: bytes) -> bytes:
+    if not path.startswith(b'"'):
+        return path
+    return path[1:-1].decode("unicode_escape").encode("latin-1")
+
+
+def _real(hashes: list[int], start: int, stop: int, rewrapped: set[int]) -> Iterable[int]:
+    if not rewrapped:
+        return filter(None, hashes[start:stop])
+    return (hashes[n] for n in range(start, stop) if hashes[n] and n not in rewrapped)
+
+
+def _cancel_moves(drafts: list[Draft]) -> None:
+    """Strike lines that both went and came: first within each file, then between files."""
+    for draft in drafts:
+        if draft.lost and draft.gained:
+            _cancel([draft])
+    if len(drafts) > 1:
+        _cancel(drafts)
+
+
+def _cancel(drafts: list[Draft]) -> None:
+    sides = [draft.lost for draft in drafts], [draft.gained for draft in drafts]
+    both = set(chain(*sides[0])).intersection(chain(*sides[1]))
+    if not both:
+        return
+    lost, gained = (Counter(filter(both.__contains__, chain(*side))) for side in sides)
+    for side in sides:
+        spare = {line: min(count, gained[line]) for line, count in lost.items()}
+        for lines in side:
+            kept = []
+            for line in lines:
+                if spare.get(line):
+                    spare[line] -= 1
+                else:
+                    kept.append(line)
+            lines[:] = kept

@@ -1,0 +1,211 @@
+"""Following each added line along the first-parent history until somebody removes it."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import dataclass, field
+from itertools import compress, repeat
+
+from git_kaizen.git.commits import Commit
+from git_kaizen.undo.changes import Changes
+from git_kaizen.undo.delta import MISSING, PIECE, TEXT, TOO_LARGE, Delta, unpack
+from git_kaizen.undo.graph import Graph
+
+
+@dataclass(slots=True, eq=False)
+class Fate:
+    """What became of the lines of one commit that reached the branch at `landed`."""
+
+    commit: Commit
+    landed: int
+    added: int = 0
+    # (seconds after landing, removing commit) to a number of lines. The commit is None if the
+    # lines were lost from sight, in a file that could not be read.
+    removals: dict[tuple[int, Commit | None], int] = field(default_factory=dict)
+
+
+# A line has no owner if it is blank, old or left out, and several if lines were joined.
+Owner = Fate | tuple[Fate, ...] | None
+_Grave = tuple[Fate, tuple[int, Commit | None]]
+_MOST_OWNERS = 64
+
+
+class Tracker:
+    """Keeps the owner of each line of each file. `period` is how long a line must last."""
+
+    def __init__(
+        self, changes: Changes, left_out: Set[bytes], period: float, follow_moves: bool
+    ) -> None:
+        self._changes, self._left_out = changes, left_out
+        self._period, self._follow_moves = period, follow_moves
+        self._files: dict[bytes, list[Owner]] = {}
+        # Young lines that were removed, by file and hash, in case they come back in time.
+        self._graves: dict[int, list[_Grave]] = {}
+        self._next_sweep = 0.0
+
+    def follow(self, graph: Graph) -> dict[str, Fate]:
+        fates: dict[str, Fate] = {}
+        for step, side in graph.steps():
+            sources = [commit for commit in [*side, step] if len(commit.parents) < 2]
+            fates |= {commit.oid: Fate(commit, step.time) for commit in sources}
+            if delta := self._changes.deltas.get(step.oid):
+                self._step(step, delta, [fates[commit.oid] for commit in sources])
+        return fates
+
+    def _step(self, step: Commit, delta: Delta, sources: list[Fate]) -> None:
+        before = [self._files.pop(file.old_path, []) for file in delta.files]
+        gone: list[Owner] = []
+        for file, owners in zip(delta.files, before, strict=True):
+            if file.state != TEXT:
+                unread = file.state in (MISSING, TOO_LARGE) and file.new_path
+                for fate, count in _tally(owners).items():
+                    _remove(fate, step, None if unread else step, count)
+                owners.clear()
+            elif file.hunks:
+                owners += repeat(None, file.hunks[-1][0] + file.hunks[-1][1] - len(owners))
+                for start, taken, _ in file.hunks:
+                    gone += owners[start : start + taken]
+
+        went, came = self._keys(delta)
+        carried = self._carry(delta, gone, came)
+        removers: dict[int, list[Commit]] = {}
+        born: list[Owner]
+        if len(step.parents) < 2:
+            own = sources[-1]
+            born = [own if key else None for key in came]
+            own.added = len(came) - came.count(0)
+        else:
+            makers, removers = self._replay(sources)
+            born = [makers[key].pop() if makers.get(key) else None for key in came]
+            for fate, count in _tally(born).items():
+                fate.added += count
+        for position, owner in carried.items():
+            born[position] = owner
+        if self._follow_moves:
+            self._revive(step, delta, came, born)
+        self._bury(step, gone, went, removers)
+
+        taken_up = 0
+        for file, owners in zip(delta.files, before, strict=True):
+            after: list[Owner] = []
+            kept_from = 0
+            for start, taken, given in file.hunks:
+                after += owners[kept_from:start]
+                after += born[taken_up : taken_up + given]
+                kept_from, taken_up = start + taken, taken_up + given
+            if file.new_path:
+                owners[:kept_from] = after
+                self._files[file.new_path] = owners
+
+    def _keys(self, delta: Delta) -> tuple[list[int], list[int]]:
+        """Removed and added lines by file and hash. An added line that does not count is 0."""
+        removed, added = unpack(delta.removed), unpack(delta.added)
+        went: list[int] = []
+        came: list[int] = []
+        for file in delta.files:
+            if not file.hunks:
+                continue
+            key = self._changes.file_key(file)
+            _, taken, given = map(sum, zip(*file.hunks, strict=True))
+            went += [key + line for line in removed[len(went) : len(went) + taken]]
+            if file.path in self._left_out:
+                came += repeat(0, given)
+            else:
+                came += [line and key + line for line in added[len(came) : len(came) + given]]
+        return went, came
+
+    def _pairs(self, delta: Delta) -> Iterator[tuple[int, int]]:
+        if self._follow_moves:
+            yield from zip(unpack(delta.carried_from), unpack(delta.carried_to), strict=True)
+
+    def _carry(self, delta: Delta, gone: list[Owner], came: list[int]) -> dict[int, Owner]:
+        """Take the lines that live on out of `gone` and `came`; give their owners by position."""
+        carried: dict[int, Owner] = {}
+        for old, new in self._pairs(delta):
+            came[new] = 0
+            if old != PIECE and gone[old]:
+                carried[new] = _both(carried.get(new), gone[old])
+                gone[old] = None
+        return carried
+
+    def _replay(self, sources: list[Fate]) -> tuple[dict[int, list[Fate]], dict[int, list[Commit]]]:
+        """Who, on a merged branch, wrote the lines that it still has, and removed older ones."""
+        makers: defaultdict[int, list[Fate]] = defaultdict(list)
+        removers: defaultdict[int, list[Commit]] = defaultdict(list)
+        for fate in sources:
+            if not (delta := self._changes.deltas.get(fate.commit.oid)):
+                continue
+            went, came = self._keys(delta)
+            gone = [makers[key].pop() if makers.get(key) else None for key in went]
+            moved: set[int] = set()
+            for old, new in self._pairs(delta):
+                moved.add(new)
+                if old != PIECE and (maker := gone[old]) and came[new]:
+                    makers[came[new]].append(maker)
+            for key, maker in zip(went, gone, strict=True):
+                if not maker:
+                    removers[key].append(fate.commit)
+            for position, key in enumerate(came):
+                if key and position not in moved:
+                    makers[key].append(fate)
+        return makers, removers
+
+    def _bury(
+        self, step: Commit, gone: list[Owner], went: list[int], removers: dict[int, list[Commit]]
+    ) -> None:
+        if step.time > self._next_sweep:
+            self._graves = {k: g for k, g in self._graves.items() if g and self._young(g[-1], step)}
+            self._next_sweep = step.time + self._period
+        deaths: defaultdict[tuple[Owner, Commit], list[int]] = defaultdict(list)
+        for owner, key in compress(zip(gone, went, strict=True), gone):
+            deaths[owner, removers[key].pop() if removers.get(key) else step].append(key)
+        for (owner, remover), keys in deaths.items():
+            for fate in _fates(owner):
+                grave = fate, _remove(fate, step, remover, len(keys))
+                for key in keys if self._young(grave, step) else ():
+                    self._graves.setdefault(key, []).append(grave)
+
+    def _revive(self, step: Commit, delta: Delta, came: list[int], born: list[Owner]) -> None:
+        """A hunk that mostly restores young lines restores them to their authors too."""
+        if self._graves.keys().isdisjoint(came):
+            return
+        end = 0
+        for _, _, given in (hunk for file in delta.files for hunk in file.hunks):
+            end += given
+            lines = [n for n in range(end - given, end) if came[n]]
+            known = [n for n in lines if self._waiting(came[n], step)]
+            for n in known if 2 * len(known) > len(lines) else ():
+                if self._waiting(came[n], step):
+                    fate, removal = self._graves[came[n]].pop()
+                    fate.removals[removal] -= 1
+                    born[n] = _both(fate, born[n])
+
+    def _waiting(self, key: int, step: Commit) -> bool:
+        graves = self._graves.get(key)
+        return bool(graves and self._young(graves[-1], step))
+
+    def _young(self, grave: _Grave, step: Commit) -> bool:
+        return step.time - grave[0].landed <= self._period
+
+
+def _remove(fate: Fate, step: Commit, by: Commit | None, count: int) -> tuple[int, Commit | None]:
+    removal = max(0, step.time - fate.landed), by
+    fate.removals[removal] = fate.removals.get(removal, 0) + count
+    return removal
+
+
+def _fates(owner: Owner) -> Sequence[Fate]:
+    return owner if isinstance(owner, tuple) else (owner,) if owner else ()
+
+
+def _both(one: Owner, other: Owner) -> Owner:
+    return (*_fates(one), *_fates(other))[-_MOST_OWNERS:] if one and other else one or other
+
+
+def _tally(owners: list[Owner]) -> Counter[Fate]:
+    tally: Counter[Fate] = Counter()
+    for owner, count in Counter(owners).items():
+        for fate in _fates(owner):
+            tally[fate] += count
+    return tally
