@@ -31,11 +31,12 @@ def console() -> Console:
 
 def print_report(report: Report, out: Console) -> None:
     start = f"{report.since[:10]} to" if report.since else "all history to"
+    tip = f"; tip {report.tip[:10]}" if report.tip else ""
     sizes = [
         figures.plural(report.totals.commits, "commit"),
         figures.plural(report.totals.sessions, "session"),
     ]
-    out.print(f"{', '.join(sizes)}; {start} {report.as_of[:10]}; tip {report.tip[:10]}")
+    out.print(f"{', '.join(sizes)}; {start} {report.as_of[:10]}{tip}")
     for metric in CATALOGUE.values():
         out.print()
         out.print(
