@@ -177,9 +177,11 @@ def test_a_retracted_record_leaves_everything_but_the_notes(repo):
     assert bring_in(repo, [wrong])["imported"] == 0
     assert standing(repo) == rows_of(view(repo, "docs").read_text()) == [kept]
     assert repo.git("grep", "-c", '"success":false', "refs/notes/kaizen")
-    for unknown in ("0" * 32, name[:2], repo.records("retraction")[0]["id"]):
+    for unknown in ("0" * 32, name[:2]):
         with pytest.raises(BadInput):
             withdrawal.retract(repo.open(), unknown)
+    withdrawal.retract(repo.open(), repo.records("retraction")[0]["id"])
+    assert rows_of(view(repo, "docs").read_text()) == [kept, wrong]
 
 
 def test_sync_makes_the_files_in_a_fresh_clone(repo, tmp_path):

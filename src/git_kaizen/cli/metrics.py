@@ -1,4 +1,4 @@
-"""The `metrics` commands. Those that read history import it late: `record` must start quickly."""
+"""The `metrics` commands."""
 
 from __future__ import annotations
 
@@ -15,7 +15,21 @@ from git_kaizen.interop import withdrawal
 from git_kaizen.interop.executions import read_executions
 
 
-@click.group(commands=[record, import_])
+class _Commands(click.Group):
+    """Those that read history are imported late, so that `record` starts quickly."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return ["record", "show", "list", "export", "import", "prune", "retract", "optimize"]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in self.commands:
+            return self.commands[cmd_name]
+        from git_kaizen.cli.profiles import list_, optimize, show
+
+        return {"show": show, "list": list_, "optimize": optimize}.get(cmd_name)
+
+
+@click.group(cls=_Commands, commands=[record, import_])
 def metrics() -> None:
     """Record, show and maintain agents' executions (ADR-004)."""
 
@@ -24,7 +38,7 @@ def metrics() -> None:
 @click.argument("agent", required=False)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object that holds them all.")
 def export(agent: str | None, as_json: bool) -> None:
-    """Print the executions of AGENT, or all, as JSON Lines, oldest first."""
+    """Print executions as JSON Lines, oldest first: AGENT's, or all."""
     found = read_executions(Repository())
     executions = found.ledger.standing if agent is None else found.of(agent)
     warn(found.warnings)

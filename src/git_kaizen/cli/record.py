@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from git_kaizen.capture.identity import identify
+from git_kaizen.capture.closing import with_session
 from git_kaizen.cli.output import say, warn
 from git_kaizen.errors import BadInput
 from git_kaizen.git.repository import Repository
@@ -27,6 +27,7 @@ from git_kaizen.store.executions import is_plain_name
 @click.option("--quality", "quality_score", type=float, metavar="0-1", help="Its quality score.")
 @click.option("--metric", metavar="NAME=VALUE", help="The primary metric.")
 @click.option("--target", type=float, metavar="VALUE", help="The primary metric's target.")
+@click.option("--lower-is-better", is_flag=True, help="The target is a ceiling, not a floor.")
 @click.option(
     "--metadata", metavar="KEY=VALUE", multiple=True, help="Repeatable; or one JSON object."
 )
@@ -57,6 +58,7 @@ def record(
     failure: bool,
     metric: str | None,
     target: float | None,
+    lower_is_better: bool,
     metadata: tuple[str, ...],
     source: str | None,
     commit: str | None,
@@ -79,9 +81,10 @@ def record(
     options |= {"agent": agent, "success": success if has_outcome else None}
     fields |= {name: value for name, value in options.items() if value is not None}
     _merge(fields, "primary_metric", _primary_metric(metric, target, fields))
+    _merge(fields, "primary_metric", {"lower_is_better": True} if lower_is_better else {})
     for entry in metadata:
         _merge(fields, "metadata", _metadata(entry))
-    _add_session(repo, fields)
+    fields = with_session(repo, fields)
     recorded = record_execution(repo, fields, commit=commit, stage=stage, place=place)
     warn(recorded.warnings)
     say(f"{'Staged' if stage else 'Recorded'} {recorded.id} for {fields['agent']}.")
@@ -143,15 +146,3 @@ def _merge(fields: dict[str, Any], name: str, more: dict[str, Any]) -> None:
     """A value that is no object is left for the check to refuse."""
     if more and isinstance(fields.get(name), dict | None):
         fields[name] = (fields.get(name) or {}) | more
-
-
-def _add_session(repo: Repository, fields: dict[str, Any]) -> None:
-    """Fill in what the environment knows, unless the record is about another session."""
-    who = identify(repo)
-    if who is None:
-        return
-    known: dict[str, Any] = {"agent": who.agent}
-    if who.session_id is None or fields.get("session_id") in (None, who.session_id):
-        known |= {"session_id": who.session_id, "flavor": who.flavor}
-        known |= {"model": who.model, "labels": who.labels}
-    fields |= {k: value for k, value in known.items() if value and fields.get(k) is None}

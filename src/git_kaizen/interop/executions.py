@@ -39,11 +39,14 @@ class Executions:
         return self.by_agent.get(agent, [])
 
 
-def read_executions(repo: Repository) -> Executions:
+def read_executions(repo: Repository, as_of: float | None = None) -> Executions:
+    """`as_of` hides later executions from the ledger; `records` are always all."""
     with views.without_collector():
         records = read_records(repo)
         ledger = read_ledger(records)
         strays = views.unimported(repo, records, ledger)
+        if as_of is not None:
+            ledger = read_ledger(records.as_of(as_of))
     named = {record.text("agent") or "" for record in records.stored}
     for place in (METRICS_PATH, AGENTS_PATH) if repo.work_tree else ():
         named.update(folder.name for folder in Path(repo.work_tree or "", place).glob("*/"))

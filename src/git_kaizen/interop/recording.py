@@ -7,18 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from git_kaizen.errors import BadInput
-from git_kaizen.git.objects import object_id
 from git_kaizen.git.repository import Repository
 from git_kaizen.interop import views
 from git_kaizen.interop.checks import Invalid, check_execution
 from git_kaizen.interop.secrets import find_secrets, secret_warning
 from git_kaizen.records import new_record, timestamp
 from git_kaizen.store import staging
-from git_kaizen.store.append import NOTES_REF
 from git_kaizen.store.executions import Execution, as_record, spell
-from git_kaizen.store.read import collect
-
-_COMMITS_SEARCHED = 200
+from git_kaizen.store.placement import newest_commit
 
 
 @dataclass(frozen=True)
@@ -58,24 +54,9 @@ def record_execution(
         )
     claim = {} if commit is None else {"commit": repo.commit(commit)}
     record = as_record(Execution(moment, line, new_record("execution")["id"], given), **claim)
-    target = claim.get("commit") or _newest_commit(repo, session)
+    target = claim.get("commit") or newest_commit(repo, session or None)
     warnings = [secret_warning("the record", what) for what in find_secrets([line]).values()]
     if stage:
         staging.stage(repo, session, spell(record), target)
         return Recorded(record["id"], warnings + views.refresh(repo))
     return Recorded(record["id"], warnings + views.store_records(repo, [record], target))
-
-
-def _newest_commit(repo: Repository, session: str) -> str:
-    """The session's, if it is among the latest commits of the local branches; else HEAD."""
-    if session:
-        notes = ("--no-notes", f"--notes={NOTES_REF}", "--format=%H%n%N", "--no-show-signature")
-        latest = (f"--max-count={_COMMITS_SEARCHED}", "--ignore-missing", "HEAD", "--branches")
-        mark = b'"session_id":' + spell(session)
-        for entry in repo.attempt("log", "-z", *notes, *latest, "--").output.split(b"\0"):
-            oid, *lines = entry.split(b"\n")
-            records = collect([("", [line for line in lines if mark in line])])
-            claims = (r.claims_authorship and r.text("session_id") == session for r in records)
-            if any(claims) and (commit := repo.find_commit(oid.decode(errors="replace"))):
-                return commit
-    return repo.find_commit("HEAD") or object_id(repo, b"tree", b"")

@@ -9,8 +9,8 @@ from git_kaizen.git.notes import list_notes
 from git_kaizen.git.objects import ObjectReader
 from git_kaizen.git.repository import Repository
 from git_kaizen.store import spool, staging
-from git_kaizen.store.append import NOTES_REF
-from git_kaizen.store.read import FETCHED_REFS, MAX_NOTE_BYTES
+from git_kaizen.store.append import MAX_NOTE_BYTES, NOTES_REF, note_lines
+from git_kaizen.store.read import FETCHED_REFS
 
 _NOTE_PATH = re.compile(r"([0-9a-f]{2}/)*[0-9a-f]+")
 
@@ -26,7 +26,8 @@ def position(repo: Repository) -> Position:
     # In the order in which a record travels, so that one on its way is not missed.
     waiting = [*staging.entries(repo), *spool.entries(repo)]
     lines = {line for entry in waiting for line in entry.lines}
-    return Position(repo.refs(NOTES_REF, FETCHED_REFS), lines)
+    refs = repo.refs(NOTES_REF, FETCHED_REFS)
+    return Position({name: refs[name] for name in refs if name.endswith("/kaizen")}, lines)
 
 
 def gained(repo: Repository, old: Position, new: Position) -> set[bytes] | None:
@@ -40,9 +41,10 @@ def gained(repo: Repository, old: Position, new: Position) -> set[bytes] | None:
     with ObjectReader(repo, MAX_NOTE_BYTES) as reader:
         for lines, blobs in zip((before, after), notes, strict=True):
             for note in reader.read_all(blobs):
-                if note is None or note.data is None:
+                held = note_lines(note.data) if note else None
+                if held is None:
                     return None
-                lines.update(filter(None, map(bytes.strip, note.data.split(b"\n"))))
+                lines.update(map(bytes.strip, held))
     return after - before if before <= after else None
 
 

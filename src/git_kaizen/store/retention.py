@@ -41,8 +41,4 @@ def find_retractable(records: RecordSet, name: str) -> Record:
             hint=f"give at least {_SHORTEST_PREFIX} characters of an id that "
             "`git kaizen metrics show AGENT` or `git notes --ref=kaizen show REV` prints",
         )
-    if matches[0].kind == "retraction":
-        raise BadInput(
-            f"{name!r} is a retraction, which is final", hint="record the withdrawn fact again"
-        )
     return matches[0]

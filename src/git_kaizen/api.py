@@ -1,0 +1,116 @@
+"""The public Python API. Import these names from `git_kaizen`; all other modules are private."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from git_kaizen.capture.closing import with_session
+from git_kaizen.errors import BadInput as BadInput
+from git_kaizen.errors import KaizenError as KaizenError
+from git_kaizen.git.repository import Repository
+from git_kaizen.interop import withdrawal
+from git_kaizen.interop.executions import Executions, read_executions
+from git_kaizen.interop.importing import import_ledgers
+from git_kaizen.interop.recording import record_execution
+from git_kaizen.interop.summary import Summary as Summary
+from git_kaizen.interop.summary import summarise
+from git_kaizen.metrics.analysis import analyse
+from git_kaizen.metrics.groups import group_namer
+from git_kaizen.metrics.measurement import Measurement as Measurement
+from git_kaizen.metrics.scores import Group as Group
+from git_kaizen.metrics.scores import Report as Report
+from git_kaizen.metrics.scores import score
+from git_kaizen.metrics.window import DEFAULT_SPAN, Query
+from git_kaizen.optimizer.loop import optimize
+from git_kaizen.optimizer.values import AgentAnalysis as AgentAnalysis
+from git_kaizen.optimizer.values import Recommendation as Recommendation
+
+
+class KaizenWarning(UserWarning):
+    """What the command line would print as a warning."""
+
+
+class MetricsStore:
+    """The executions of the repository around `path`."""
+
+    def __init__(self, path: str | os.PathLike[str] = ".") -> None:
+        self._repo = Repository(path)
+
+    def record(
+        self, execution: Mapping[str, Any], *, commit: str | None = None, stage: bool = False
+    ) -> str:
+        """Store ADR-004's fields and return the record's id. `timestamp` defaults to now."""
+        fields = with_session(self._repo, execution)
+        recorded = record_execution(self._repo, fields, commit=commit, stage=stage)
+        _warn(recorded.warnings)
+        return recorded.id
+
+    def agents(self) -> list[str]:
+        """Those that have executions, by name."""
+        return list(self._read().by_agent)
+
+    def executions(self, agent: str) -> list[dict[str, Any]]:
+        """Oldest first, each with the fields that were given."""
+        return [execution.fields for execution in self._read().by_agent.get(agent, [])]
+
+    def summary(self, agent: str) -> Summary:
+        return summarise(agent, self._read().by_agent.get(agent, []))
+
+    def import_path(
+        self, path: str | os.PathLike[str], *, agent: str | None = None, skip_invalid: bool = False
+    ) -> int:
+        """Import a file or a metrics folder, and return how many records were new."""
+        result = import_ledgers(self._repo, [Path(path)], agent=agent, skip_invalid=skip_invalid)
+        _warn(result.warnings)
+        return result.imported
+
+    def prune(self, agent: str | None = None, *, dry_run: bool = False) -> int:
+        """Apply the configured retention, and return how many executions were past it."""
+        result = withdrawal.prune(self._repo, agent, dry_run=dry_run)
+        _warn(result.warnings)
+        return result.pruned
+
+    def retract(self, record_id: str, *, reason: str | None = None) -> None:
+        _warn(withdrawal.retract(self._repo, record_id, reason).warnings)
+
+    def _read(self) -> Executions:
+        found = read_executions(self._repo)
+        _warn(found.warnings)
+        return found
+
+
+class OptimizationLoop:
+    """Recommendations from a store's executions and from a window of its history."""
+
+    def __init__(
+        self, store: MetricsStore, *, branch: str = "HEAD", since: str | None = DEFAULT_SPAN
+    ) -> None:
+        self._repo, self._query = store._repo, Query(branch, since)
+
+    def run(self, agent: str | None = None, *, dry_run: bool = False) -> list[AgentAnalysis]:
+        """Analyse one agent or all and, unless `dry_run`, add what is new to the history."""
+        result = optimize(self._repo, agent, self._query, dry_run=dry_run)
+        _warn(result.warnings)
+        return result.agents
+
+
+def report(
+    path: str | os.PathLike[str] = ".",
+    *,
+    by: str = "agent",
+    branch: str = "HEAD",
+    since: str | None = DEFAULT_SPAN,
+    as_of: str | None = None,
+) -> Report:
+    """What `git kaizen report` shows. `since=None` reads all history."""
+    group_namer(by)  # A misspelt key fails before the history is read.
+    return score(analyse(Repository(path), Query(branch, since, as_of)), by)
+
+
+def _warn(messages: Iterable[str]) -> None:
+    for message in messages:
+        warnings.warn(message, KaizenWarning, stacklevel=3)

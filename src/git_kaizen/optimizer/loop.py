@@ -1,0 +1,92 @@
+"""Analysing agents, and keeping the history of what was recommended."""
+
+from __future__ import annotations
+
+import hashlib
+import time
+from dataclasses import asdict
+from typing import Any
+
+from git_kaizen.git.repository import Repository
+from git_kaizen.interop import views
+from git_kaizen.metrics.measurement import ENOUGH
+from git_kaizen.metrics.profiles import Profile, read_profiles
+from git_kaizen.metrics.window import Query
+from git_kaizen.optimizer import self_reports, witnessed
+from git_kaizen.optimizer.values import AgentAnalysis, Optimization
+from git_kaizen.records import timestamp
+from git_kaizen.store.documents import ANALYSIS, RECOMMENDATION, document_record, documents
+from git_kaizen.store.executions import spell
+from git_kaizen.store.read import RecordSet
+from git_kaizen.undo.deltas import Progress
+
+
+def optimize(
+    repo: Repository,
+    agent: str | None,
+    query: Query,
+    *,
+    dry_run: bool = False,
+    progress: Progress | None = None,
+) -> Optimization:
+    """Analyse one agent, or each that has executions or undone work, and store what is new."""
+    warnings = [] if dry_run else views.refresh(repo)
+    profiles = read_profiles(repo, query, progress)
+    if agent is None:
+        chosen = [profiles.of(name) for name in profiles.agents()]
+        chosen = [profile for profile in chosen if profile.executions or profile.undone]
+    else:
+        chosen = [profiles.find(agent)]
+    analyses = [analyse_agent(profile) for profile in chosen]
+    records = [] if dry_run else _new_records(analyses, profiles.stored.records)
+    if records:
+        warnings += views.store_records(repo, records)
+    added = sum(record["kind"] == RECOMMENDATION for record in records)
+    return Optimization(analyses, added, profiles.warnings + warnings)
+
+
+def analyse_agent(profile: Profile) -> AgentAnalysis:
+    fields = [execution.fields for execution in profile.executions]
+    return AgentAnalysis(
+        agent=profile.agent,
+        input_fingerprint=_fingerprint(profile),
+        executions=len(fields),
+        executions_needed=max(0, self_reports.FEWEST_EXECUTIONS - len(fields)),
+        commits=profile.commits,
+        commits_needed=max(0, ENOUGH - profile.commits),
+        recommendations=[*witnessed.recommend(profile), *self_reports.recommend(fields)],
+    )
+
+
+def _fingerprint(profile: Profile) -> str:
+    """Of all that the rules read, and so not of the time or of others' work."""
+    figures = [profile.independent[name] for name in ("revert_rate", "line_survival")]
+    history = [(found.numerator, found.denominator) for found in figures]
+    undone = [(undo.target.oid, undo.undone_by.oid) for undo in profile.undone]
+    lines = [spell([profile.agent, history, undone]), *(e.line for e in profile.executions)]
+    return hashlib.sha256(b"\n".join(lines)).hexdigest()
+
+
+def _new_records(analyses: list[AgentAnalysis], records: RecordSet) -> list[dict[str, Any]]:
+    """The analysis holds every agent's latest, so analysing one forgets no other."""
+    earlier = documents(records, ANALYSIS)
+    before = earlier[-1].get("agents") if earlier else None
+    before = before if isinstance(before, dict) else {}
+    agents = before | {analysis.agent: asdict(analysis) for analysis in analyses}
+    if agents == before:
+        return []
+    # Later than the last analysis, whatever the clock that dated it.
+    now = timestamp(max([time.time(), *(r.time + 0.001 for r in records.of_kind(ANALYSIS))]))
+    fingerprint = hashlib.sha256(spell(agents)).hexdigest()
+    content = {"timestamp": now, "input_fingerprint": fingerprint, "agents": agents}
+    stored = (r.fields.get("content") for r in records.stored if r.kind == RECOMMENDATION)
+    advised = {str(c.get("input_fingerprint")) for c in stored if isinstance(c, dict)}
+    advice = [
+        {"timestamp": now, "agent": analysis.agent, "input_fingerprint": analysis.input_fingerprint}
+        | asdict(recommendation)
+        for analysis in analyses
+        if analysis.input_fingerprint not in advised
+        for recommendation in analysis.recommendations
+    ]
+    new = [document_record(RECOMMENDATION, line) for line in advice]
+    return [*new, document_record(ANALYSIS, content)]
