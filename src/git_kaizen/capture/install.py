@@ -11,7 +11,7 @@ from git_kaizen.capture.shims import GIT_HOOKS, remove_shims, shim_call, shim_fo
 from git_kaizen.git.repository import Repository
 
 _CONFIG_HOOKS_SINCE = (2, 54)
-_LEFTHOOK_FILES = ("lefthook*.y*ml", ".lefthook*.y*ml")
+_LEFTHOOK_FILES = ("lefthook*.*", ".lefthook*.*", ".config/lefthook*.*")
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,8 @@ class Hooks:
         asked = repo.run("rev-parse", "--path-format=absolute", "--git-path", "hooks")
         self.folder = Path(os.fsdecode(asked.removesuffix(b"\n"))).resolve()
         self._default = Path(repo.common_dir, "hooks").resolve()
+        top = Path(repo.work_tree or repo.git_dir)
+        self._lefthook = [path for name in _LEFTHOOK_FILES for path in top.glob(name)]
         version = repo.run("version").split()[2].split(b".")[:2]
         self._has_config_hooks = tuple(map(int, version)) >= _CONFIG_HOOKS_SINCE
 
@@ -61,6 +63,15 @@ class Hooks:
     def records_commits(self) -> bool:
         route = self._route("post-commit")
         return shim_folder(self._repo).is_dir() and not self.obstacle(route)
+
+    def lefthook_lines(self) -> list[str]:
+        """For `lefthook-local.yml`, if `lefthook install` would displace a chain."""
+        lines = []
+        for route in self.plan() if self._lefthook else ():
+            if route.via == "file":
+                lines += [f"{route.hook}:", "  commands:", "    git-kaizen:"]
+                lines += [f'      run: {shim_call(route.hook)} "{{1}}" "{{2}}"']
+        return lines
 
     def install(self) -> list[Route]:
         write_shims(self._repo)
@@ -88,13 +99,11 @@ class Hooks:
     def _route(self, name: str) -> Route:
         # husky generates `.husky/_`, whose files run those of the same name in `.husky`.
         editable = (self.folder.parent if self.folder.name == "_" else self.folder) / name
-        top = Path(self._repo.work_tree or self._repo.git_dir)
-        lefthook = [path for pattern in _LEFTHOOK_FILES for path in top.glob(pattern)]
-        for path in (editable, *lefthook):
-            if f"/kaizen/hooks/{name}".encode() in chains.content(path).replace(b"../kaizen", b""):
+        for path in (editable, *self._lefthook):
+            if f"/kaizen/hooks/{name}".encode() in chains.content(path):
                 return Route(name, "line", path)
         private = self._is_private(self.folder)
-        if self._has_config_hooks and (lefthook or not private):
+        if self._has_config_hooks and (self._lefthook or not private):
             return Route(name, "config", Path(self._repo.common_dir, "config"))
         if private:
             return Route(name, "file", chains.chain_path(self.folder, name))

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from git_kaizen.capture import scraps
-from git_kaizen.capture.identity import Identity, identify, session_file
+from git_kaizen.capture.identity import OWN_VARIABLES, Identity, identify, session_file
 from git_kaizen.capture.payloads import Payload, parse_payload
 from git_kaizen.capture.rewrites import catch_up
 from git_kaizen.git.reflog import count_moves
@@ -68,12 +68,13 @@ def handle(repo: Repository, installed_for: str, event: str, data: bytes) -> Non
     flush(repo, _PATIENCE)
 
 
-def _identity(repo: Repository, payload: Payload) -> Identity:
+def _identity(repo: Repository, payload: Payload) -> Identity | None:
     """KAIZEN_* wins, as it does for commits; other variables may be an outer agent's."""
-    own = {name: value for name, value in os.environ.items() if name.startswith("KAIZEN_")}
-    who = identify(repo, own) or Identity(None, None, None, None, {})
-    session_id = who.session_id or payload.session_id
-    return Identity(who.persona, payload.flavor, session_id, who.model or payload.model, who.labels)
+    reported = {"KAIZEN_SESSION": payload.session_id or "", "KAIZEN_MODEL": payload.model or ""}
+    own = {name: value for name in OWN_VARIABLES if (value := os.environ.get(name))}
+    if who := identify(repo, reported | own):
+        who.flavor = payload.flavor
+    return who
 
 
 def _records(

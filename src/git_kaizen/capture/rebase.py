@@ -8,8 +8,10 @@ from git_kaizen.git.objects import ObjectReader
 from git_kaizen.git.repository import Repository
 from git_kaizen.store.rewrite import Rewrite
 
-_PICKS = ("pick", "p", "reword", "r", "fixup", "f", "squash", "s")
-_EDITS = ("edit", "e")
+_REPLAYING_STATES = {
+    **dict.fromkeys(("pick", "p", "reword", "r", "edit", "e", "merge", "m"), ("running",)),
+    **dict.fromkeys(("fixup", "f", "squash", "s"), ("running", "stopped")),
+}
 
 
 def in_rebase(repo: Repository) -> bool:
@@ -19,14 +21,14 @@ def in_rebase(repo: Repository) -> bool:
 def journalled(repo: Repository) -> list[Rewrite]:
     """The replays so far, from the journal that the post-commit shim keeps.
 
-    A line is `COMMIT running|stopped STEP`. A step's replay is the first commit made under it;
-    at an `edit` stop the replay is over, or was a fast-forward that made none.
+    A line is `COMMIT STATE STEP`. A step's replay is the first commit made under it. At an
+    `edit` stop the replay is over, or was a fast-forward; a fixup stops at a conflict.
     """
     steps: dict[str, str] = {}
     journal = Path(repo.git_dir, "rebase-merge", "kaizen-journal")
     for commit, state, command, *words in _rows(journal, 4):
         with_message = words[0] in ("-C", "-c")
-        if command in _PICKS or (command in _EDITS and state != "stopped") or with_message:
+        if state in _REPLAYING_STATES.get(command, ()) and (with_message or command[0] != "m"):
             steps.setdefault(words[with_message], commit)
     if not steps:
         return []

@@ -111,15 +111,17 @@ def _recommitted(repo: Repository, commit: str, left: list[str], base: list[str]
         return []
     changes = changed_lines(repo, [commit, *dropped])
     result = changes.pop(commit)
-    if _mostly(_net(changes.values()), _all([result])):
-        return dropped
-    written = _written(result)
+    held, net = _all([result]), _net(changes.values())
+    is_squash = _mostly(net, held)
     sources = [
         oid
         for oid, change in changes.items()
-        if _mostly(_written(change), _all([result])) or _mostly(written, _all([change]))
+        if _mostly(_written(change), held)
+        or _mostly(_written(result), _all([change]))
+        # A squash also holds the commits whose lines its later commits have replaced.
+        or (is_squash and change.added & net <= held)
     ]
-    if sources:
+    if sources and not net <= held:
         scraps.write(repo, scraps.SPLIT, [commit, *left])
     return sources
 

@@ -42,7 +42,8 @@ def init(remote: str | None, push: bool | None, agents: tuple[str, ...], as_json
     remote = remotes.choose_remote(repo, remote)
     push = remotes.read_remotes(repo).push if push is None else push
     edits = [agent_settings.plan_edit(repo, agent) for agent in dict.fromkeys(agents)]
-    routes = Hooks(repo).install()
+    hooks = Hooks(repo)
+    routes = hooks.install()
     for edit in edits:
         agent_settings.apply_edit(repo, edit)
     notices = remotes.connect(repo, remote, push=push)
@@ -65,6 +66,11 @@ def init(remote: str | None, push: bool | None, agents: tuple[str, ...], as_json
         )
         return
     _show_routes(routes)
+    if lines := hooks.lefthook_lines():
+        say("The next `lefthook install` would displace them. To have lefthook run them instead,")
+        say("add this to lefthook-local.yml and run `lefthook install`:")
+        for line in lines:
+            say(f"  {line}")
     for edit in edits:
         added = f"Sessions of {edit.agent} are recorded by hooks in {_shown(edit.file(repo))}."
         say(f"{added} {DIALECTS[edit.agent].advice}".rstrip())
