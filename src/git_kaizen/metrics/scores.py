@@ -10,6 +10,9 @@ from git_kaizen.metrics.catalogue import CATALOGUE
 from git_kaizen.metrics.comparison import finding, rank
 from git_kaizen.metrics.groups import Slice, split
 from git_kaizen.metrics.measurement import Measurement
+from git_kaizen.metrics.oddities import oddities
+from git_kaizen.metrics.self_reported import self_reported
+from git_kaizen.metrics.value import Review, review
 from git_kaizen.records import timestamp
 
 
@@ -22,6 +25,9 @@ class Group:
     sessions: int
     metrics: dict[str, Measurement]
     matured: dict[str, Measurement]
+    review: Review
+    # `success_rate` and `avg_quality_score`.
+    self_reported: dict[str, Measurement]
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,8 @@ class Report:
     groups: list[Group]
     finding: str
     warnings: list[str]
+    # Experiments that wait for their evaluation, by name. `experiments.progress.due` finds them.
+    due: tuple[str, ...] = ()
 
 
 def score(analysis: Analysis, by: str = "agent") -> Report:
@@ -46,8 +54,10 @@ def score(analysis: Analysis, by: str = "agent") -> Report:
 def score_pooled(analyses: Mapping[str, Analysis], by: str = "agent") -> Report:
     """One report on the work of several repositories, given by name."""
     whole = Slice.whole(list(analyses.values()))
-    own = {name: Slice.whole([analysis]) for name, analysis in analyses.items()}
-    parts = own if by == "repo" else split(whole, by)
+    if by == "repo":
+        parts = {name: Slice.whole([analysis]) for name, analysis in analyses.items()}
+    else:
+        parts = split(whole, by)
     groups = {name: measure(name, part) for name, part in parts.items()}
     by_size = sorted(groups, key=lambda name: (-groups[name].commits, -groups[name].sessions, name))
     ranked = [groups[name] for name in rank({name: groups[name].matured for name in by_size})]
@@ -67,14 +77,18 @@ def score_pooled(analyses: Mapping[str, Analysis], by: str = "agent") -> Report:
         totals=measure("total", whole),
         groups=ranked,
         finding=finding({group.name: group.matured for group in ranked}),
-        warnings=warnings + _dominated(ranked),
+        warnings=warnings + oddities(whole.sources) + _dominated(ranked),
     )
 
 
 def measure(name: str, part: Slice) -> Group:
     metrics = {key: metric.measure(part, False) for key, metric in CATALOGUE.items()}
-    matured = {key: metric.measure(part, True) for key, metric in CATALOGUE.items()}
-    return Group(name, len(part.work), len(part.sessions), metrics, matured)
+    matured = {
+        key: CATALOGUE[key].measure(part, True) if found.maturing else found
+        for key, found in metrics.items()
+    }
+    sizes = len(part.work), len(part.sessions)
+    return Group(name, *sizes, metrics, matured, review(part), self_reported(part))
 
 
 def _dominated(groups: list[Group]) -> list[str]:

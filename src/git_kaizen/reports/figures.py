@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from git_kaizen.metrics.measurement import Measurement
+from git_kaizen.metrics.measurement import Form, Measurement
+from git_kaizen.metrics.value import Review
 from git_kaizen.records import timestamp
 from git_kaizen.text import DAY
 
@@ -14,20 +15,50 @@ def percent(rate: float) -> str:
     return f"{rate:.2%}" if 0 < min(rate, 1 - rate) < 0.001 else f"{rate:.1%}"
 
 
+def number(amount: float, form: Form) -> str:
+    if form == "mean":
+        return f"{amount:.2g}" if 0 < abs(amount) < 0.01 else f"{amount:,.2f}"
+    return percent(amount) if form == "share" else f"{amount:,.0f}"
+
+
 def value(measurement: Measurement) -> str:
-    return NOTHING if measurement.value is None else percent(measurement.value)
+    return NOTHING if measurement.value is None else number(measurement.value, measurement.form)
 
 
 def counts(measurement: Measurement) -> str:
+    """`15 of 1,510` for a share, `12 in 300` for the other forms."""
     if not measurement.denominator:
         return NOTHING
-    return f"{measurement.numerator:,} of {measurement.denominator:,}"
+    joint = "of" if measurement.form == "share" else "in"
+    return f"{measurement.numerator:,} {joint} {measurement.denominator:,}"
 
 
 def interval(measurement: Measurement) -> str:
     if measurement.low is None or measurement.high is None:
         return NOTHING
-    return f"{percent(measurement.low)[:-1]}-{percent(measurement.high)}"
+    low, high = (number(end, measurement.form) for end in (measurement.low, measurement.high))
+    return f"{low.removesuffix('%')}-{high}"
+
+
+def review_text(review: Review) -> str:
+    """What a reader of `reviewed_value_rate` must know; empty if nothing was reviewed."""
+    if not review.coverage.numerator:
+        return ""
+    tally = ", ".join(f"{count:,} {verdict}" for verdict, count in review.verdicts.items())
+    text = (
+        f"Reviewed {counts(review.coverage)} sessions ({value(review.coverage)}): {tally}. "
+        f"On the reviewed slice the rate is {value(review.reviewed_slice)}. The verdict "
+        f"disagrees with real value on {counts(review.disagreement)}"
+    )
+    if review.disputed:
+        text += f", and reviewers with each other on {review.disputed:,}"
+    if review.only_passed:
+        text += ". Only sessions that had already passed were reviewed"
+    return text + "."
+
+
+def due_text(name: str) -> str:
+    return f"Experiment {name} is due: run `git kaizen experiment evaluate {name}`."
 
 
 def day(seconds: float) -> str:

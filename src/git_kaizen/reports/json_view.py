@@ -10,6 +10,7 @@ from git_kaizen.metrics.catalogue import CATALOGUE
 from git_kaizen.metrics.explanation import Explanation
 from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.metrics.scores import Group, Report
+from git_kaizen.metrics.value import Review
 from git_kaizen.undo.pairs import Undo
 
 Json = dict[str, Any]
@@ -23,6 +24,7 @@ def report_json(report: Report) -> Json:
         "as_of": report.as_of,
         "by": report.by,
         "finding": report.finding,
+        "due_experiments": list(report.due),
         "totals": _group(report.totals),
         "groups": [{"name": group.name, **_group(group)} for group in report.groups],
     }
@@ -30,21 +32,45 @@ def report_json(report: Report) -> Json:
 
 def _group(group: Group) -> Json:
     metrics = {name: metric_json(name, found) for name, found in group.metrics.items()}
-    return {"commits": group.commits, "sessions": group.sessions, "metrics": metrics}
+    metrics["reviewed_value_rate"] |= review_json(group.review)
+    own = {
+        name: figure_json(found) | {"witness": "self", "ledger": "executions"}
+        for name, found in group.self_reported.items()
+    }
+    own["avg_quality_score"]["numerator"] = None
+    sizes = {"commits": group.commits, "sessions": group.sessions}
+    return sizes | {"metrics": metrics, "self_reported": own}
+
+
+def figure_json(found: Measurement) -> Json:
+    return {
+        "value": rounded(found.value),
+        "numerator": found.numerator,
+        "denominator": found.denominator,
+        "low": rounded(found.low),
+        "high": rounded(found.high),
+        "status": found.status,
+    }
 
 
 def metric_json(name: str, found: Measurement) -> Json:
     return {
-        "value": _rounded(found.value),
-        "numerator": found.numerator,
-        "denominator": found.denominator,
-        "low": _rounded(found.low),
-        "high": _rounded(found.high),
+        **figure_json(found),
         "maturing": found.maturing,
-        "status": found.status,
         "witness": CATALOGUE[name].witness,
         "ledger": CATALOGUE[name].ledger,
     } | ({"dominant_commit": found.dominant_commit} if name == "line_survival" else {})
+
+
+def review_json(review: Review) -> Json:
+    return {
+        "verdicts": review.verdicts,
+        "coverage": figure_json(review.coverage),
+        "reviewed_slice": figure_json(review.reviewed_slice),
+        "disagreement": figure_json(review.disagreement),
+        "disputed": review.disputed,
+        "only_passed_reviewed": review.only_passed,
+    }
 
 
 def reverts_json(analysis: Analysis, undos: list[Undo]) -> Json:
@@ -57,7 +83,7 @@ def _undo(undo: Undo) -> Json:
         "undone_by": undo.undone_by.oid,
         "status": undo.status,
         "evidence": list(undo.evidence),
-        "share": _rounded(undo.share),
+        "share": rounded(undo.share),
         "lines_reversed": undo.lines_reversed,
         "lines_changed": undo.lines_changed,
         "paths": list(undo.paths),
@@ -86,5 +112,5 @@ def _author(author: Author) -> Json:
     return author._asdict() | {"labels": dict(author.labels)}
 
 
-def _rounded(number: float | None) -> float | None:
+def rounded(number: float | None) -> float | None:
     return None if number is None else round(number, 4)

@@ -3,25 +3,31 @@
 from __future__ import annotations
 
 import os
+import textwrap
+from collections import defaultdict
+from collections.abc import Callable
+from typing import TextIO
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from git_kaizen.metrics.catalogue import CATALOGUE, Metric
+from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.metrics.scores import Group, Report
 from git_kaizen.reports import figures
 from git_kaizen.reports.plain import plain
 
 WIDTH = 80
 _MOST_GROUPS = 20
-_STATUS_STYLES = {"ok": "green"}
+_HEADINGS = {"share": "rate", "mean": "mean", "count": "longest"}
 
 
-def console() -> Console:
+def console(file: TextIO | None = None) -> Console:
     """With NO_COLOR there is no escape at all; rich alone would keep the bold type."""
     return Console(
-        width=min(WIDTH, Console().width),
+        file=file,
+        width=WIDTH if file else min(WIDTH, Console().width),
         color_system=None if os.environ.get("NO_COLOR") else "auto",
         highlight=False,
         markup=False,
@@ -30,42 +36,102 @@ def console() -> Console:
 
 
 def print_report(report: Report, out: Console) -> None:
-    start = f"{report.since[:10]} to" if report.since else "all history to"
-    tip = f"; tip {report.tip[:10]}" if report.tip else ""
-    sizes = [
-        figures.plural(report.totals.commits, "commit"),
-        figures.plural(report.totals.sessions, "session"),
-    ]
-    out.print(f"{', '.join(sizes)}; {start} {report.as_of[:10]}{tip}")
+    out.print(_heading(report))
+    absent: defaultdict[str, list[str]] = defaultdict(list)
     for metric in CATALOGUE.values():
-        out.print()
-        out.print(
-            Text.assemble((metric.title, "bold"), f" ({metric.name}; witness: {metric.witness})")
-        )
-        out.print(_table(report, metric))
-        for group in report.groups[:_MOST_GROUPS]:
-            if commit := group.metrics[metric.name].dominant_commit:
-                out.print(plain(f"One commit, {commit[:10]}, dominates {group.name}."), style="dim")
+        total = report.totals.metrics[metric.name]
+        if total.value is None and not total.maturing:
+            absent[total.status.replace("_", " ").capitalize()].append(metric.name)
+        else:
+            _print_metric(report, metric, out)
+    if report.totals.self_reported["success_rate"].value is not None:
+        _print_title("Self-reported", "success_rate, avg_quality_score", "self", out)
+        out.print(_self_reported(report))
+    notes = [f"{status}: {', '.join(names)}." for status, names in absent.items()]
+    notes = [" ".join([*notes, "`git kaizen audit` has the cures."])] if notes else []
     if len(report.groups) > _MOST_GROUPS:
-        out.print(f"\n{len(report.groups) - _MOST_GROUPS:,} more groups are in --json.")
-    out.print()
-    out.print(plain(report.finding))
+        notes.append(f"{len(report.groups) - _MOST_GROUPS:,} more groups are in --json.")
+    for paragraph in ([*notes, *map(figures.due_text, report.due)], [report.finding]):
+        if paragraph:
+            out.print()
+        for line in paragraph:
+            print_wrapped(line, out)
 
 
-def _table(report: Report, metric: Metric) -> Table:
+def print_wrapped(text: str, out: Console, indent: str = "", style: str = "") -> None:
+    """Unlike rich's own wrapping, this leaves no space at the ends of lines."""
+    margin = " " * len(indent)
+    for line in textwrap.wrap(
+        plain(text),
+        max(out.width, len(indent) + 1),
+        initial_indent=indent,
+        subsequent_indent=margin,
+        break_on_hyphens=False,
+    ):
+        out.print(line, style=style)
+
+
+def new_table(first: str, *headings: str) -> Table:
+    """A column of names, then columns of figures, then one of statuses."""
     table = Table(box=None, pad_edge=False, padding=(0, 1), header_style="dim")
-    table.add_column(plain(report.by), overflow="fold")
-    for heading in ("rate", metric.unit, "95% interval", "maturing"):
+    table.add_column(Text(plain(first)), overflow="fold")
+    for heading in headings:
         table.add_column(heading, justify="right", no_wrap=True)
     table.add_column("status", no_wrap=True)
-    for group in report.groups[:_MOST_GROUPS]:
-        table.add_row(*_row(group, metric))
-    table.add_row(*_row(report.totals, metric), style="bold")
     return table
 
 
-def _row(group: Group, metric: Metric) -> list[Text]:
-    found = group.metrics[metric.name]
-    cells = [plain(group.name), figures.value(found), figures.counts(found)]
-    cells += [figures.interval(found), f"{found.maturing:,}"]
-    return [*map(Text, cells), Text(found.status, _STATUS_STYLES.get(found.status, "yellow"))]
+def add_row(table: Table, cells: list[str], status: str, style: str = "") -> None:
+    colour = "green" if status in ("ok", "adopt") else "yellow"
+    table.add_row(*(Text(plain(cell)) for cell in cells), Text(status, colour), style=style)
+
+
+def _heading(report: Report) -> str:
+    start = f"{report.since[:10]} to" if report.since else "all history to"
+    commits = figures.plural(report.totals.commits, "commit")
+    sessions = figures.plural(report.totals.sessions, "session")
+    tip = f"; tip {report.tip[:10]}" if report.tip else ""
+    return f"{commits}, {sessions}; {start} {report.as_of[:10]}{tip}"
+
+
+def _print_title(title: str, name: str, witness: str, out: Console) -> None:
+    out.print()
+    out.print(Text.assemble((title, "bold"), f" ({name}; witness: {witness})"))
+
+
+def _print_metric(report: Report, metric: Metric, out: Console) -> None:
+    total = report.totals.metrics[metric.name]
+    columns: dict[str, Callable[[Measurement], str]] = {_HEADINGS[total.form]: figures.value}
+    if total.form == "count":
+        columns[metric.unit] = lambda found: f"{found.denominator:,}"
+    else:
+        columns |= {metric.unit: figures.counts, "95% interval": figures.interval}
+    if total.maturing:
+        columns["maturing"] = lambda found: f"{found.maturing:,}"
+    table = new_table(report.by, *columns)
+    for group, style in _rows(report):
+        found = group.metrics[metric.name]
+        if found.value is not None or found.maturing:
+            cells = [spell(found) for spell in columns.values()]
+            add_row(table, [group.name, *cells], found.status, style)
+    _print_title(metric.title, metric.name, metric.witness, out)
+    out.print(table)
+    for group in report.groups[:_MOST_GROUPS]:
+        if commit := group.metrics[metric.name].dominant_commit:
+            print_wrapped(f"One commit, {commit[:10]}, dominates {group.name}.", out, style="dim")
+    if metric.ledger == "verdicts":
+        print_wrapped(figures.review_text(report.totals.review), out)
+
+
+def _self_reported(report: Report) -> Table:
+    table = new_table(report.by, "success", "executions", "quality", "scored")
+    for group, style in _rows(report):
+        success, quality = group.self_reported.values()
+        if success.value is not None:
+            cells = [figures.value(success), figures.counts(success), figures.value(quality)]
+            add_row(table, [group.name, *cells, f"{quality.denominator:,}"], success.status, style)
+    return table
+
+
+def _rows(report: Report) -> list[tuple[Group, str]]:
+    return [*((group, "") for group in report.groups[:_MOST_GROUPS]), (report.totals, "bold")]

@@ -1,0 +1,30 @@
+"""Which verdict stands for each session."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from git_kaizen.store.lines import VERDICTS, Record
+
+# Each reviewer's verdict on one session.
+Opinions = Mapping[str, str]
+
+
+def is_self_review(fields: Mapping[str, object]) -> bool:
+    return fields["session_id"] in (fields["reviewer"], fields.get("reviewer_session"))
+
+
+def opinions(verdicts: Iterable[Record]) -> dict[str, Opinions]:
+    """By session. Each reviewer's latest verdict stands, and of two at one time the worse."""
+    found: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    for record in sorted(verdicts, key=lambda r: (r.time, VERDICTS.index(r.fields["verdict"]))):
+        fields = record.fields
+        if not is_self_review(fields):
+            found[fields["session_id"]][fields["reviewer"].casefold()] = fields["verdict"]
+    return dict(found)
+
+
+def deciding(given: Opinions) -> str:
+    """The worst."""
+    return max(given.values(), key=VERDICTS.index)
