@@ -11,6 +11,7 @@ from ledgers import AGENT, SUMMARY, as_lines, bring_in, exported, rows_of, run, 
 
 import git_kaizen
 from git_kaizen import BadInput, KaizenWarning, MetricsStore
+from git_kaizen.metrics.catalogue import CATALOGUE
 from git_kaizen.records import timestamp
 
 from scratch import Repo, numbered
@@ -85,7 +86,12 @@ def test_pruning_changes_no_metric_of_the_catalogue(repo):
     repo.revert(change)
     before = git_kaizen.report(repo.path, as_of="2100-01-01")
     assert store.prune() == 2 and store.agents() == []
-    assert git_kaizen.report(repo.path, as_of="2100-01-01") == before
+    after = git_kaizen.report(repo.path, as_of="2100-01-01")
+    for old, new in zip(
+        [before.totals, *before.groups], [after.totals, *after.groups], strict=True
+    ):
+        assert (old.name, old.commits, old.sessions) == (new.name, new.commits, new.sessions)
+        assert all(old.metrics[name] == new.metrics[name] for name in CATALOGUE)
     [docs] = [group for group in before.groups if group.name == "docs"]
     assert (docs.sessions, docs.metrics["revert_rate"].numerator) == (2, 1)
 

@@ -93,7 +93,7 @@ def test_history_contradicts_a_claim_of_success_and_shows_where(repo):
     found = {row["rule"]: row["evidence"] for row in analysis["recommendations"]}
     assert found["reverts_contradict_success"]["undone"] == commits[:8][::-1][:5]
     assert found["survival_contradicts_success"]["surviving"] == 10
-    assert [(p["path"], p["commits"]) for p in found["undone_paths"]["paths"]] == [
+    assert [(p["path"], p["reverted"]) for p in found["undone_paths"]["paths"]] == [
         ("src/billing/", 8)
     ]
     assert analysis["commits_needed"] == 21

@@ -120,6 +120,18 @@ def test_losing_or_corrupting_the_cache_never_changes_the_files(repo, seed):
             assert files_of(repo) == files
 
 
+def test_a_note_that_was_missing_is_in_the_files_once_it_arrives(repo):
+    repo.record("execution", agent="docs", success=True)
+    note = repo.git("notes", "--ref=kaizen", "list").split()[0]
+    path = repo.path / ".git/objects" / note[:2] / note[2:]
+    aside = path.rename(repo.path / "aside")
+    views.refresh(repo.open())
+    assert not view(repo, "docs").exists()
+    aside.rename(path)
+    views.refresh(repo.open())
+    assert len(rows_of(view(repo, "docs").read_text())) == 1
+
+
 def test_nothing_is_written_through_a_link_or_under_a_name_from_a_remote(repo, tmp_path):
     outside = tmp_path / "outside"
     outside.mkdir()

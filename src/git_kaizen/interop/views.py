@@ -25,6 +25,7 @@ from git_kaizen.interop.folder import (
     as_lines,
 )
 from git_kaizen.interop.summary import TREND_WINDOW, Totals, summary_of
+from git_kaizen.interop.view_updates import extend
 from git_kaizen.store import spool
 from git_kaizen.store.append import append, flush
 from git_kaizen.store.changes import Position, gained, position
@@ -33,20 +34,15 @@ from git_kaizen.store.executions import (
     Execution,
     Ledger,
     as_record,
-    content_id,
-    from_record,
-    is_plain_name,
     read_ledger,
     spell,
 )
-from git_kaizen.store.lines import BrokenLine, OtherVersion, parse_line
+from git_kaizen.store.lines import parse_line
 from git_kaizen.store.lock import Lock
 from git_kaizen.store.read import RecordSet, read_records
 
 _PATIENCE = 60
 _ATTEMPTS = 3
-_MOST_NEW_LINES = 500
-_CHANGE_OLD_LINES = ("retraction", "retention", ANALYSIS, RECOMMENDATION)
 
 
 @dataclass(frozen=True)
@@ -65,7 +61,7 @@ def refresh(repo: Repository) -> list[str]:
         return []
     warnings: list[str] = []
     with _files_may_fail(warnings), Lock(repo, _PATIENCE, "views"):
-        if not _extend(repo, Folder(repo.work_tree)):
+        if not extend(repo, Folder(repo.work_tree)):
             with without_collector():
                 _regenerate(repo, _Store(repo, warnings))
     return warnings
@@ -133,6 +129,8 @@ class _Store:
         self.position: Position = position(repo)
         self.records: RecordSet = read_records(repo)
         self.ledger: Ledger = read_ledger(self.records)
+        # A missing note can arrive without any ref moving, which a cache would not notice.
+        self.is_whole = not any("not read" in text for text in self.records.warnings)
         self._imports: list[Execution] = []
         self.lines = [record.line for record in self.records.stored]
 
@@ -170,9 +168,10 @@ def _regenerate(repo: Repository, store: _Store) -> None:
             totals = _write_all(folder, store)
         except Overtaken:
             continue
-        cache = view_cache.ViewCache(store.position, folder.stamps, totals)
-        cache.remember(store.ledger.known | {r.id for r in store.records.stored}, store.lines)
-        view_cache.save(repo, cache)
+        if store.is_whole:
+            cache = view_cache.ViewCache(store.position, folder.stamps, totals)
+            cache.remember(store.ledger.known | {r.id for r in store.records.stored}, store.lines)
+            view_cache.save(repo, cache)
         return
     raise KaizenError("another program keeps writing there", hint="run `git kaizen sync` later")
 
@@ -224,54 +223,3 @@ def _write_all(folder: Folder, store: _Store) -> dict[str, Totals]:
     if analyses or advice or RECOMMENDATIONS_FILE in folder.stamps:
         folder.write(RECOMMENDATIONS_FILE, as_lines(map(spell, advice)))
     return totals
-
-
-def _extend(repo: Repository, folder: Folder) -> bool:
-    """Add a few new executions to untouched files. False if anything else has happened."""
-    cache = view_cache.load(repo)
-    if cache is None or cache.stamps != folder.stamps:
-        return False
-    now = position(repo)
-    if now == cache.position:
-        return True
-    arrived = _new_executions(gained(repo, cache.position, now), cache)
-    if arrived is None:
-        return False
-    for agent, executions in Ledger(sorted(arrived), [], set()).by_agent().items():
-        name = f"{agent}/{EXECUTIONS_FILE}"
-        totals = cache.totals.setdefault(agent, Totals()).add(executions)
-        try:
-            folder.insert(name, executions)
-            summary = summary_of(agent, totals, folder.last_rows(name, TREND_WINDOW))
-            folder.write(f"{agent}/{SUMMARY_FILE}", as_document(summary))
-        except Overtaken:
-            return False
-    cache.position, cache.stamps = now, folder.stamps
-    view_cache.save(repo, cache)
-    return True
-
-
-def _new_executions(
-    lines: set[bytes] | None, cache: view_cache.ViewCache
-) -> list[Execution] | None:
-    """None if a line might hide, repeat or replace an older one."""
-    if lines is None or len(lines) > _MOST_NEW_LINES:
-        return None
-    executions = []
-    for line in lines:
-        try:
-            record = parse_line(line)
-        except (BrokenLine, OtherVersion):
-            continue
-        if cache.has_line(line):
-            continue
-        ids = [record.id]
-        if record.kind == "execution" and is_plain_name(record.fields["agent"]):
-            executions.append(from_record(record))
-            ids.append(content_id(executions[-1].line))
-            if record.fields.get("imported"):
-                return None
-        if record.kind in _CHANGE_OLD_LINES or any(map(cache.may_have_id, ids)):
-            return None
-        cache.remember(ids, [line])
-    return executions

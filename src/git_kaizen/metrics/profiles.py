@@ -8,7 +8,7 @@ from git_kaizen.attribution.author import BOT, UNATTRIBUTED
 from git_kaizen.git.repository import Repository
 from git_kaizen.interop.executions import Executions, read_executions
 from git_kaizen.interop.summary import Summary, summarise
-from git_kaizen.metrics.analysis import analyse
+from git_kaizen.metrics.analysis import Work, analyse
 from git_kaizen.metrics.catalogue import CATALOGUE
 from git_kaizen.metrics.groups import Slice, split
 from git_kaizen.metrics.measurement import Measurement
@@ -28,7 +28,11 @@ class Profile:
     summary: Summary
     independent: dict[str, Measurement]
     undone: list[Undo]
-    commits: int
+    work: list[Work]
+
+    @property
+    def commits(self) -> int:
+        return len(self.work)
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,7 @@ class Profiles:
 
     def of(self, agent: str) -> Profile:
         executions = self.stored.by_agent.get(agent, [])
-        part = (self.parts or {}).get(agent) or Slice(self.whole.analyses)
+        part = (self.parts or {}).get(agent) or Slice(self.whole.sources)
         independent = {
             name: Measurement("no_source") if self.parts is None else metric.measure(part, False)
             for name, metric in CATALOGUE.items()
@@ -66,14 +70,14 @@ class Profiles:
         ]
         undone.sort(key=lambda undo: (-undo.undone_by.time, undo.target.oid))
         summary = summarise(agent, executions)
-        return Profile(agent, executions, summary, independent, undone, len(part.work))
+        return Profile(agent, executions, summary, independent, undone, part.work)
 
 
 def read_profiles(repo: Repository, query: Query, progress: Progress | None = None) -> Profiles:
     """The window limits the history. Of the executions, it hides only those after `as_of`."""
     if query.branch == "HEAD" and repo.find_commit("HEAD") is None:
         stored = read_executions(repo)
-        return Profiles(stored, None, Slice([]), None, stored.warnings)
+        return Profiles(stored, None, Slice.whole([]), None, stored.warnings)
     analysis = analyse(repo, query, progress)
     window, whole = analysis.window, Slice.whole([analysis])
     stored = read_executions(repo, None if query.as_of is None else window.as_of)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from pathlib import PurePosixPath
+from collections import Counter
+from collections.abc import Iterable, Iterator
 
 from git_kaizen.metrics.profiles import Profile
+from git_kaizen.metrics.statistics import wilson
 from git_kaizen.optimizer.self_reports import FEWEST_EXECUTIONS
 from git_kaizen.optimizer.values import Recommendation
 
@@ -52,31 +53,39 @@ def _contradictions(profile: Profile) -> Iterator[Recommendation]:
 
 
 def _undone_paths(profile: Profile) -> Iterator[Recommendation]:
-    """Each file or folder with several undone commits, unless a deeper one explains them all."""
-    commits: dict[str, set[str]] = {}
+    """The files and folders where the share of undone commits is most surely high."""
+    undone: dict[str, set[str]] = {}
     for undo in profile.undone:
-        for path in undo.paths:
-            for place in (path, *(f"{folder}/" for folder in PurePosixPath(path).parents[:-1])):
-                commits.setdefault(place, set()).add(undo.target.oid)
-    places: dict[str, set[str]] = {}
-    for place in sorted(commits, key=lambda p: (-len(commits[p]), -p.rstrip("/").count("/"), p)):
-        explained = place.endswith("/") and any(
-            other.startswith(place) and commits[place] == theirs for other, theirs in places.items()
-        )
-        if len(commits[place]) >= _FEWEST_UNDOS_A_PATH and not explained:
-            places[place] = commits[place]
-        if len(places) == _MOST_CITED:
-            break
-    if places:
-        listed = ", ".join(f"{place} ({len(oids)})" for place, oids in places.items())
-        cited = [
-            {"path": place, "commits": len(oids), "undone": sorted(oids)[:_MOST_CITED]}
-            for place, oids in places.items()
-        ]
-        yield Recommendation(
-            "undone_paths",
-            "independent",
-            f"Of its {len(profile.undone)} undone commits, several were undone in {listed}.",
-            "Require review or tests there, or tell the agent the rules of that code.",
-            {"paths": cited},
-        )
+        for place in _places(undo.paths):
+            undone.setdefault(place, set()).add(undo.target.oid)
+    candidates = [place for place in undone if len(undone[place]) >= _FEWEST_UNDOS_A_PATH]
+    if not candidates:
+        return
+    touched = Counter(place for item in profile.work for place in _places(item.paths))
+    # An undo may name a file as it was called later.
+    sizes = {place: max(touched[place], len(undone[place])) for place in candidates}
+    surely = {place: wilson(len(undone[place]) / size, size)[0] for place, size in sizes.items()}
+    cited: list[str] = []
+    for place in sorted(candidates, key=lambda p: (-surely[p], -p.rstrip("/").count("/"), p)):
+        inner = [undone[other] for other in cited if place[-1] == "/" and other.startswith(place)]
+        if undone[place] not in inner and len(cited) < _MOST_CITED:
+            cited.append(place)
+    listed = ", ".join(f"{place} ({len(undone[place])} of {sizes[place]})" for place in cited)
+    paths = [
+        {"path": place, "reverted": len(undone[place]), "commits": sizes[place]}
+        | {"undone": sorted(undone[place])[:_MOST_CITED]}
+        for place in cited
+    ]
+    yield Recommendation(
+        "undone_paths",
+        "independent",
+        f"Its commits get undone in {listed}.",
+        "Require review or tests there, or tell the agent the rules of that code.",
+        {"paths": paths},
+    )
+
+
+def _places(paths: Iterable[str]) -> set[str]:
+    """The files, and every folder above them with a closing slash."""
+    files = set(paths)
+    return files | {path[: n + 1] for path in files for n, c in enumerate(path) if c == "/"}

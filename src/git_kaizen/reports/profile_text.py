@@ -92,7 +92,7 @@ def advice_text(analysis: AgentAnalysis) -> Iterator[str]:
             yield from textwrap.wrap(text, _WIDTH, initial_indent="    ", subsequent_indent="    ")
     if analysis.executions_needed:
         more = figures.plural(analysis.executions_needed, "more execution")
-        yield f"  Too little data: it needs {more} to judge them."
+        yield f"  Too little data: it needs {more} to judge its own reports."
     elif not analysis.recommendations:
         yield "  Nothing to recommend."
     if analysis.commits_needed:

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
-from git_kaizen.git.notes import list_notes
+from git_kaizen.errors import GitError
+from git_kaizen.git.notes_diff import compare_notes
 from git_kaizen.git.objects import ObjectReader
+from git_kaizen.git.promisor import without_promises
 from git_kaizen.git.repository import Repository
 from git_kaizen.store import spool, staging
 from git_kaizen.store.append import MAX_NOTE_BYTES, NOTES_REF, note_lines
 from git_kaizen.store.read import FETCHED_REFS
-
-_NOTE_PATH = re.compile(r"([0-9a-f]{2}/)*[0-9a-f]+")
 
 
 class Position(NamedTuple):
@@ -34,11 +33,11 @@ def gained(repo: Repository, old: Position, new: Position) -> set[bytes] | None:
     """Every line that is new, and perhaps copies of older ones. None if any may have gone."""
     if not old.tips.keys() <= new.tips.keys():
         return None
-    notes = _changed_notes(repo, old.tips, new.tips)
-    if notes is None:
-        return None
     before, after = set(old.waiting), set(new.waiting)
-    with ObjectReader(repo, MAX_NOTE_BYTES) as reader:
+    with without_promises(repo) as objects, ObjectReader(objects, MAX_NOTE_BYTES) as reader:
+        notes = _changed_notes(reader, old.tips, new.tips, repo.id_length)
+        if notes is None:
+            return None
         for lines, blobs in zip((before, after), notes, strict=True):
             for note in reader.read_all(blobs):
                 held = note_lines(note.data) if note else None
@@ -49,30 +48,18 @@ def gained(repo: Repository, old: Position, new: Position) -> set[bytes] | None:
 
 
 def _changed_notes(
-    repo: Repository, old: dict[str, str], new: dict[str, str]
+    reader: ObjectReader, old: dict[str, str], new: dict[str, str], id_length: int
 ) -> tuple[set[str], set[str]] | None:
-    """The blobs that went and those that came. None unless all of them are notes."""
-    # Given one commit alone, `diff-tree` would compare it with its parent.
-    moves = [f"{tip} {old[ref]}\n" for ref, tip in new.items() if old.get(ref, tip) != tip]
+    """The blobs that went and those that came. None if a tree is missing or irregular."""
     went: set[str] = set()
     came: set[str] = set()
-    if born := [tip for ref, tip in new.items() if ref not in old]:
-        with ObjectReader(repo, MAX_NOTE_BYTES) as reader:
-            notes, missing = list_notes(reader, born, repo.id_length)
-        if missing:
+    for ref in (ref for ref in new if new[ref] != old.get(ref)):
+        try:
+            difference = compare_notes(reader, old.get(ref), new[ref], id_length)
+        except GitError:
             return None
-        came.update(blob for _, blob in notes)
-    options = ("-r", "-z", "--stdin", "--no-commit-id", "--no-renames", "--no-abbrev")
-    diff = repo.attempt("diff-tree", *options, stdin="".join(moves).encode())
-    if diff.status or diff.errors:
-        return None
-    fields = diff.output.decode(errors="replace").split("\0")
-    for change, path in zip(fields[::2], fields[1::2], strict=False):
-        _, mode, before, after, _ = change.split(" ")
-        is_note = _NOTE_PATH.fullmatch(path) and len(path.replace("/", "")) == repo.id_length
-        if not is_note or mode not in ("100644", "000000"):
+        if not difference.regular:
             return None
-        went.add(before)
-        came.add(after)
-    nothing = {"0" * repo.id_length}
-    return went - came - nothing, came - went - nothing
+        went.update(blob for _, blob in difference.ours)
+        came.update(blob for _, blob in difference.theirs)
+    return went - came, came - went

@@ -6,10 +6,10 @@ the record if no commit comes.
 
 from __future__ import annotations
 
-import hashlib
 import os
 
 from git_kaizen.errors import KaizenError
+from git_kaizen.git.hashes import file_name
 from git_kaizen.store import spool
 
 TYPE_CHECKING = False
@@ -72,4 +72,4 @@ def _folder(repo: Repository) -> str:
 
 
 def _prefix(session_id: str) -> str:
-    return hashlib.sha256(session_id.encode(errors="backslashreplace")).hexdigest()[:32] + "."
+    return file_name(session_id) + "."
