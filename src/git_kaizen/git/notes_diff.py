@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from git_kaizen.git.objects import FILE, FOLDER, Object, ObjectReader
 from git_kaizen.git.process import failure
+from git_kaizen.git.promisor import without_promises
 from git_kaizen.git.repository import Repository
 
 _HEX = re.compile(b"[0-9a-f]+")
@@ -65,7 +66,8 @@ def object_sizes(repo: Repository, ids: Collection[str]) -> dict[str, int]:
     if not ids:
         return {}
     wanted = "".join(f"{oid}\n" for oid in ids).encode()
-    rows = repo.run("cat-file", "--batch-check=%(objectname) %(objectsize)", stdin=wanted)
+    with without_promises(repo) as objects:
+        rows = objects.run("cat-file", "--batch-check=%(objectname) %(objectsize)", stdin=wanted)
     answers = (row.split() for row in rows.decode().split("\n")[:-1])
     return {oid: int(size) for oid, size in answers if size.isdigit()}
 

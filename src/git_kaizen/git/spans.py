@@ -5,10 +5,10 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from git_kaizen.git.sandbox import Sandbox
+from git_kaizen.git.three_way import ThreeWay
 
 # Published digests depend on these options. Git merges no two changes that touch, so one line
 # of context is the same before and after any clean rebase.
@@ -48,6 +48,7 @@ class Differ:
         self, sandbox: Sandbox, fetch: Callable[[Collection[str]], None] | None = None
     ) -> None:
         self._sandbox, self._fetch = sandbox, fetch
+        self._three_way = ThreeWay(sandbox)
         self.outlines: dict[Span, Outline] = {}
         self.patches: dict[Span, Patch] = {}
 
@@ -65,15 +66,20 @@ class Differ:
         for field in fields:
             if field.startswith(b":"):
                 changes[-1].append((next(fields, b""), field))
-            else:
+            elif field.decode() == wanted[len(changes)].tip:
                 changes.append([])
+            else:
+                break  # Git has passed over a commit that it cannot read.
         self.outlines |= {s: _outline(c) for s, c in zip(wanted, changes, strict=False) if c}
 
-    def digest(self, spans: Iterable[Span]) -> None:
-        """The spans must have outlines."""
-        wanted = [span for span in dict.fromkeys(spans) if span not in self.patches]
+    def obtain(self, spans: Iterable[Span]) -> list[Span]:
+        """Of spans with outlines, those whose blobs are here or could be fetched."""
+        wanted = list(dict.fromkeys(spans))
         present = self._present({blob for span in wanted for blob in self.outlines[span].blobs})
-        wanted = [span for span in wanted if present.issuperset(self.outlines[span].blobs)]
+        return [span for span in wanted if present.issuperset(self.outlines[span].blobs)]
+
+    def digest(self, spans: Iterable[Span]) -> None:
+        wanted = self.obtain(span for span in spans if span not in self.patches)
         if not wanted:
             return
         with self._sandbox.start(*_DIFF, *_PATCH) as git:
@@ -84,22 +90,8 @@ class Differ:
 
     def reproduces(self, change: Span, result: Span) -> bool:
         """Whether merging `change` into `result.base` gives exactly `result.tip`'s tree."""
-        if self._sandbox.hash_name != "sha1":
-            return False
-        import pygit2
-
-        try:
-            base, theirs, ours, wanted = (self._objects[oid].tree for oid in (*change, *result))
-            merged = self._objects.merge_trees(base, ours, theirs)
-            return merged.conflicts is None and merged.write_tree(self._objects) == wanted.id
-        except (pygit2.GitError, KeyError, ValueError, OSError):
-            return False  # A blob is missing.
-
-    @cached_property
-    def _objects(self) -> Any:
-        import pygit2
-
-        return pygit2.Repository(self._sandbox.git_dir)
+        merge = {"base": change.base, "ours": result.base, "theirs": change.tip}
+        return bool(self._three_way.gives(result.tip, **merge))
 
     def _present(self, names: set[str]) -> set[str]:
         present = set(self._sandbox.sizes(names)) if names else set()

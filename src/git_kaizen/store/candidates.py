@@ -83,17 +83,17 @@ def candidates(
 
 
 def record_fingerprints(
-    repo: Repository, remote: str, tips: Collection[str], patience: float
+    repo: Repository, remote: str, tips: Collection[str] | None, patience: float
 ) -> None:
-    """Describe the recorded work on branches that `remote` has or is about to get."""
+    """Describe the recorded work on branches being pushed, by default on those that have been."""
     heads = branch_heads(repo)
-    theirs = {
-        name: oid for name, oid in heads.items() if name.startswith(f"refs/remotes/{remote}/")
-    }
+    pushed = {oid for name, oid in heads.items() if name.startswith("refs/remotes/")}
+    if tips is None:
+        tips = pushed & {oid for name, oid in heads.items() if name.startswith("refs/heads/")}
     trunk = guess_trunk(heads, remote)
-    if not trunk or not tips:
+    if not trunk or set(tips) <= {trunk}:
         return
-    branches = Branches(repo, trunk, theirs.values(), tips)
+    branches = Branches(repo, trunk, pushed, tips)
     own = branches.ancestors(tips) & branches.off_trunk.keys()
     newest = sorted(own, key=branches.rank)[: 4 * MAX_BRANCH_COMMITS]
     claimed = {oid for oid, claims in claims_on(repo, newest).items() if claims}

@@ -26,13 +26,18 @@ def fetch(link: Connection) -> str | None:
 
 
 def fetched(link: Connection) -> str | None:
-    """The remote's notes as last seen. A partial clone's plain fetch leaves out their blobs."""
-    repo, ref = link.repo, fetched_ref(link.remote)
-    theirs = repo.find_commit(ref)
-    if theirs and link.address == link.remote and read_remotes(repo).promises(link.remote):
+    """The remote's notes as last seen."""
+    return complete(link, fetched_ref(link.remote))
+
+
+def complete(link: Connection, ref: str) -> str | None:
+    """A notes ref's value. A plain fetch into a partial clone leaves out its blobs: get them."""
+    repo = link.repo
+    notes = repo.find_commit(ref)
+    if notes and link.address == link.remote and read_remotes(repo).promises(link.remote):
         for _ in ("trees", "blobs"):
-            link.fetch_promised(missing_objects(repo, [theirs]))
-    return theirs
+            link.fetch_promised(missing_objects(repo, [notes]))
+    return notes
 
 
 def push(link: Connection, theirs: str | None) -> str | None:

@@ -11,7 +11,7 @@ from git_kaizen.git.notes_diff import object_sizes
 from git_kaizen.git.transport import Connection
 from git_kaizen.store.remotes import read_remotes
 
-MAX_REVIEW_REFS = 500
+MAX_FETCHED_REFS = 300
 # Where GitHub, Gitea, GitLab, Bitbucket Server and Gerrit keep the branches under review.
 _REVIEW = re.compile(
     r"refs/(?:(?:pull|merge-requests|pull-requests)/(\d{1,9})/(?:head|from)"
@@ -34,8 +34,18 @@ class Host:
         trunk = next((self._refs[name] for name in names if name in self._refs), None)
         return trunk if trunk and self._fetch_commits({trunk}) else None
 
+    def branches(self, *, fetch: bool) -> dict[str, str]:
+        """The remote's branches that this clone has the commits of, or can `fetch`."""
+        tips = {name: oid for name, oid in self._refs.items() if name.startswith("refs/heads/")}
+        present = set(object_sizes(self._link.repo, set(tips.values())))
+        if fetch:
+            present |= self._fetch_commits(
+                set(sorted({*tips.values()} - present)[:MAX_FETCHED_REFS])
+            )
+        return {f"{self.remote}:{name}": oid for name, oid in tips.items() if oid in present}
+
     def fetch_reviews(self, lost: Collection[str], messages: Iterable[str]) -> set[str]:
-        """The reviews that `messages` name and, if commits are `lost`, the newest other tips."""
+        """The reviews that `messages` name and, if commits are `lost`, the newest others."""
         named = {int(number) for message in messages for number in _NUMBER.findall(message)}
         reviews = [
             (int(found[1] or found[2]), oid)
@@ -44,10 +54,8 @@ class Host:
         ]
         reviews.sort(key=lambda review: (review[0] in named, review[0]), reverse=True)
         tips = [oid for number, oid in reviews if lost or number in named]
-        if lost:
-            tips += [oid for name, oid in self._refs.items() if name.startswith("refs/heads/")]
         exact = {oid for oid in self._refs.values() if oid in lost}
-        return self._fetch_commits({*exact, *tips[:MAX_REVIEW_REFS]})
+        return self._fetch_commits({*exact, *tips[:MAX_FETCHED_REFS]})
 
     def fetch_contents(self, ids: Collection[str]) -> None:
         """Trees and blobs that a partial clone lacks, in one request."""

@@ -9,8 +9,7 @@ from git_kaizen.git.notes_diff import compare_notes, object_sizes
 from git_kaizen.git.repository import Repository
 from git_kaizen.store.append import Notes, update_notes
 from git_kaizen.store.lock import Lock
-
-MAX_MERGE_BYTES = 1 << 30
+from git_kaizen.store.read import MAX_TOTAL_BYTES
 
 
 def merge(repo: Repository, theirs: str, patience: float = 60.0) -> str | None:
@@ -43,7 +42,7 @@ def _check_size(repo: Repository, blobs: set[str]) -> None:
             f"{len(blobs) - len(sizes)} fetched note(s) are missing from this clone",
             hint="`git kaizen sync` fetches them",
         )
-    if sum(sizes.values()) > MAX_MERGE_BYTES:
+    if sum(sizes.values()) > MAX_TOTAL_BYTES:
         raise KaizenError(
             "the remote's notes would add more than 1 GiB, and were not merged",
             hint="delete refs/notes/kaizen on the remote; each clone's next sync restores its part",

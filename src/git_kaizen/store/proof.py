@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import islice
 
 from git_kaizen.git.branches import Branches
 from git_kaizen.git.spans import Differ, Span
@@ -15,6 +17,8 @@ from git_kaizen.text import DAY
 # A rewrite is no older than its source, but clocks disagree.
 CLOCK_SLACK = DAY
 _MERGES_A_CANDIDATE = 3
+_MERGE_HORIZON = 90 * DAY
+_MOST_COMPARED = 5000
 
 
 class Claims:
@@ -102,29 +106,40 @@ class Prover:
         possible: Callable[[Candidate, str], bool],
     ) -> Iterator[tuple[Candidate, str]]:
         """The pairs that a three-way merge proves, as when the trunk has renamed a file."""
-        outlines = self._differ.outlines
-        names = {target: outlines[self._span(target)].file_names for target in targets}
-        touching = defaultdict(list)
-        for target, files in names.items():
-            for name in files:
-                touching[name].append(target)
-        pairs = []
-        for candidate in sorted(candidates, key=lambda c: -len(c.commits)):
-            files = outlines[candidate.span].file_names
-            shared = Counter(target for name in files for target in touching[name])
-            likeness = {
-                target: count / len(files | names[target]) + bool(self._shared(candidate, target))
-                for target, count in shared.items()
-                if 2 * count >= len(names[target]) and possible(candidate, target)
-            }
-            likely = sorted(likeness, key=lambda t: (-likeness[t], -self._branches.rank(t)))
-            pairs += [(candidate, target) for target in likely[:_MERGES_A_CANDIDATE]]
-        self._differ.digest(span for c, target in pairs for span in (c.span, self._span(target)))
+        pairs = list(self._likely(candidates, targets, possible))
+        self._differ.digest(self._span(target) for _, target in pairs)
+        self._differ.obtain(candidate.span for candidate, _ in pairs)
         for candidate, target in pairs:
-            if self._is_no_accident(candidate, target) and self._differ.reproduces(
-                candidate.span, self._span(target)
-            ):
+            plausible = self._is_no_accident(candidate, target)
+            if plausible and self._differ.reproduces(candidate.span, self._span(target)):
                 yield candidate, target
+
+    def _likely(
+        self,
+        candidates: Sequence[Candidate],
+        targets: Sequence[str],
+        possible: Callable[[Candidate, str], bool],
+    ) -> Iterator[tuple[Candidate, str]]:
+        """For each candidate a few commits with its file names, or with its marks and size."""
+        outlines, commits = self._differ.outlines, self._branches.commits
+        by_time = sorted(targets, key=lambda t: (commits[t].time, -self._branches.rank(t)))
+        times = [commits[target].time for target in by_time]
+        names = {target: outlines[self._span(target)].file_names for target in targets}
+        for candidate in candidates:
+            files = outlines[candidate.span].file_names
+            start = bisect_left(times, candidate.time - CLOCK_SLACK)
+            end = min(bisect_left(times, candidate.time + _MERGE_HORIZON), start + _MOST_COMPARED)
+            likeness = {}
+            for target in by_time[start:end]:
+                both = len(files & names[target])
+                if 2 * both >= len(names[target]) or (
+                    len(files) == len(names[target]) and self._shared(candidate, target)
+                ):
+                    overlap = both / (len(files) + len(names[target]) - both)
+                    likeness[target] = overlap + self._shared(candidate, target) / 3
+            ranked = sorted(likeness, key=lambda target: -likeness[target])
+            open_to = (target for target in ranked if possible(candidate, target))
+            yield from ((candidate, target) for target in islice(open_to, _MERGES_A_CANDIDATE))
 
     def _decide(self, matches: Mapping[str, Sequence[Candidate]]) -> Iterator[Rewrite]:
         given: set[str] = set()

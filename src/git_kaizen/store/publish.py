@@ -21,27 +21,26 @@ from git_kaizen.store.remotes import Remotes, read_remotes
 def publish_on_push(repo: Repository, args: Sequence[str], stdin: bytes) -> None:
     """For pre-push, with its arguments and input. An error is for a warning, never a failure."""
     remotes = read_remotes(repo)
-    if not remotes.push or remotes.chosen is None or list(args[:1]) != [remotes.chosen]:
-        return
     updates = [row.split(" ")[-3:] for row in stdin.decode(errors="replace").split("\n")]
     pushed = {row[1]: row[0] for row in updates if len(row) == 3}
     arguments = running_push()
+    if not args or (arguments is not None and is_dry_run(arguments)):
+        return
+    # Moving the ref now, here or there, would upset the user's own update of it.
+    if NOTES_REF in pushed or (not pushed and _may_push_notes(remotes, args[0], arguments or [])):
+        return
+    # The records matter more than their fingerprints.
+    with contextlib.suppress(KaizenError, OSError):
+        tips = _branch_tips(repo, args[0], pushed)
+        record_fingerprints(repo, remotes.chosen or args[0], tips, remotes.timeout)
+    if not remotes.push or args[0] != remotes.chosen:
+        return
     if arguments is None:
         raise KaizenError(
             "cannot tell whether this push is a dry run", hint="publish with `git kaizen sync`"
         )
-    # Moving the ref now would make the user's own update of it fail.
-    if is_dry_run(arguments) or NOTES_REF in pushed:
-        return
-    if not pushed and _may_push_notes(remotes, arguments):
-        return
-    link = Connection(repo, remotes.chosen, remotes.timeout, askpass=False)
     flush(repo, remotes.timeout)
-    # The records matter more than their fingerprints.
-    with contextlib.suppress(KaizenError, OSError):
-        record_fingerprints(
-            repo, link.remote, _branch_tips(repo, link.remote, pushed), remotes.timeout
-        )
+    link = Connection(repo, args[0], remotes.timeout, askpass=False)
     with Lock(repo, remotes.timeout, "exchange"):
         theirs = exchange.fetched(link)
         # Git runs the hook once for each push URL, and one ref cannot track them all.
@@ -51,9 +50,9 @@ def publish_on_push(repo: Repository, args: Sequence[str], stdin: bytes) -> None
         exchange.push(link, theirs)
 
 
-def _may_push_notes(remotes: Remotes, arguments: Sequence[str]) -> bool:
+def _may_push_notes(remotes: Remotes, remote: str, arguments: Sequence[str]) -> bool:
     """Some hook managers keep the list of updates to themselves."""
-    section = f"remote.{remotes.chosen}"
+    section = f"remote.{remote}"
     words = [*arguments, *remotes.settings.get(f"{section}.push", [])]
     named = any(re.search(r"^--m|refs/\*|notes/(kaizen|.*\*)", word) for word in words)
     return named or remotes.flag(f"{section}.mirror")

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from git_kaizen.git.notes import list_notes
 from git_kaizen.git.objects import ObjectReader
+from git_kaizen.git.promisor import without_promises
 from git_kaizen.git.repository import Repository
 from git_kaizen.store import spool, staging
 from git_kaizen.store.append import MAX_NOTE_BYTES as MAX_NOTE_BYTES
@@ -17,6 +18,7 @@ from git_kaizen.store.lines import BrokenLine, OtherVersion, Record, parse_line
 
 # Fetches land here, never in the live ref, where they would erase unpublished records.
 FETCHED_REFS = "refs/kaizen/remotes"
+MAX_TOTAL_BYTES = 1 << 30
 # One blob can be the note of any number of objects, at no cost to whoever pushes it.
 _MAX_SHARED_LINES = 100_000
 
@@ -95,7 +97,9 @@ def read_records(repo: Repository) -> RecordSet:
     held = [(e.target, e.lines) for e in [*staging.entries(repo), *spool.entries(repo)]]
     refs = repo.refs(NOTES_REF, FETCHED_REFS)
     # The refspec is a glob, so it also brings refs such as `refs/notes/kaizen-backup`.
-    notes, unread = read_notes(repo, [refs[name] for name in refs if name.endswith("/kaizen")])
+    names = [name for name in refs if name.endswith("/kaizen")]
+    ours_first = sorted(names, key=lambda name: name != NOTES_REF)
+    notes, unread = read_notes(repo, [refs[name] for name in ours_first])
     return collect([*notes, *held], unread)
 
 
@@ -103,22 +107,25 @@ def read_notes(
     repo: Repository, commits: Iterable[str]
 ) -> tuple[list[tuple[str, Collection[bytes]]], int]:
     """Each annotated object with its note's lines, and how many notes could not be read."""
-    tips = sorted(set(commits))
+    tips = list(dict.fromkeys(commits))
     if not tips:
         return [], 0
     notes: list[tuple[str, Collection[bytes]]] = []
     unread = 0
     annotated: dict[str, set[str]] = defaultdict(set)
-    with ObjectReader(repo, MAX_NOTE_BYTES) as reader:
+    with without_promises(repo) as objects, ObjectReader(objects, MAX_NOTE_BYTES) as reader:
         # One at a time: a remote's tree that names our subtree elsewhere must not hide it.
         for tip in tips:
             listed, missing = list_notes(reader, [tip], repo.id_length)
             unread += missing
             for target, blob in listed:
                 annotated[blob].add(target)
-        for targets, found in zip(annotated.values(), reader.read_all(annotated), strict=True):
-            lines = note_lines(found.data) if found else None
-            if lines is None:
+        blobs, room = reader.read_all(annotated), MAX_TOTAL_BYTES
+        for targets in annotated.values():
+            found = next(blobs) if room > 0 else None
+            if found:
+                room -= MAX_NOTE_BYTES if found.data is None else len(found.data)
+            if not found or (lines := note_lines(found.data)) is None:
                 unread += len(targets)
                 continue
             kept = sorted(targets)[: 1 + _MAX_SHARED_LINES // max(len(lines), 1)]

@@ -95,8 +95,8 @@ class _Search:
     ) -> None:
         self._repo, self._sandbox, self._host = repo, sandbox, host
         self._holders = _holders(records)
-        prints = [r for r in records.of_kind("fingerprint") if r.fields["commits"]]
-        self._fingerprints = [Candidate.of_record(record) for record in prints]
+        described = map(Candidate.of_record, records.of_kind("fingerprint"))
+        self._fingerprints = [c for c in described if c.commits and c.paths and c.patch]
         self._differ = Differ(sandbox, host.fetch_contents if host else None)
         self._shallow = is_shallow(repo)
         self._path = Path(repo.state_dir, "relink.json")
@@ -112,8 +112,11 @@ class _Search:
         self._survey()
         if not self._claims.open:
             return []
-        if self._host and (trunk := self._host.fetch_trunk()) and trunk != self._trunk:
-            self._trunk = trunk
+        if self._host:
+            lost = {oid for claim in self._newly_stranded() for oid in self._holders[claim]}
+            absent = bool(lost - self._branches.off_trunk.keys()) and not self._shallow
+            self._trunk = self._host.fetch_trunk() or self._trunk
+            self._heads |= self._host.branches(fetch=absent)
             self._survey()
         self._prove()
         if self._claims.open and not self._shallow and self._find_more_tips():
@@ -192,12 +195,7 @@ class _Search:
     def _find_more_tips(self) -> bool:
         """A branch may end in commits without records, or not be in this clone at all."""
         branches, memo = self._branches, self._memo
-        stranded = {
-            claim
-            for claim in self._claims.open
-            if _key(claim) not in memo.searched
-            and not any(map(branches.heads_of, self._holders[claim]))
-        }
+        stranded = self._newly_stranded()
         lost = {oid for claim in stranded for oid in self._holders[claim]}
         tips: set[str] = set()
         if self._host:
@@ -208,6 +206,14 @@ class _Search:
         self._tried.update(map(_key, stranded))
         memo.tips |= tips
         return bool(tips - branches.commits.keys())
+
+    def _newly_stranded(self) -> set[str]:
+        return {
+            claim
+            for claim in self._claims.open
+            if _key(claim) not in self._memo.searched
+            and not any(map(self._branches.heads_of, self._holders[claim]))
+        }
 
     def _likely_messages(self) -> list[str]:
         """Of the new trunk commits without records that share an author or a line with ours."""

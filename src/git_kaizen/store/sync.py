@@ -14,6 +14,7 @@ from git_kaizen.git.repository import Repository
 from git_kaizen.git.transport import Connection
 from git_kaizen.store import exchange, spool, staging
 from git_kaizen.store.append import NOTES_REF, break_stale_lock, flush
+from git_kaizen.store.candidates import record_fingerprints
 from git_kaizen.store.host import Host
 from git_kaizen.store.lock import Lock
 from git_kaizen.store.merge import merge
@@ -50,15 +51,19 @@ def synchronize(
 ) -> Outcome:
     """After `init --no-push`, only a remote that is `named` gets records."""
     outcome = Outcome(choose_remote(repo, named))
-    staging.release(repo)
-    _store_waiting(repo)
     link = _connection(repo, outcome.remote, timeout) if outcome.remote else None
+    staging.release(repo)
+    if link:
+        exchange.complete(link, NOTES_REF)
+    _store_waiting(repo)
     if link:
         outcome.received = _receive(link, merging=merging)
     if merging:
         host = Host(_connection(repo, link.remote, timeout)) if link else None
         outcome.relinked = relink(repo, host)
         outcome.warnings = host.warnings if host else []
+    if link and merging:
+        record_fingerprints(repo, link.remote, None, _PATIENCE)
     before_push()
     if link and push and merging and (named or read_remotes(repo).push):
         outcome.published = _send(_connection(repo, link.remote, timeout))

@@ -1,0 +1,17 @@
+"""Reading a partial clone offline. Git 2.39 dies at a promised object that it may not fetch."""
+
+from __future__ import annotations
+
+import glob
+from contextlib import AbstractContextManager, nullcontext
+
+from git_kaizen.git.repository import Repository
+
+
+def without_promises(repo: Repository) -> AbstractContextManager[Repository]:
+    """A repository in which absent objects are simply missing. Name objects by id in it."""
+    if not glob.glob("objects/pack/*.promisor", root_dir=repo.common_dir):
+        return nullcontext(repo)
+    from git_kaizen.git.sandbox import Sandbox
+
+    return Sandbox(repo)
