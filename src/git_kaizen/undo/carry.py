@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, compress
 
 from git_kaizen.undo.delta import PIECE
 
@@ -16,7 +17,8 @@ _SHORTEST_MOVE = 12
 _SHORTEST_REWRAP = 6
 # What formatters add, drop or swap besides white space.
 _PUNCTUATION = b",;()'\"\\"
-_MOST_SEARCH_WORK = 20_000_000
+_MOST_WORK = 50_000_000
+_RUN = re.compile(rb"m(?:[m ]*m)?")
 
 
 class Carry:
@@ -31,22 +33,23 @@ class Carry:
         self._arrived: set[int] = set()
         if not removed or not added:
             return
-        hunks = [hunk for file in files for hunk in file]
-        replacing = [(old, new) for old, new in hunks if old and new]
+        replacing = [hunk for file in files for hunk in file if hunk[0] and hunk[1]]
         if common := set(removed).intersection(added) - {b""}:
             for old, new in replacing:
-                self._reindent(old, new, common)
-            self._move([new for _, new in hunks if new], common)
-        self._bare_removed, self._bare_added = _bare(removed), _bare(added)
+                self._reindent(old, new)
+            self._move([new for file in files for _, new in file if new], common)
+        # A line that is blank or carried is empty in these two.
+        self._bare_removed, self._bare_added = (
+            _bare(removed, self._left),
+            _bare(added, self._arrived),
+        )
         for old, new in replacing:
             self._reformat(old, new)
         for file in files:
             if len(file) > 1:
                 # Git may have cut one reformatted passage in two at a line that stayed.
-                self._align(
-                    range(file[0][0].start, file[-1][0].stop),
-                    range(file[0][1].start, file[-1][1].stop),
-                )
+                old = range(file[0][0].start, file[-1][0].stop)
+                self._align(old, range(file[0][1].start, file[-1][1].stop))
 
     def _link(self, old: int, new: int) -> None:
         self.pairs.append((old, new))
@@ -56,39 +59,45 @@ class Carry:
     def _waiting(self, old: range, common: set[bytes]) -> dict[bytes, list[int]]:
         """Removed lines that are not yet carried, by text, the first one last."""
         waiting: dict[bytes, list[int]] = {}
-        for position in reversed(old):
-            if (text := self._removed[position]) in common and position not in self._left:
-                waiting.setdefault(text, []).append(position)
+        for position in reversed(_among(self._removed, old, common)):
+            if position not in self._left:
+                waiting.setdefault(self._removed[position], []).append(position)
         return waiting
 
-    def _reindent(self, old: range, new: range, common: set[bytes]) -> None:
-        if waiting := self._waiting(old, common):
-            for position in new:
-                if sources := waiting.get(self._added[position]):
+    def _reindent(self, old: range, new: range) -> None:
+        common = set(self._removed[old.start : old.stop])
+        common.intersection_update(self._added[new.start : new.stop])
+        common.discard(b"")
+        if common:
+            waiting = self._waiting(old, common)
+            for position in _among(self._added, new, common):
+                if sources := waiting[self._added[position]]:
                     self._link(sources.pop(), position)
 
     def _move(self, hunks: list[range], common: set[bytes]) -> None:
         waiting = self._waiting(range(len(self._removed)), common)
-        for hunk in hunks:
-            run: list[int] = []
-            whole = True
-            for position in hunk:
-                text = self._added[position]
-                if waiting.get(text) and position not in self._arrived:
-                    run.append(position)
-                elif text and position not in self._arrived:
-                    whole = False
-                    if run:
-                        self._move_run(run, waiting, whole)
-                        run = []
-            self._move_run(run, waiting, whole)
+        # A letter for each added line: it may have moved, it is new, or it is blank or carried.
+        kinds = bytearray(
+            b"".join([b"m" if t in waiting else b"n" if t else b" " for t in self._added])
+        )
+        for position in self._arrived:
+            kinds[position] = ord(" ")
+        for hunk in hunks if waiting else ():
+            for found in _RUN.finditer(kinds, hunk.start, hunk.stop):
+                start, stop = found.span()
+                if sum(map(len, self._added[start:stop])) >= _SHORTEST_MOVE or (
+                    kinds.find(b"n", hunk.start, hunk.stop) < 0
+                    and any(map(_has_word, self._added[start:stop]))
+                ):
+                    run = [n for n in range(start, stop) if kinds[n] == ord("m")]
+                    self._move_run([n for n in run if waiting[self._added[n]]], waiting)
 
-    def _move_run(self, run: list[int], waiting: dict[bytes, list[int]], whole: bool) -> None:
-        texts = [self._added[position] for position in run]
-        if sum(map(len, texts)) < _SHORTEST_MOVE and not (whole and any(map(_has_word, texts))):
+    def _move_run(self, run: list[int], waiting: dict[bytes, list[int]]) -> None:
+        if not run:
             return
+        texts = [self._added[position] for position in run]
         # Its longest line tells where the run came from, and so which of equal lines are meant.
-        anchor = max(range(len(run)), key=lambda n: len(texts[n]))
+        anchor = texts.index(max(texts, key=len))
         shift = waiting[texts[anchor]][-1] - run[anchor]
         for position, text in zip(run, texts, strict=True):
             sources, source = waiting[text], position + shift
@@ -106,30 +115,38 @@ class Carry:
             [n for n in new if self._added[n] and n not in self._arrived],
         )
 
-    def _align(self, old: range, new: range) -> bool:
+    def _align(self, old: range, new: range) -> None:
         """Carry everything that is left, if both sides spell the same."""
-        olds, news = self._open(old, new)
-        text = b"".join([self._bare_removed[n] for n in olds])
-        if not text or text != b"".join([self._bare_added[n] for n in news]):
-            return False
-        self._rewrap(olds, news)
-        return True
+        text = b"".join(self._bare_removed[old.start : old.stop])
+        if text and text == b"".join(self._bare_added[new.start : new.stop]):
+            self._rewrap(*self._open(old, new))
 
     def _reformat(self, old: range, new: range) -> None:
-        if len(old) == len(new) == 1 and self._bare_removed[old[0]] != self._bare_added[new[0]]:
-            return
-        if self._align(old, new):
-            return
-        for one, pieces in _joins(*self._open(old, new), self._bare_removed, self._bare_added):
-            self._rewrap([one], pieces)
-        olds, news = self._open(old, new)
-        for one, pieces in _joins(news, olds, self._bare_added, self._bare_removed):
-            self._rewrap(pieces, [one])
+        olds, news = (
+            self._bare_removed[old.start : old.stop],
+            self._bare_added[new.start : new.stop],
+        )
+        before, after = b"".join(olds), b"".join(news)
+        if before == after:
+            self._align(old, new)
+        elif len(olds) + len(news) > 2 and len(olds + news) * len(before + after) < _MOST_WORK:
+            if _shares_a_line(olds, after):
+                for one, pieces in _joins(
+                    *self._open(old, new), self._bare_removed, self._bare_added
+                ):
+                    self._rewrap([one], pieces)
+            if _shares_a_line(news, before):
+                wholes, parts = self._open(old, new)[::-1]
+                for one, pieces in _joins(wholes, parts, self._bare_added, self._bare_removed):
+                    self._rewrap(pieces, [one])
 
     def _rewrap(self, olds: list[int], news: list[int]) -> None:
         """Each old line lives on in the new line that holds its first character."""
         old_texts = [self._bare_removed[n] for n in olds]
         new_texts = [self._bare_added[n] for n in news]
+        for lines, positions in ((self._bare_removed, olds), (self._bare_added, news)):
+            for position in positions:
+                lines[position] = b""
         if old_texts == new_texts:
             for old, new in zip(olds, news, strict=True):
                 self._link(old, new)
@@ -144,8 +161,19 @@ class Carry:
         self.rewrapped_to.update(news)
 
 
-def _bare(lines: list[bytes]) -> list[bytes]:
-    return b"\n".join(lines).translate(None, _PUNCTUATION).split(b"\n")
+def _bare(lines: list[bytes], carried: set[int]) -> list[bytes]:
+    bare = b"\n".join(lines).translate(None, _PUNCTUATION).split(b"\n")
+    for position in carried:
+        bare[position] = b""
+    return bare
+
+
+def _among(lines: list[bytes], span: range, wanted: set[bytes]) -> list[int]:
+    return list(compress(span, map(wanted.__contains__, lines[span.start : span.stop])))
+
+
+def _shares_a_line(lines: list[bytes], text: bytes) -> bool:
+    return max(map(len, filter(text.__contains__, lines)), default=0) >= _SHORTEST_REWRAP
 
 
 def _has_word(text: bytes) -> bool:
@@ -158,8 +186,6 @@ def _joins(
     """Each line of `wholes` that spells the same as some consecutive `parts`, with those."""
     texts = [part_texts[n] for n in parts]
     joined = b"".join(texts)
-    if len(wholes) * len(joined) > _MOST_SEARCH_WORK:
-        return []
     found, after = [], 0
     ends: list[int] = []
     for whole in wholes:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
+from functools import lru_cache
 
 from git_kaizen.undo.delta import Delta, FileChange, unpack
 
 # A key holds a line's hash in its low 32 bits, then whether it was gained, then its file.
 Change = Counter[int]
+# The same, unmixed: a key without a hash, and the hashes that go with it.
+Sides = list[tuple[int, Sequence[int]]]
 GAINED = 1 << 32
 _FILE_SHIFT = 33
 
@@ -31,34 +34,46 @@ class Changes:
             path: numbers.setdefault(id(family), len(numbers)) << _FILE_SHIFT
             for path, family in names.items()
         }
+        # A commit is laid against its near descendants many times over.
+        self.of = lru_cache(maxsize=512)(self._change)
 
     def file_key(self, file: FileChange) -> int:
         return self._file_key[file.path]
 
     def files(self, oid: str) -> list[FileChange]:
-        delta = self.deltas.get(oid)
-        return [file for file in delta.files if file.path not in self._ignored] if delta else []
+        files = self.deltas[oid].files if oid in self.deltas else []
+        return [f for f in files if f.path not in self._ignored] if self._ignored else files
 
-    def of(self, oid: str) -> Change:
-        keys: list[int] = []
+    def sides(self, oid: str) -> Sides:
+        sides = []
         for file in self.files(oid):
             key = self.file_key(file)
-            keys += map(key.__add__, unpack(file.lost))
-            keys += map((key + GAINED).__add__, unpack(file.gained))
-        return Counter(keys)
+            if file.lost:
+                sides.append((key, unpack(file.lost)))
+            if file.gained:
+                sides.append((key + GAINED, unpack(file.gained)))
+        return sides
+
+    def inverse(self, oid: str) -> Change:
+        """The change that a commit would undo exactly."""
+        return _keyed([(side ^ GAINED, lines) for side, lines in self.sides(oid)])
+
+    def overlap_anywhere(self, target: str, later: str) -> int:
+        """How many of the target's lines the later commit reverses, in whichever files."""
+        done = [(side & GAINED, lines) for side, lines in self.sides(target)]
+        undone = [(~side & GAINED, lines) for side, lines in self.sides(later)]
+        return overlap(_keyed(done), _keyed(undone))
+
+    def _change(self, oid: str) -> Change:
+        return _keyed(self.sides(oid))
+
+
+def _keyed(sides: Sides) -> Change:
+    return Counter([side + line for side, lines in sides for line in lines])
 
 
 def file_of(key: int) -> int:
     return key >> _FILE_SHIFT << _FILE_SHIFT
-
-
-def inverse(change: Change) -> Change:
-    return Counter({key ^ GAINED: count for key, count in change.items()})
-
-
-def anywhere(change: Change) -> Change:
-    """The same lines, whatever their files."""
-    return Counter(key - file_of(key) for key in change.elements())
 
 
 def overlap(one: Mapping[int, int], other: Mapping[int, int]) -> int:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from git_kaizen.git.commits import Commit
 from git_kaizen.git.three_way import ThreeWay
 from git_kaizen.undo.cache import Cache
-from git_kaizen.undo.changes import GAINED, Change, Changes, anywhere, file_of, overlap
+from git_kaizen.undo.changes import GAINED, Change, Changes, file_of, overlap
 from git_kaizen.undo.delta import TOO_LARGE, unpack
 from git_kaizen.undo.naming import Naming
 from git_kaizen.undo.pairs import DECLARED_SHARE, SILENT_SHARE, Undo
@@ -39,7 +39,8 @@ class DeclaredUndos:
     ) -> None:
         self._commits, self._changes, self._merges, self._cache = commits, changes, merges, cache
 
-    def find(self, later: Commit, wanted: Change, namings: Sequence[Naming]) -> list[Undo]:
+    def find(self, later: Commit, namings: Sequence[Naming]) -> list[Undo]:
+        wanted = self._changes.inverse(later.oid)
         found: dict[str, Undo] = {}
         settled: set[str] = set()
         for naming in sorted(namings, key=lambda naming: naming.how != "id"):
@@ -69,9 +70,10 @@ class DeclaredUndos:
             return pair
         if pair.lines_changed:
             # The lines may have moved to other files since.
-            common = overlap(anywhere(self._changes.of(target.oid)), anywhere(wanted))
-            lines = pair.lines_changed
-            if 2 * common <= wanted.total() or common < DECLARED_SHARE * lines:
+            lines, size = pair.lines_changed, wanted.total()
+            alike = size < 2 * lines and DECLARED_SHARE * lines <= size
+            common = self._changes.overlap_anywhere(target.oid, later.oid) if alike else 0
+            if 2 * common <= size or common < DECLARED_SHARE * lines:
                 return pair
         else:
             # A commit that only moved or reformatted lines is undone by the opposite patch.

@@ -31,12 +31,25 @@ def load_deltas(
     """A commit whose trees cannot be read is left out."""
     cached = cache.get("delta", (commit.oid for commit in commits))
     deltas = {oid: Delta.loads(cached.pop(oid)) for oid in list(cached)}
-    reader = _Reader(sandbox, [c for c in commits if c.oid not in deltas], progress)
+    # A merge that brings one commit onto that commit's own parent makes the same change.
+    trees = {commit.oid: commit.tree for commit in commits}
+    alike: dict[tuple[str, ...], list[Commit]] = {}
+    for commit in commits:
+        if commit.oid not in deltas:
+            before = [trees.get(parent, parent) for parent in commit.parents[:1]]
+            alike.setdefault((commit.tree, *before), []).append(commit)
+    reader = _Reader(sandbox, [group[0] for group in alike.values()], progress)
     reader.read()
+    fresh = {
+        commit.oid: reader.deltas[group[0].oid]
+        for group in alike.values()
+        if group[0].oid in reader.deltas
+        for commit in group
+    }
     # A missing blob may yet be fetched.
-    whole = (item for item in reader.deltas.items() if all(f.state != MISSING for f in item[1][0]))
-    cache.put("delta", {oid: delta.dumps() for oid, delta in whole})
-    return deltas | reader.deltas
+    whole = [oid for oid, delta in fresh.items() if all(f.state != MISSING for f in delta.files)]
+    cache.put("delta", {oid: fresh[oid].dumps() for oid in whole})
+    return deltas | fresh
 
 
 class _Reader:

@@ -13,7 +13,7 @@ from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.git.three_way import ThreeWay
 from git_kaizen.text import DAY
 from git_kaizen.undo.cache import Cache
-from git_kaizen.undo.changes import Changes, inverse
+from git_kaizen.undo.changes import Changes
 from git_kaizen.undo.claims import read_claims
 from git_kaizen.undo.declared import DeclaredUndos, line_evidence
 from git_kaizen.undo.delta import MISSING, TOO_LARGE
@@ -77,24 +77,27 @@ class History:
         """Every pair with its status, in the order of the undoing commits."""
         declared = DeclaredUndos(self.commits, self.changes, ThreeWay(self._sandbox), self._cache)
         silent = SilentUndos(self.graph, self.changes, self._horizon)
-        relands = Relands(self.graph)
+        relands = Relands(self.graph, self.changes)
         undos: list[Undo] = []
         for here, commit in enumerate(self.graph.commits):
             if len(commit.parents) > 1:
                 continue
-            change = self.changes.of(commit.oid)
-            wanted = inverse(change)
-            named = declared.find(commit, wanted, self._namings.get(commit.oid, ()))
+            sides, namings = self.changes.sides(commit.oid), self._namings.get(commit.oid)
+            named = declared.find(commit, namings) if namings else []
             own = {undo.target.oid: undo for undo in named}
-            for n, share in silent.find(here, wanted, [u.target.oid for u in named if u.confirmed]):
-                target = self.graph.commits[n]
-                pair = own.get(target.oid) or line_evidence(self.changes, target, commit, wanted)
-                own[target.oid] = replace(pair, share=share)
+            if unnamed := silent.find(here, sides, [u.target.oid for u in named if u.confirmed]):
+                wanted = self.changes.inverse(commit.oid)
+                for n, share in unnamed:
+                    target = self.graph.commits[n]
+                    pair = own.get(target.oid) or line_evidence(
+                        self.changes, target, commit, wanted
+                    )
+                    own[target.oid] = replace(pair, share=share)
             confirmed = [undo for undo in own.values() if undo.confirmed]
-            silent.remember(here, change, [undo.target.oid for undo in confirmed])
-            relands.see(commit, change, confirmed)
-            for undo in confirmed:
-                relands.watch(undo, self.changes.of(undo.target.oid) & wanted)
+            silent.remember(here, sides, [undo.target.oid for undo in confirmed])
+            relands.see(commit, sides, confirmed)
+            if confirmed:
+                relands.watch(confirmed)
             undos += own.values()
         reverts = self._declared_reverts(undos)
         return with_statuses(undos, relands.found, reverts, same_hand, self._horizon)

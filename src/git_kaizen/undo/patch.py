@@ -6,7 +6,7 @@ import codecs
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, filterfalse
 from zlib import crc32
 
 from git_kaizen.undo.carry import Carry, Span
@@ -71,6 +71,8 @@ def parse_patch(patch: bytes, unread: Iterable[Draft] = ()) -> Delta:
             draft.gained += _real(came, first_new.start, last_new.stop, carry.rewrapped_to)
     drafts += unread
     _cancel_moves(drafts)
+    if carry.rewrapped_from and not any(draft.lost or draft.gained for draft in drafts):
+        _keep_punctuation(drafts, spans, removed, added)
     files = [FileChange(*d.sides, d.state, d.hunks, pack(d.lost), pack(d.gained)) for d in drafts]
     return Delta(files, pack(went), pack(came), *map(pack, zip(*carry.pairs, strict=True)))
 
@@ -113,6 +115,21 @@ def _real(hashes: list[int], start: int, stop: int, rewrapped: set[int]) -> Iter
     return (hashes[n] for n in range(start, stop) if hashes[n] and n not in rewrapped)
 
 
+def _keep_punctuation(
+    drafts: list[Draft], spans: list[list[Span]], removed: list[bytes], added: list[bytes]
+) -> None:
+    """A commit that only rewraps, but changes brackets or commas in doing so, has a change.
+
+    It is spelt in stand-ins, so that only its exact opposite can undo it or be undone by it.
+    """
+    for draft, file in zip(drafts, spans, strict=False):
+        before = b"".join(removed[n] for old, _ in file for n in old)
+        after = b"".join(added[n] for _, new in file for n in new)
+        if len(before) != len(after):
+            draft.lost.append(stand_in(before))
+            draft.gained.append(stand_in(after))
+
+
 def _cancel_moves(drafts: list[Draft]) -> None:
     """Strike lines that both went and came: first within each file, then between files."""
     for draft in drafts:
@@ -128,13 +145,14 @@ def _cancel(drafts: list[Draft]) -> None:
     if not both:
         return
     lost, gained = (Counter(filter(both.__contains__, chain(*side))) for side in sides)
-    for side in sides:
-        spare = {line: min(count, gained[line]) for line, count in lost.items()}
+    for side, own, other in ((sides[0], lost, gained), (sides[1], gained, lost)):
+        surplus = {line: own[line] - other[line] for line in both}
         for lines in side:
-            kept = []
-            for line in lines:
-                if spare.get(line):
-                    spare[line] -= 1
-                else:
-                    kept.append(line)
-            lines[:] = kept
+            if both.isdisjoint(lines):
+                continue
+            shared = Counter(filter(both.__contains__, lines))
+            lines[:] = filterfalse(both.__contains__, lines)
+            for line, count in shared.items():
+                if (kept := min(count, surplus[line])) > 0:
+                    lines += [line] * kept
+                    surplus[line] -= kept

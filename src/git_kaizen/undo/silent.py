@@ -3,18 +3,36 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain
+from collections.abc import Sequence
+from itertools import accumulate
 
-from git_kaizen.undo.changes import Change, Changes, file_of, overlap
-from git_kaizen.undo.delta import FileChange
+from git_kaizen.undo.changes import GAINED, Changes, Sides, file_of, overlap
 from git_kaizen.undo.graph import Graph
 from git_kaizen.undo.pairs import DECLARED_SHARE, SILENT_SHARE
 
 # These bound the work for a commit, however alike a history's lines are.
-_COMMITS_A_LINE = 32
-_MOST_CANDIDATES = 2000
+_COMMITS_A_FILE = 1000
+_MOST_CANDIDATES = 200
 _LONGEST_CHAIN = 200
+_MAKERS_A_BLOB = 32
+
+
+class _Recent:
+    """The lines that recent commits added to one file, or removed from it."""
+
+    __slots__ = ("_lines", "_merged", "edits")
+
+    def __init__(self) -> None:
+        self.edits: list[tuple[int, Sequence[int]]] = []
+        self._lines: set[int] = set()
+        self._merged = 0
+
+    def count(self, lines: Sequence[int]) -> int:
+        """How many of the lines are among them. A file that nobody asks about costs nothing."""
+        for _, edit in self.edits[self._merged :]:
+            self._lines.update(edit)
+        self._merged = len(self.edits)
+        return sum(map(self._lines.__contains__, lines))
 
 
 class SilentUndos:
@@ -22,31 +40,45 @@ class SilentUndos:
 
     def __init__(self, graph: Graph, changes: Changes, horizon: float) -> None:
         self._graph, self._changes, self._horizon = graph, changes, horizon
-        self._recent: dict[int, tuple[Change, int]] = {}
-        self._by_line: defaultdict[int, list[int]] = defaultdict(list)
+        self._sizes: dict[int, int] = {}
+        self._recent: defaultdict[int, _Recent] = defaultdict(_Recent)
         # (file, blob) to the commits that produced it, each with the blob that it replaced.
         self._produced: defaultdict[tuple[int, bytes], list[tuple[int, bytes]]] = defaultdict(list)
-        self._replaced: set[tuple[int, bytes]] = set()
         self._undone_at: defaultdict[int, list[int]] = defaultdict(list)
-        times = [commit.time for commit in reversed(graph.commits)]
-        self._earliest_ahead = list(accumulate(times, min))[::-1]
+        self._times = [commit.time for commit in graph.commits]
+        self._earliest_ahead = list(accumulate(reversed(self._times), min))[::-1]
         self._next_sweep = 0.0
 
-    def find(self, here: int, wanted: Change, declared: Sequence[str]) -> list[tuple[int, float]]:
-        """Positions and shares of the further commits undone. `wanted` is this one's inverse."""
-        size = wanted.total()
-        known = wanted.keys() & self._by_line.keys()
-        if not declared and 2 * sum(map(wanted.__getitem__, known)) <= size:
+    def find(self, here: int, sides: Sides, declared: Sequence[str]) -> list[tuple[int, float]]:
+        """Positions and shares of the commits that it undoes besides the `declared` ones."""
+        size = sum([len(lines) for _, lines in sides])
+        met = [
+            (self._recent[s ^ GAINED], lines) for s, lines in sides if s ^ GAINED in self._recent
+        ]
+        if not declared and 2 * sum([len(lines) for _, lines in met]) <= size:
             return []
-        left = wanted.copy()
+        known = sum([recent.count(lines) for recent, lines in met])
+        if not declared and 2 * known <= size:
+            return []
+        suspects = self._suspects(here, met, known)
+        if not suspects:
+            return []
+        commits = self._graph.commits
+        left = self._changes.inverse(commits[here].oid)
+        ranked = sorted(
+            (not self._spent(here, n), overlap(self._changes.of(commits[n].oid), left), n)
+            for n in suspects
+            if commits[n].oid not in declared
+        )
         for oid in declared:
             left -= self._changes.of(oid)
         restored = self._restored_files(here)
         found = []
-        for n in self._candidates(here, wanted, known):
-            change, lines = self._recent[n]
+        # Those that explain most take their lines first, and of equals the newest.
+        for *_, n in reversed(ranked):
+            change, lines = self._changes.of(commits[n].oid), self._sizes[n]
             reversed_lines = overlap(change, left)
-            if reversed_lines < DECLARED_SHARE * lines or self._graph.commits[n].oid in declared:
+            if reversed_lines < DECLARED_SHARE * lines:
                 continue
             if n in restored:
                 whole = {k: count for k, count in change.items() if file_of(k) in restored[n]}
@@ -57,51 +89,48 @@ class SilentUndos:
                     left[key] = max(0, left[key] - change[key])
         return found if 2 * left.total() < size else []
 
-    def remember(self, here: int, change: Change, undone: Sequence[str]) -> None:
+    def remember(self, here: int, sides: Sides, undone: Sequence[str]) -> None:
         for oid in undone:
             self._undone_at[self._graph.position.get(oid, -1)].append(here)
         if self._earliest_ahead[here] > self._next_sweep:
             self._sweep(self._earliest_ahead[here])
-        self._recent[here] = change, change.total()
-        self._index(here, change)
-
-    def _index(self, here: int, change: Change) -> None:
-        by_line = self._by_line
-        for key in change:
-            by_line[key].append(here)
-        for key, file in self._edits(here):
-            self._produced[key, file.new_id].append((here, file.old_id))
-            self._replaced.add((key, file.old_id))
+        self._sizes[here] = sum([len(lines) for _, lines in sides])
+        for side, lines in sides:
+            self._recent[side].edits.append((here, lines))
+        for file in self._changes.files(self._graph.commits[here].oid):
+            if file.old_id != file.new_id:
+                self._produced[self._changes.file_key(file), file.new_id].append(
+                    (here, file.old_id)
+                )
 
     def _sweep(self, now: float) -> None:
         """Forget what no commit still ahead can undo, which bounds the memory."""
-        commits, oldest = self._graph.commits, now - self._horizon
-        self._recent = {n: kept for n, kept in self._recent.items() if commits[n].time >= oldest}
-        self._by_line.clear()
-        self._produced.clear()
-        self._replaced.clear()
-        for n, (change, _) in self._recent.items():
-            self._index(n, change)
-        self._next_sweep = now + 8 * self._horizon
+        oldest, before, self._recent = now - self._horizon, self._recent, defaultdict(_Recent)
+        for side, recent in before.items():
+            if edits := [edit for edit in recent.edits if self._times[edit[0]] >= oldest]:
+                self._recent[side].edits = edits
+        self._next_sweep = now + 2 * self._horizon
 
     def _in_reach(self, here: int, n: int) -> bool:
-        commits = self._graph.commits
-        return commits[here].time - commits[n].time <= self._horizon and self._graph.reaches(
-            here, n
-        )
+        return self._times[here] - self._times[n] <= self._horizon and self._graph.reaches(here, n)
 
-    def _candidates(self, here: int, wanted: Change, known: set[int]) -> list[int]:
-        """Those that explain most come first, and of equals the newest."""
-        hits = Counter(chain.from_iterable([self._by_line[k][-_COMMITS_A_LINE:] for k in known]))
-        ranked = []
-        for n, _ in hits.most_common(_MOST_CANDIDATES):
-            change, lines = self._recent[n]
-            if len(change) <= 4 * len(known) + 8 and self._in_reach(here, n):
-                common = overlap(change, wanted)
-                if common >= DECLARED_SHARE * lines:
-                    spent = any(self._graph.reaches(here, u) for u in self._undone_at.get(n, ()))
-                    ranked.append((not spent, common, n))
-        return [n for *_, n in sorted(ranked, reverse=True)]
+    def _spent(self, here: int, n: int) -> bool:
+        return any(self._graph.reaches(here, undoer) for undoer in self._undone_at.get(n, ()))
+
+    def _suspects(
+        self, here: int, met: list[tuple[_Recent, Sequence[int]]], known: int
+    ) -> list[int]:
+        """Ancestors within the horizon, half or more of whose lines may be reversed."""
+        hits: Counter[int] = Counter()
+        sizes, largest = self._sizes, known / DECLARED_SHARE
+        for recent, lines in met:
+            wanted = set(lines)
+            for n, edit in recent.edits[-_COMMITS_A_FILE:]:
+                if sizes[n] <= largest and not wanted.isdisjoint(edit):
+                    hits[n] += sum(map(wanted.__contains__, edit))
+        enough = [(count, n) for n, count in hits.items() if count >= DECLARED_SHARE * sizes[n]]
+        reachable = [n for _, n in sorted(enough, reverse=True) if self._in_reach(here, n)]
+        return reachable[:_MOST_CANDIDATES]
 
     def _restored_files(self, here: int) -> dict[int, set[int]]:
         """For earlier commits, the files that this one puts back whole to before them.
@@ -109,22 +138,15 @@ class SilentUndos:
         That reverses even those of their lines which the commits between had already replaced.
         """
         restored = defaultdict(set)
-        for key, file in self._edits(here):
-            if (key, file.new_id) not in self._replaced:
-                continue
-            blob, passed = file.old_id, [here]
+        for file in self._changes.files(self._graph.commits[here].oid):
+            key, blob, passed = self._changes.file_key(file), file.old_id, [here]
             while blob != file.new_id and len(passed) <= _LONGEST_CHAIN:
-                makers = self._produced.get((key, blob), [])[-_COMMITS_A_LINE:]
-                earlier = [m for m in makers if m[0] < passed[-1] and self._in_reach(here, m[0])]
-                if not earlier:
+                makers = reversed(self._produced.get((key, blob), [])[-_MAKERS_A_BLOB:])
+                earlier = (m for m in makers if m[0] < passed[-1] and self._in_reach(here, m[0]))
+                if not (maker := next(earlier, None)):
                     break
-                passed.append(earlier[-1][0])
-                blob = earlier[-1][1]
+                passed.append(maker[0])
+                blob = maker[1]
             for n in passed[1:] if blob == file.new_id else ():
                 restored[n].add(key)
         return restored
-
-    def _edits(self, here: int) -> Iterator[tuple[int, FileChange]]:
-        for file in self._changes.files(self._graph.commits[here].oid):
-            if file.old_id != file.new_id:
-                yield self._changes.file_key(file), file

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import replace
 
 from git_kaizen.git.commits import Commit
-from git_kaizen.undo.changes import Change, overlap
+from git_kaizen.undo.changes import GAINED, Change, Changes, Sides, overlap
 from git_kaizen.undo.graph import Graph
 from git_kaizen.undo.pairs import SILENT_SHARE, Undo
 
@@ -19,29 +19,39 @@ _WATCHERS_A_LINE = 32
 class Relands:
     """Finds the later commits that put undone changes back, at any age and among other work."""
 
-    def __init__(self, graph: Graph) -> None:
-        self._graph = graph
+    def __init__(self, graph: Graph, changes: Changes) -> None:
+        self._graph, self._changes = graph, changes
         self._watched: list[tuple[Undo, Change, int]] = []
-        self._by_line: defaultdict[int, list[int]] = defaultdict(list)
+        self._by_line: defaultdict[int, dict[int, list[int]]] = defaultdict(dict)
         self._by_undoer: defaultdict[str, list[Undo]] = defaultdict(list)
         self.found: defaultdict[tuple[str, str], list[Commit]] = defaultdict(list)
 
-    def watch(self, undo: Undo, lines: Change) -> None:
-        """`lines` are those of the target that were reversed."""
-        for key in lines:
-            self._by_line[key].append(len(self._watched))
-        self._watched.append((undo, lines, lines.total()))
-        self._by_undoer[undo.undone_by.oid].append(undo)
+    def watch(self, undos: Sequence[Undo]) -> None:
+        """Look out for the lines that one commit has reversed."""
+        wanted = self._changes.inverse(undos[0].undone_by.oid)
+        for undo in undos:
+            lines = self._changes.of(undo.target.oid) & wanted
+            for key in lines:
+                line = key % GAINED
+                self._by_line[key - line].setdefault(line, []).append(len(self._watched))
+            self._watched.append((undo, lines, lines.total()))
+            self._by_undoer[undo.undone_by.oid].append(undo)
 
-    def see(self, commit: Commit, change: Change, its_undos: Sequence[Undo]) -> None:
-        shared = change.keys() & self._by_line.keys()
-        suspects = {n for key in shared for n in self._by_line[key][-_WATCHERS_A_LINE:]}
-        back = [
-            undo
-            for undo, lines, size in map(self._watched.__getitem__, sorted(suspects))
-            if overlap(lines, change) >= SILENT_SHARE * size
-            and self._graph.descends(commit.oid, undo.undone_by.oid)
-        ]
+    def see(self, commit: Commit, sides: Sides, its_undos: Sequence[Undo]) -> None:
+        suspects: list[int] = []
+        for side, hashes in sides:
+            if watched := self._by_line.get(side):
+                for line in watched.keys() & hashes:
+                    suspects += watched[line][-_WATCHERS_A_LINE:]
+        back = []
+        for n, distinct in sorted(Counter(suspects).items()) if suspects else ():
+            undo, lines, size = self._watched[n]
+            if (
+                size - (len(lines) - distinct) >= SILENT_SHARE * size
+                and overlap(lines, self._changes.of(commit.oid)) >= SILENT_SHARE * size
+                and self._graph.descends(commit.oid, undo.undone_by.oid)
+            ):
+                back.append(undo)
         for own in its_undos:
             if own.share == 1:
                 back += self._by_undoer.get(own.target.oid, ())
