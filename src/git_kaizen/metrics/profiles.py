@@ -57,7 +57,7 @@ class Profiles:
 
     def of(self, agent: str) -> Profile:
         executions = self.stored.by_agent.get(agent, [])
-        part = (self.parts or {}).get(agent) or Slice(self.whole.sources)
+        part = (self.parts or {}).get(agent) or Slice(self.whole.analyses, cut_from=self.whole)
         independent = {
             name: Measurement("no_source") if self.parts is None else metric.measure(part, False)
             for name, metric in CATALOGUE.items()
