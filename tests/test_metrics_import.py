@@ -11,7 +11,8 @@ from git_kaizen.interop.batch import Batch
 from git_kaizen.interop.executions import read_executions
 from git_kaizen.interop.importing import import_ledgers
 from git_kaizen.interop.rows import Row
-from git_kaizen.records import timestamp
+from git_kaizen.records import encode, timestamp
+from git_kaizen.store.executions import as_record, imported_line
 from git_kaizen.store.lines import MAX_LINE_BYTES
 
 from scratch import Repo
@@ -235,6 +236,13 @@ EXECUTIONS = st.builds(
         },
     ),
 )
+
+
+@settings(max_examples=60)
+@given(EXECUTIONS, st.sampled_from([{}, {"metadata": {"a": 1, "success": 2}}, {"j": 1, "w": 2}]))
+def test_an_imported_line_is_spelt_as_any_record_is(row, more):
+    [execution] = checked(row | more).executions
+    assert imported_line(execution) == encode(as_record(execution, imported=True))
 
 
 @settings(max_examples=500 if FULL else 25)

@@ -70,7 +70,7 @@ def checked_line(fields: dict[str, Any]) -> bytes:
         largest = max(fields, key=lambda name: len(spell(fields[name])))
         raise Invalid(f"`{largest}` makes the record larger than {MAX_LINE_BYTES >> 20} MiB")
     # A field that moves under `given` sinks by one level.
-    if is_too_deep(b"[" + line):
+    if len(line) > 2 * MAX_DEPTH and is_too_deep(b"[" + line):
         raise Invalid(f"nested deeper than {MAX_DEPTH - 1} levels")
     return line
 

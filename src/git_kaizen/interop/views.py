@@ -33,7 +33,7 @@ from git_kaizen.store.documents import ANALYSIS, RECOMMENDATION, documents
 from git_kaizen.store.executions import (
     Execution,
     Ledger,
-    as_record,
+    imported_line,
     read_ledger,
     spell,
 )
@@ -139,7 +139,7 @@ class _Store:
         if not new:
             return 0
         others = [spell(record) for record in new.records]
-        lines = [spell(as_record(e, imported=True)) for e in new.executions] + others
+        lines = [*map(imported_line, new.executions), *others]
         spool.put(self._repo, spool.UNATTACHED, lines)
         try:
             flush(self._repo)

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from git_kaizen.records import VERSION
@@ -79,6 +80,30 @@ def as_record(execution: Execution, **envelope: Any) -> dict[str, Any]:
         given = {name: record[name] for name in RESERVED.intersection(record)}
         record = {name: record[name] for name in record.keys() - RESERVED} | {"given": given}
     return {**record, "v": VERSION, "id": execution.id, "kind": "execution", **envelope}
+
+
+def imported_line(execution: Execution) -> bytes:
+    """The line of its record, made from `line` where that is quicker than spelling it again."""
+    line, places = execution.line, _envelope_places(tuple(execution.fields))
+    # A nested key of the same name would make a place uncertain.
+    if not places or any(key and line.count(key) != 1 for key in places):
+        return spell(as_record(execution, imported=True))
+    for key, members in places.items():
+        at = line.index(key) if key else -1
+        line = line[:at] + members.replace(b"ID", execution.id.encode()) + line[at:]
+    return line
+
+
+@lru_cache(maxsize=256)
+def _envelope_places(names: tuple[str, ...]) -> dict[bytes, bytes]:
+    """The record's own members, by the key that they sort before; none if a name is reserved."""
+    places: dict[bytes, bytes] = {}
+    if RESERVED.isdisjoint(names):
+        for own, value in sorted(as_record(Execution(0, b"", "ID", {}), imported=True).items()):
+            later = min((name for name in names if name > own), default=None)
+            successor = b"" if later is None else b",%s:" % spell(later)
+            places[successor] = places.get(successor, b"") + b",%s:%s" % (spell(own), spell(value))
+    return places
 
 
 def from_record(record: Record) -> Execution:
