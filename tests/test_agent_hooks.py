@@ -30,6 +30,7 @@ TOOL = {"tool_name": "Bash", "tool_input": {"command": PRIVATE}, "tool_use_id": 
 PAYLOADS = {
     "claude": {
         "SessionStart": BASE | {"source": "startup", "model": "m", "session_title": PRIVATE},
+        "Stop": BASE | {"model": "m", "last_assistant_message": PRIVATE},
         "PermissionDenied": BASE | TOOL | {"permission_mode": "auto", "reason": PRIVATE},
         "SessionEnd": BASE | {"reason": "prompt_input_exit"},
     },
@@ -46,6 +47,7 @@ PAYLOADS = {
     },
     "gemini": {
         "SessionStart": GEMINI | {"source": "startup"},
+        "BeforeModel": GEMINI | {"llm_request": {"model": "m", "messages": [PRIVATE]}},
         "BeforeTool": GEMINI | {"tool_name": "run_shell_command", "tool_input": {"command": "x"}},
         "AfterTool": GEMINI
         | {"tool_input": {"command": "x"}, "tool_response": {"llmContent": PRIVATE}},
@@ -103,9 +105,7 @@ def test_a_session_without_commits_is_recorded_once(repo, agent):
     start, *_, end = records = repo.records()
     assert {record["session_id"] for record in records} == {"s1"}
     assert start["agent"] == start["flavor"] == agent
-    assert (
-        start.get("model") == end.get("model") == (None if agent in ("gemini", "copilot") else "m")
-    )
+    assert end.get("model") == (None if agent == "copilot" else "m")
     assert end["duration_s"] == 45 if agent == "cursor" else end["duration_s"] >= 0
     assert "private" not in str(records) and "success" not in str(records)
 
@@ -241,7 +241,7 @@ def test_the_users_settings_survive_byte_for_byte(repo, newline, later):
     install(repo, "gemini")
     settings = json_edit.parse(path.read_text())
     assert settings["hooks"]["SessionStart"][0]["hooks"][0]["command"] == "mine"
-    assert [len(groups) for groups in settings["hooks"].values()] == [2, 1, 1, 1]
+    assert [len(groups) for groups in settings["hooks"].values()] == [2, 1, 1, 1, 1]
     path.write_bytes(path.read_bytes().replace(b"theme", later.encode()))
     agent_settings.undo_edits(repo.open())
     assert path.read_bytes() == original.replace(b"theme", later.encode())

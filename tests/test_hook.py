@@ -111,7 +111,7 @@ def test_the_commit_path_loads_few_modules_and_starts_five_gits(repo, tmp_path):
     ours = {name.split(".")[1] for name in loaded if name.startswith("git_kaizen.")}
     assert ours == {"attribution", "capture", "errors", "git", "records", "store"}
     others = {name for name in loaded - anyway if not name.startswith(("git_kaizen", "_"))}
-    light = "errno fcntl genericpath hashlib itertools os posixpath select stat zlib"
+    light = "errno fcntl genericpath itertools os posixpath select stat zlib"
     assert others <= set(light.split())
     assert (tmp_path / "trace").read_text().count("built-in: git") == 1 + 5
     assert len(repo.records()) == 2

@@ -4,7 +4,9 @@ import shutil
 
 import pytest
 
+from git_kaizen.capture.identity import identify
 from git_kaizen.capture.install import Hooks
+from git_kaizen.capture.rewrites import catch_up
 from git_kaizen.store.read import read_records
 from git_kaizen.store.rewrite import Rewrite, carry
 
@@ -286,3 +288,11 @@ def test_carrying_twice_writes_one_link_that_every_clone_spells_alike(topic):
     for _ in range(2):
         assert carry(topic.open(), [rewrite]) is None
     assert [r.line for r in read_records(topic.open()).of_kind("link")] == [rewrite.link()]
+
+
+def test_a_change_too_large_to_compare_follows_a_plain_squash(topic, monkeypatch):
+    monkeypatch.setattr("git_kaizen.git.changed_lines._MAX_PATCH_BYTES", 10)
+    topic.git("reset", "--soft", "HEAD~2")
+    topic.git("-c", "core.hooksPath=", "commit", "-m", "both")
+    catch_up(topic.open(), 1, identify(topic.open(), REPLAYER))
+    assert credits(topic) == ["a", "bc"]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 from contextlib import suppress
@@ -13,6 +12,7 @@ from typing import Any
 from git_kaizen.capture import json_edit
 from git_kaizen.capture.dialects import DIALECTS, HANDLER_MARK, Dialect
 from git_kaizen.errors import BadInput
+from git_kaizen.git.hashes import file_name
 from git_kaizen.git.repository import Repository
 from git_kaizen.store.spool import make_folder, write_atomically
 from git_kaizen.text import decode, read_text
@@ -54,7 +54,7 @@ def plan_edit(repo: Repository, agent: str, path: Path | None = None) -> Edit:
 
 
 def apply_edit(repo: Repository, edit: Edit) -> None:
-    receipt = _receipts(repo) / f"{hashlib.sha256(os.fsencode(edit.path)).hexdigest()[:16]}.json"
+    receipt = _receipts(repo) / f"{file_name(edit.path)}.json"
     if not receipt.exists():
         make_folder(repo, str(receipt.parent))
         write_atomically(str(receipt), json.dumps(asdict(edit)).encode(), 0o600)

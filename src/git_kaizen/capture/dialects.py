@@ -44,7 +44,7 @@ DIALECTS = {
         Dialect(
             "claude",
             ".claude/settings.local.json",
-            {**_SESSION, "PermissionDenied": "denial"},
+            {**_SESSION, "Stop": "model", "PermissionDenied": "denial"},
             nested=True,
             limit={"timeout": _SECONDS},
         ),
@@ -66,7 +66,12 @@ DIALECTS = {
         Dialect(
             "gemini",
             ".gemini/settings.json",
-            {**_SESSION, "BeforeTool": "before-shell", "AfterTool": "after-shell"},
+            {
+                **_SESSION,
+                "BeforeModel": "model",
+                "BeforeTool": "before-shell",
+                "AfterTool": "after-shell",
+            },
             nested=True,
             limit={"timeout": 10_000},
             advice="Gemini CLI runs them once you have trusted this folder.",

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 
 from git_kaizen.attribution.agents import AGENTS
 from git_kaizen.capture import scraps
+from git_kaizen.git.hashes import file_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,8 +74,7 @@ def identify(repo: Repository, environ: Mapping[str, str] = os.environ) -> Ident
 
 
 def session_file(repo: Repository, session_id: str, suffix: str) -> str:
-    digest = hashlib.sha256(session_id.encode(errors="backslashreplace")).hexdigest()[:32]
-    return os.path.join(repo.state_dir, SESSIONS, f"{digest}.{suffix}")
+    return os.path.join(repo.state_dir, SESSIONS, f"{file_name(session_id)}.{suffix}")
 
 
 def parse_labels(text: str) -> dict[str, str]:

@@ -47,9 +47,13 @@ def handle(repo: Repository, installed_for: str, event: str, data: bytes) -> Non
     who = payload and _identity(repo, payload)
     if not (payload and who and who.session_id):
         return
-    if event == "tool-failure" and not payload.is_denial:
-        return
     path = Path(session_file(repo, who.session_id, "json"))
+    spool.make_folder(repo, str(path.parent))
+    if payload.model:
+        model = payload.model.encode(errors="replace")
+        spool.write_atomically(session_file(repo, who.session_id, "model"), model)
+    if event == "model" or (event == "tool-failure" and not payload.is_denial):
+        return
     with Lock(repo, 2, "sessions"):
         session = _load(path)
         if event.endswith("-shell"):
@@ -57,11 +61,7 @@ def handle(repo: Repository, installed_for: str, event: str, data: bytes) -> Non
         elif records := _records(event, payload, who, session, installed_for):
             spool.put(repo, newest_commit(repo, who.session_id), map(encode, records))
         session.moves, session.in_shell = count_moves(repo), event == "before-shell"
-        spool.make_folder(repo, str(path.parent))
         spool.write_atomically(str(path), json.dumps(asdict(session)).encode())
-        if payload.model:
-            model = payload.model.encode(errors="replace")
-            spool.write_atomically(session_file(repo, who.session_id, "model"), model)
     if event == "end":
         staging.release(repo, who.session_id)
         _forget_old(path.parent)

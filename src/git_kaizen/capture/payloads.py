@@ -32,10 +32,9 @@ def parse_payload(data: bytes, installed_for: str) -> Payload | None:
         return None
     if not isinstance(fields, dict):
         return None
-    model = _first(fields, "model_id", "modelId", "model")
+    model = _first(_inner(fields, "llm_request") or fields, "model_id", "modelId", "model")
     millis = fields.get("duration_ms")
-    tool_input = fields.get("tool_input")
-    command = tool_input.get("command") if isinstance(tool_input, dict) else None
+    command = _inner(fields, "tool_input").get("command")
     return Payload(
         flavor=_caller(fields, installed_for),
         session_id=_first(fields, "conversation_id", "session_id", "sessionId"),
@@ -58,6 +57,11 @@ def _caller(fields: dict[str, Any], installed_for: str) -> str:
     if installed_for == "claude" and "timestamp" in fields and "transcript_path" not in fields:
         return "copilot"
     return installed_for
+
+
+def _inner(fields: dict[str, Any], name: str) -> dict[str, Any]:
+    value = fields.get(name)
+    return value if isinstance(value, dict) else {}
 
 
 def _first(fields: dict[str, Any], *names: str) -> str | None:

@@ -91,9 +91,10 @@ def _credit(repo: Repository, commit: str, sources: list[str], who: Identity) ->
         for claim in claims_on(repo, [commit])[commit]:
             if (claim.text("session_id"), claim.text("agent")) == (who.session_id, who.agent):
                 return None
-        changes = changed_lines(repo, [commit, *sources])
-        result = changes[commit]
-        if not _mostly(_written(result), _written(result) - _all(changes[s] for s in sources)):
+        if not (changes := changed_lines(repo, [commit, *sources])):
+            return None
+        written = _written(changes[commit])
+        if not _mostly(written, written - _all(changes[source] for source in sources)):
             return None
     return record_commit(repo, commit, who)
 
@@ -109,7 +110,9 @@ def _recommitted(repo: Repository, commit: str, left: list[str], base: list[str]
     dropped = [oid for oid in repo.run(*walk).decode().split() if oid != commit]
     if not 0 < len(dropped) <= _MOST_RESET_COMMITS:
         return []
-    changes = changed_lines(repo, [commit, *dropped])
+    if not (changes := changed_lines(repo, [commit, *dropped])):
+        trees = repo.run("rev-parse", f"{commit}^{{tree}}", f"{dropped[-1]}^{{tree}}").split()
+        return dropped if trees[0] == trees[1] else []
     result = changes.pop(commit)
     held, net = _all([result]), _net(changes.values())
     is_squash = _mostly(net, held)

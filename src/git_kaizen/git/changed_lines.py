@@ -9,6 +9,7 @@ from git_kaizen.git.repository import Repository
 
 # A file's diff header, and a line of it or, for what has no lines, its content's id.
 Line = tuple[bytes, bytes]
+_MAX_PATCH_BYTES = 16 << 20
 _DIFF = ("diff-tree", "--stdin", "--root", "--always", "-r", "-p", "-U0", "--full-index")
 
 
@@ -17,14 +18,25 @@ class ChangedLines(NamedTuple):
     removed: set[Line]
 
 
-def changed_lines(repo: Repository, commits: Iterable[str]) -> dict[str, ChangedLines]:
-    """By full id, in one process. Blank lines and indentation are left out; merges are empty."""
+def changed_lines(repo: Repository, commits: Iterable[str]) -> dict[str, ChangedLines] | None:
+    """By full id, in one process. Blank lines and indentation are left out; merges are empty.
+
+    None if a file's content is missing from this clone, or if there is too much for a hook.
+    """
     changes = {oid: ChangedLines(set(), set()) for oid in commits}
-    patches = repo.run(*_DIFF, stdin="".join(f"{oid}\n" for oid in changes).encode())
+    patches = bytearray()
+    with repo.start(*_DIFF) as process:
+        process.send("".join(f"{oid}\n" for oid in changes).encode(), last=True)
+        for chunk in process.chunks():
+            patches += chunk
+            if len(patches) > _MAX_PATCH_BYTES:
+                return None
+        if process.wait():
+            return None
     starts = {oid.encode(): change for oid, change in changes.items()}
     change, path, in_header = ChangedLines(set(), set()), b"", False
     content: set[Line] = set()
-    for line in patches.split(b"\n"):
+    for line in bytes(patches).split(b"\n"):
         if line in starts or line.startswith(b"diff --git "):
             change.added.update(content)
             change, path, in_header, content = starts.get(line, change), line, True, set()

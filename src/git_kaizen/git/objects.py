@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import hashlib
 import time
 import zlib
 
+from git_kaizen.git.hashes import digest
 from git_kaizen.git.process import failure
 
 TYPE_CHECKING = False
@@ -121,7 +121,7 @@ class ObjectWriter:
     def flush(self) -> None:
         count = len(self._entries)
         pack = b"".join([b"PACK\0\0\0\2", count.to_bytes(4), *self._entries.values()])
-        pack += hashlib.new(self._repo.hash_name, pack).digest()
+        pack += digest(self._repo.hash_name, pack)
         loose = count <= _MOST_LOOSE_OBJECTS
         command = ("unpack-objects", "-q") if loose else ("index-pack", "--stdin")
         self._repo.run(*command, stdin=pack)
@@ -141,4 +141,4 @@ class ObjectWriter:
 
 
 def object_id(repo: Repository, kind: bytes, data: bytes) -> str:
-    return hashlib.new(repo.hash_name, b"%s %d\0%s" % (kind, len(data), data)).hexdigest()
+    return digest(repo.hash_name, b"%s %d\0%s" % (kind, len(data), data)).hex()

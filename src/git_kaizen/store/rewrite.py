@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from git_kaizen.errors import KaizenError
+from git_kaizen.git.hashes import digest
 from git_kaizen.git.objects import ObjectReader
+from git_kaizen.git.promisor import without_promises
 from git_kaizen.git.repository import Repository
 from git_kaizen.records import encode, new_record, timestamp
 from git_kaizen.store import spool
-from git_kaizen.store.append import NOTES_REF, flush
+from git_kaizen.store.append import MAX_NOTE_BYTES, NOTES_REF, flush, note_lines
 from git_kaizen.store.lines import Record
-from git_kaizen.store.read import FETCHED_REFS, MAX_NOTE_BYTES, collect
+from git_kaizen.store.read import FETCHED_REFS, collect
 
 # Four levels of fan-out hold 256**5 notes.
 _DEPTHS = range(5)
@@ -34,8 +35,8 @@ class Rewrite(NamedTuple):
         sources = sorted(set(self.sources))
         record = new_record("link", commit=self.commit, sources=sources, how=self.how)
         if self.time is not None:
-            digest = hashlib.sha256(" ".join([self.how, self.commit, *sources]).encode())
-            record |= {"id": digest.hexdigest()[:32], "timestamp": timestamp(self.time)}
+            name = digest("sha256", " ".join([self.how, self.commit, *sources]).encode())
+            record |= {"id": name.hex()[:32], "timestamp": timestamp(self.time)}
         return encode(record)
 
 
@@ -70,13 +71,14 @@ def claims_on(repo: Repository, commits: Iterable[str]) -> dict[str, list[Record
     if not claims:
         return claims
     notes = [(e.target, e.lines) for e in spool.entries(repo) if e.target in claims]
-    tips = set(repo.refs(NOTES_REF, FETCHED_REFS).values())
+    refs = repo.refs(NOTES_REF, FETCHED_REFS)
+    tips = {oid for name, oid in refs.items() if name.endswith("/kaizen")}
     places = [(oid, f"{tip}:{_path(oid, n)}") for oid in claims for tip in tips for n in _DEPTHS]
-    with ObjectReader(repo, MAX_NOTE_BYTES) as reader:
+    with without_promises(repo) as objects, ObjectReader(objects, MAX_NOTE_BYTES) as reader:
         found = reader.read_all(name for _, name in places)
         for (oid, _), note in zip(places, found, strict=True):
-            if note and note.kind == b"blob" and note.data:
-                notes.append((oid, note.data.split(b"\n")))
+            if note and note.kind == b"blob":
+                notes.append((oid, list(note_lines(note.data) or ())))
     for record in collect(notes).stored:
         if record.claims_authorship:
             for holder in record.holders:
