@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shutil
-import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -155,37 +154,34 @@ def test_worktrees_committing_at_once_lose_no_record(repo, tmp_path):
     repo.assert_sound()
 
 
-def lock_the_ref(repo):
-    (repo.path / ".git/refs/notes").mkdir()
-    (repo.path / ".git" / f"{NOTES_REF}.lock").touch()
-
-
-def refuse_objects(repo):
-    """Permissions do not stop root, so the hook's git gets an object store that fills up."""
-    use_python(repo, f'PATH={repo.path.parent}/failing:$PATH exec {sys.executable} "$@"')
-    git = repo.path.parent / "failing" / "git"
-    git.parent.mkdir()
-    limit = "case $3 in unpack-objects) ulimit -f 0; trap '' XFSZ ;; esac"
-    git.write_text(f'#!/bin/sh\n{limit}\nexec {shutil.which("git")} "$@"\n')
-    git.chmod(0o755)
-
-
-@pytest.mark.parametrize("damage", [lock_the_ref, refuse_objects])
-def test_a_record_that_cannot_be_written_waits_and_the_commit_stands(repo, damage):
-    damage(hooked(repo))
+def assert_delayed(repo):
     done = repo.run(*COMMIT, env=AGENT)
     assert "waits in the spool" in done.stderr and done.stderr.count("\n") == 1
     assert [record["commit"] for record in repo.records()] == [repo.head()]
 
 
-@pytest.mark.skipif(os.getuid() == 0, reason="permissions do not stop root")
+def test_a_ref_lock_only_delays_the_record(repo):
+    hooked(repo).write({f".git/{NOTES_REF}.lock": ""})
+    assert_delayed(repo)
+
+
 def test_a_read_only_object_store_only_delays_the_record(repo):
+    # Permissions stop root only once it has given up this capability.
+    unprivileged = "" if os.getuid() else "setpriv --bounding-set=-dac_override"
+    if repo.run("sh", "-c", f"{unprivileged} true", status=None).returncode:
+        pytest.skip("cannot give up root's privileges")
     objects = hooked(repo).path / ".git/objects"
-    use_python(repo, f'chmod -R a-w {objects}; exec {sys.executable} "$@"')
-    done = repo.run(*COMMIT, env=AGENT)
-    subprocess.run(["chmod", "-R", "u+w", objects], check=True)
-    assert "waits in the spool" in done.stderr
-    assert [record["commit"] for record in repo.records()] == [repo.head()]
+    python = f'{unprivileged} {sys.executable} "$@"'
+    use_python(repo, f"chmod -R a-w {objects}; {python}; chmod -R u+w {objects}")
+    assert_delayed(repo)
+
+
+def test_a_branch_moved_behind_the_reflogs_back_hides_no_commit(repo):
+    first = hooked(repo).commit()
+    repo.commit()
+    repo.write({".git/refs/heads/main": f"{first}\n"})
+    repo.commit({"a": "1\n"}, session="s")
+    assert len(repo.records()) == 1
 
 
 def test_an_unwritable_spool_costs_one_warning(repo):

@@ -169,6 +169,15 @@ def test_a_shared_hooks_folder_is_never_written(repo, tmp_path, how):
     assert stranger.run("git", "commit", "--allow-empty", "-m", "x").stderr == ""
 
 
+@pytest.mark.parametrize("value", ["", "/dev/null"])
+def test_where_hooks_are_switched_off_init_prepares_them_and_says_so(repo, value):
+    off = {"GIT_CONFIG_PARAMETERS": f"'core.hooksPath={value}'"}
+    assert "no hook fires" in repo.kaizen("init", env=off).stderr
+    assert "no hook fires" in repo.kaizen("doctor", env=off, status=1).stdout
+    repo.git("commit", "--allow-empty", "-m", "x", env={"KAIZEN_SESSION": "s"})
+    assert len(repo.records()) == 1
+
+
 @needs_config_hooks
 def test_config_hooks_are_removed_exactly(repo):
     repo.git("config", "core.hooksPath", "hooks")

@@ -212,6 +212,14 @@ def test_cherry_picks_credit_the_writers(topic, replayer):
     assert credits(topic) == ["", "a", "b", "c", ""]
 
 
+def test_cherry_picks_committed_later_credit_the_writers(topic, replayer):
+    topic.git("switch", "-q", "main")
+    topic.git("cherry-pick", "--no-commit", "topic~2", "topic")
+    topic.git("commit", "-m", "two of three", env=replayer)
+    topic.commit({"d": "1\n"})
+    assert credits(topic) == ["ac", ""]
+
+
 def test_a_squash_merge_credits_every_writer(topic, replayer):
     topic.commit({"a": numbered("d", 4)}, session="d")
     move_main(topic)

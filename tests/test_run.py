@@ -60,7 +60,7 @@ def test_a_given_session_id_is_used_but_a_nested_run_gets_its_own(hooked):
 def test_without_hooks_the_commits_are_found_in_the_reflog(repo):
     repo.commit()
     done = repo.kaizen("run", "tdd", "--", "sh", "-c", f"{COMMIT}; {COMMIT}")
-    assert "git kaizen init" in done.stderr
+    assert "no hook of ours fires" in done.stderr
     made = repo.git("rev-list", "--reverse", "-2", "HEAD").split()
     assert [record["commit"] for record in repo.records("commit")] == made
 

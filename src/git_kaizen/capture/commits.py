@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from git_kaizen.git.reflog import Move
     from git_kaizen.git.repository import Repository
 
+NEW_WORK = ("commit", "commit (initial)", "commit (merge)", "revert")
+
 
 def after_commit(repo: Repository) -> KaizenError | None:
     moves = recent_moves(repo)
@@ -59,7 +61,8 @@ def record_commit(repo: Repository, commit: str, who: Identity) -> KaizenError |
 def is_amend(moves: list[Move]) -> bool:
     """Whether the newest commit took the place of the one before, instead of following it."""
     head = moves[0]
-    if head.parents and len(moves) > 1:
+    # The action is not always git's own: a rebase or a script may have named it.
+    if head.action not in NEW_WORK and head.parents and len(moves) > 1:
         return head.parents[0] != moves[1].oid
     return any(f"({word})" in head.action for word in ("amend", "fixup", "squash", "reword"))
 

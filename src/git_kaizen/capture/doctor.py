@@ -11,7 +11,7 @@ from pathlib import Path
 
 from git_kaizen.capture import agent_settings
 from git_kaizen.capture.hook import PROBE_ANSWER
-from git_kaizen.capture.install import Hooks, Route
+from git_kaizen.capture.install import SWITCHED_OFF, Hooks, Route
 from git_kaizen.capture.shims import outdated_shims, shim_call, shim_folder
 from git_kaizen.errors import BadInput, KaizenError
 from git_kaizen.git.repository import Repository
@@ -22,7 +22,7 @@ from git_kaizen.store.read import read_records
 
 _FIX = "run `git kaizen doctor --fix`"
 _PROBE_SECONDS = 20
-# No git command holds a ref's lock this long, unless it has died.
+# A lock that is younger gets this long to go away.
 _LOCK_PATIENCE = 1.0
 
 
@@ -34,13 +34,13 @@ def examine(repo: Repository) -> list[Problem]:
             findings += check(repo)
         except KaizenError as error:
             name = "config" if isinstance(error, BadInput) else "git"
-            findings.append(Problem(name, str(error), error.hint, None, True))
+            findings.append(Problem(name, str(error), error.hint))
     return findings
 
 
 def repair(repo: Repository) -> tuple[list[Problem], list[Problem]]:
     """What the safe cures have cured, and what is left."""
-    before = [finding for finding in examine(repo) if finding.fix]
+    before = examine(repo)
     failures = []
     for finding in before:
         try:
@@ -48,35 +48,38 @@ def repair(repo: Repository) -> tuple[list[Problem], list[Problem]]:
                 finding.fix()
         except (KaizenError, OSError) as error:
             hint = getattr(error, "hint", "check the permissions of the git directory")
-            failures.append(Problem(finding.name, f"the cure failed: {error}", hint, None, True))
+            failures.append(Problem(finding.name, f"the cure failed: {error}", hint))
     left = examine(repo) + failures
     causes = {finding.cause for finding in left}
-    return [finding for finding in before if finding.cause not in causes], left
+    return [finding for finding in before if finding.fix and finding.cause not in causes], left
 
 
 def _hooks(repo: Repository) -> Iterator[Problem]:
     if not shim_folder(repo).is_dir():
-        yield Problem("hooks", "the hooks are not installed", "run `git kaizen init`", None, True)
+        yield Problem("hooks", "the hooks are not installed", "run `git kaizen init`")
         return
     hooks = Hooks(repo)
 
     def reinstall() -> None:
         hooks.install()
 
+    if hooks.are_switched_off():
+        cure = "unset it; `git config --show-origin core.hooksPath` tells where it is set"
+        yield Problem("hooks", SWITCHED_OFF, cure)
     if outdated_shims(repo):
         cause = "the hooks were written for another installation, or before the config changed"
-        yield Problem("outdated", cause, _FIX, reinstall, True)
+        yield Problem("outdated", cause, _FIX, reinstall)
     for route in hooks.plan():
         if route.via == "missing":
             cause = f"git does not reach our {route.hook} hook: core.hooksPath leads elsewhere"
             cure = f"add at the top of {route.path}: {route.line}"
-            yield Problem("hooks", cause, cure, None, True)
+            yield Problem("hooks", cause, cure)
         elif fault := hooks.obstacle(route) or _probe(repo, route):
             cause = f"the {route.hook} hook would not fire: {fault}"
             if route.via == "line":
-                yield Problem("hooks", cause, "set up that hook, or its manager, again", None, True)
+                yield Problem("hooks", cause, "set up that hook, or its manager, again")
             else:
-                yield Problem("hooks", cause, _FIX, reinstall, True)
+                yield Problem("hooks", cause, _FIX, reinstall)
 
 
 def _probe(repo: Repository, route: Route) -> str | None:
@@ -104,7 +107,7 @@ def _agents(repo: Repository) -> Iterator[Problem]:
         edit = agent_settings.plan_edit(repo, applied.agent, path)
         if edit.after != edit.before:
             cure = f"run `git kaizen init --agent {edit.agent}`"
-            yield Problem("agent", f"{path} has lost our hooks", cure, None, True)
+            yield Problem("agent", f"{path} has lost our hooks", cure)
 
 
 def _locks(repo: Repository) -> Iterator[Problem]:
@@ -112,11 +115,11 @@ def _locks(repo: Repository) -> Iterator[Problem]:
     for lock in [*common.glob(f"{NOTES_REF}.lock"), *common.glob("refs/kaizen/**/*.lock")]:
         if _stays(lock):
             ref = str(lock.relative_to(common).with_suffix(""))
-            yield Problem("lock", f"a stale lock: {lock}", _FIX, partial(_unlock, repo, ref), True)
+            yield Problem("lock", f"a stale lock: {lock}", _FIX, partial(_unlock, repo, ref))
     for lock in (common / "reftable" / "tables.list.lock", common / "packed-refs.lock"):
         if _stays(lock):
             cure = "if no git command is running, delete it"
-            yield Problem("lock", f"a lock on all refs: {lock}", cure, None, True)
+            yield Problem("lock", f"a lock on all refs: {lock}", cure)
 
 
 def _stays(lock: Path) -> bool:
@@ -134,24 +137,24 @@ def _unlock(repo: Repository, ref: str) -> None:
 def _spool(repo: Repository) -> Iterator[Problem]:
     if waiting := sum(len(entry.lines) for entry in spool.entries(repo)):
         cause = f"{waiting} record(s) wait in the spool, where only this clone reads them"
-        yield Problem("spool", cause, _FIX, partial(flush, repo), True)
+        yield Problem("spool", cause, _FIX, partial(flush, repo))
     for folder in (repo.state_dir, spool.folder(repo), os.path.join(repo.common_dir, "objects")):
         if os.path.exists(folder) and not os.access(folder, os.W_OK):
-            yield Problem("permissions", f"{folder} is read-only", "make it writable", None, True)
+            yield Problem("permissions", f"{folder} is read-only", "make it writable")
 
 
 def _history(repo: Repository) -> Iterator[Problem]:
     if repo.run("rev-parse", "--is-shallow-repository").strip() == b"true":
         cause = "the history is shallow, so older commits and their undos are unseen"
-        yield Problem("shallow", cause, "run `git fetch --unshallow`", None, True)
+        yield Problem("shallow", cause, "run `git fetch --unshallow`")
     if (
         repo.work_tree
         and repo.attempt("config", "--bool", "core.logAllRefUpdates").output == b"false\n"
     ):
         cause = "reflogs are off, so the hooks cannot tell an amend or a reset from new work"
-        yield Problem("reflog", cause, "run `git config core.logAllRefUpdates true`", None, True)
+        yield Problem("reflog", cause, "run `git config core.logAllRefUpdates true`")
 
 
 def _notes(repo: Repository) -> Iterator[Problem]:
     for warning in read_records(repo).warnings:
-        yield Problem("notes", warning, "", None, False)
+        yield Problem("notes", warning, "", wrong=False)

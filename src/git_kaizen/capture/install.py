@@ -11,6 +11,9 @@ from git_kaizen.capture.shims import GIT_HOOKS, remove_shims, shim_call, shim_fo
 from git_kaizen.git.repository import Repository
 
 _CONFIG_HOOKS_SINCE = (2, 54)
+# Without `git -c` and its equivalent in the environment, which Gemini CLI's shell has.
+_NO_OVERRIDES = {"GIT_CONFIG_COUNT": "0", "GIT_CONFIG_PARAMETERS": ""}
+SWITCHED_OFF = "no hook fires here, because core.hooksPath is empty or /dev/null"
 _LEFTHOOK_FILES = ("lefthook*.*", ".lefthook*.*", ".config/lefthook*.*")
 
 
@@ -36,9 +39,10 @@ class Hooks:
 
     def __init__(self, repo: Repository) -> None:
         self._repo = repo
-        asked = repo.run("rev-parse", "--path-format=absolute", "--git-path", "hooks")
-        self.folder = Path(os.fsdecode(asked.removesuffix(b"\n"))).resolve()
         self._default = Path(repo.common_dir, "hooks").resolve()
+        in_use = _hooks_folder(repo, {})
+        self._files_are_off = in_use is None
+        self.folder = in_use or _hooks_folder(repo, _NO_OVERRIDES) or self._default
         top = Path(repo.work_tree or repo.git_dir)
         self._lefthook = [path for name in _LEFTHOOK_FILES for path in top.glob(name)]
         version = repo.run("version").split()[2].split(b".")[:2]
@@ -60,9 +64,12 @@ class Hooks:
         runnable = route.via == "line" and os.access(self.folder / route.hook, os.X_OK)
         return None if runnable else f"{self.folder / route.hook} is absent or not executable"
 
+    def are_switched_off(self) -> bool:
+        return self._files_are_off and self._route("post-commit").via != "config"
+
     def records_commits(self) -> bool:
-        route = self._route("post-commit")
-        return shim_folder(self._repo).is_dir() and not self.obstacle(route)
+        installed = shim_folder(self._repo).is_dir() and not self.are_switched_off()
+        return installed and not self.obstacle(self._route("post-commit"))
 
     def lefthook_lines(self) -> list[str]:
         """For `lefthook-local.yml`, if `lefthook install` would displace a chain."""
@@ -79,7 +86,7 @@ class Hooks:
         for route in routes:
             if route.via == "file":
                 chains.add_chain(self._repo, self.folder, route.hook)
-            else:
+            elif route.via != "missing":  # A shared hook may hand over to the clone's own.
                 self._unchain(route.hook)
             self._unconfigure(route.hook)
             if route.via == "config":
@@ -118,3 +125,10 @@ class Hooks:
 
     def _unconfigure(self, name: str) -> None:
         self._repo.attempt("config", "--local", "--remove-section", f"hook.kaizen-{name}")
+
+
+def _hooks_folder(repo: Repository, env: dict[str, str]) -> Path | None:
+    """None if `core.hooksPath` switches hooks off. Git fails here if it is empty."""
+    asked = repo.attempt("rev-parse", "--path-format=absolute", "--git-path", "hooks", env=env)
+    path = os.fsdecode(asked.output.removesuffix(b"\n"))
+    return None if asked.status or path == os.devnull else Path(path).resolve()

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from git_kaizen.capture import rebase, scraps
-from git_kaizen.capture.commits import is_amend, left_by_reset, record_commit
+from git_kaizen.capture.commits import NEW_WORK, is_amend, left_by_reset, record_commit
 from git_kaizen.capture.hook import PATIENCE
 from git_kaizen.capture.identity import Identity, identify
 from git_kaizen.errors import KaizenError
@@ -17,7 +17,8 @@ from git_kaizen.store.rewrite import Rewrite, carry, claims_on
 
 # A reset that leaves more commits behind is a jump to another branch.
 _MOST_RESET_COMMITS = 500
-_MAKING = ("commit", "commit (initial)", "commit (merge)", "commit (amend)", "revert")
+_MOST_PICKS = 20
+_MAKING = (*NEW_WORK, "commit (amend)")
 
 
 def after_replay(
@@ -27,12 +28,10 @@ def after_replay(
     rewrites = rebase.journalled(repo)
     if any(rewrite.commit == head.oid for rewrite in rewrites):
         return None  # The post-rewrite hook follows.
-    how, *sources = noted or ["reset"]
-    if not noted and len(head.parents) < 2:
-        sources = _recommitted(repo, head.oid, left, head.parents)
-    delay = carry(repo, [*rewrites, Rewrite(head.oid, sources, how)], PATIENCE)
-    if who and how != "cherry-pick":
-        return _credit(repo, head.oid, sources, who) or delay
+    rewrite = _origin(repo, head.oid, head.parents, noted, left)
+    delay = carry(repo, [*rewrites, rewrite], PATIENCE)
+    if who and noted[:1] != ["cherry-pick"]:
+        return _credit(repo, head.oid, rewrite.sources, who) or delay
     return delay
 
 
@@ -77,15 +76,32 @@ def _is_complete(claim: Record) -> bool:
 def _after_amend(
     repo: Repository, old: str, new: str, who: Identity | None, noted: list[str], left: list[str]
 ) -> KaizenError | None:
-    folded = noted[1:] or _recommitted(repo, new, left, [old])
-    sources = [old, *folded]
+    sources = [old, *_origin(repo, new, [old], noted, left).sources]
     delay = carry(repo, [Rewrite(new, sources, "amend")], PATIENCE)
     if who:
         return _credit(repo, new, sources, who) or delay
     return delay
 
 
-def _credit(repo: Repository, commit: str, sources: list[str], who: Identity) -> KaizenError | None:
+def _origin(
+    repo: Repository, commit: str, base: list[str], noted: list[str], left: list[str]
+) -> Rewrite:
+    """The commits whose changes `commit` adds to `base`; none for new work."""
+    how, *words = noted or ["reset"]
+    if how == "subject":
+        # `cherry-pick --no-commit` leaves only the message of its last pick.
+        search = ("--fixed-strings", f"--grep={' '.join(words)}", "--branches", "--remotes")
+        picks = repo.run("rev-list", *search, "--not", "HEAD", "--").decode().split()
+        sources = _recommitted(repo, commit, [*left, *picks[:_MOST_PICKS]], base)
+        return Rewrite(commit, sources, "cherry-pick")
+    if how == "reset" and len(base) < 2:
+        words = _recommitted(repo, commit, left, base)
+    return Rewrite(commit, words, how)
+
+
+def _credit(
+    repo: Repository, commit: str, sources: Sequence[str], who: Identity
+) -> KaizenError | None:
     """The session that rewrites becomes an author only by writing most of the result."""
     if sources:
         for claim in claims_on(repo, [commit])[commit]:

@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from git_kaizen.git.repository import Repository
 
-# `cherry-pick` or `squash`, then the commits that the coming commit is made from.
+# What the coming commit is made from: `cherry-pick` or `squash` and ids, or `subject` and one.
 SOURCES = "kaizen-sources"
 # A commit that took part of what a reset undid, then where HEAD was before that reset.
 SPLIT = "kaizen-split"

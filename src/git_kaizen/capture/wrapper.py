@@ -79,8 +79,8 @@ def run_session(repo: Repository, command: Sequence[str], variables: dict[str, s
         who = identify(repo, variables)
         if who and moves is not None and catch_up(repo, count_moves(repo) - moves, who):
             warnings.append(
-                "no hook is installed, so every commit made in this worktree during the run "
-                "counts as the session's; `git kaizen init` installs the hook"
+                "no hook of ours fires here, so every commit made in this worktree during the run "
+                "counts as the session's; `git kaizen doctor` says why"
             )
         staging.release(repo, session_id)
         if who and _executions(repo, session_id) <= earlier:

@@ -9,7 +9,7 @@ import click
 
 from git_kaizen.capture import agent_settings
 from git_kaizen.capture.dialects import DIALECTS
-from git_kaizen.capture.install import Hooks, Route
+from git_kaizen.capture.install import SWITCHED_OFF, Hooks, Route
 from git_kaizen.cli.output import json_option, print_json, say, warn
 from git_kaizen.errors import KaizenError, Refused
 from git_kaizen.git.repository import Repository
@@ -47,7 +47,7 @@ def init(remote: str | None, push: bool | None, agents: tuple[str, ...], as_json
     for edit in edits:
         agent_settings.apply_edit(repo, edit)
     notices = remotes.connect(repo, remote, push=push)
-    fetched, warnings = None, []
+    fetched, warnings = None, [SWITCHED_OFF] if hooks.are_switched_off() else []
     try:
         fetched = first_fetch(repo, remote) if remote else None
     except KaizenError as error:
