@@ -122,13 +122,16 @@ def test_two_clones_add_the_same_lines_and_a_second_sync_adds_none(hub):
     assert not sync(dev).relinked and dev.git("rev-parse", NOTES) == before
 
 
-def test_a_squash_is_followed_across_a_rename_and_inside_a_merge(hub):
+@pytest.mark.parametrize("storage", ["files", "sha256"])
+def test_a_squash_is_followed_across_a_rename_and_inside_a_merge(tmp_path, storage):
+    hub = Hub.start(tmp_path / "hub.git", storage)
     dev = hub.member("dev")
     dev.git("switch", "-qc", "topic")
     edit(dev, "app_30 =", "thirty =", session="a")
     dev.git("push", "-q", "origin", "topic")
     hub.seed.git("mv", "app.py", "main.py")
     hub.seed.commit()
+    hub.seed.revert(edit(hub.seed, "app_30 =", "conflicting =", "main.py"))
     hub.seed.git("switch", "-qc", "queue")
     commit = squash(hub, onto="queue")
     hub.seed.git("switch", "-q", "main")

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
+from git_kaizen.git.objects import ObjectWriter
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.git.three_way import ThreeWay
 
@@ -17,7 +19,6 @@ _PATCH = ("-p", "-U1", "-M", "-l1000", "--full-index", "--diff-algorithm=myers")
 _POSITIONAL = (b"@@", b"index ", b"similarity ")
 _COMMIT = re.compile(b"[0-9a-f]{40,64}")
 _SUBMODULE = b"160000"
-_SMALL_LINES = 3
 
 
 class Span(NamedTuple):
@@ -35,10 +36,11 @@ class Outline(NamedTuple):
 
 
 class Patch(NamedTuple):
-    """Two people may well make the same `small` change on their own."""
+    """`edits` is a digest of the changed lines alone, wherever they are."""
 
     digest: str
-    small: bool
+    edits: str
+    changed_lines: int
 
 
 class Differ:
@@ -72,14 +74,14 @@ class Differ:
                 break  # Git has passed over a commit that it cannot read.
         self.outlines |= {s: _outline(c) for s, c in zip(wanted, changes, strict=False) if c}
 
-    def obtain(self, spans: Iterable[Span]) -> list[Span]:
+    def _obtain(self, spans: Iterable[Span]) -> list[Span]:
         """Of spans with outlines, those whose blobs are here or could be fetched."""
         wanted = list(dict.fromkeys(spans))
         present = self._present({blob for span in wanted for blob in self.outlines[span].blobs})
         return [span for span in wanted if present.issuperset(self.outlines[span].blobs)]
 
     def digest(self, spans: Iterable[Span]) -> None:
-        wanted = self.obtain(span for span in spans if span not in self.patches)
+        wanted = self._obtain(span for span in spans if span not in self.patches)
         if not wanted:
             return
         with self._sandbox.start(*_DIFF, *_PATCH) as git:
@@ -88,10 +90,36 @@ class Differ:
             whole = patches[:-1] if git.wait() else patches
         self.patches |= zip(wanted, whole, strict=False)
 
-    def reproduces(self, change: Span, result: Span) -> bool:
-        """Whether merging `change` into `result.base` gives exactly `result.tip`'s tree."""
-        merge = {"base": change.base, "ours": result.base, "theirs": change.tip}
-        return bool(self._three_way.gives(result.tip, **merge))
+    def reproduces(
+        self, pairs: Sequence[tuple[Span, Span]], trees: Mapping[str, str]
+    ) -> list[bool]:
+        """For each change and result, whether merging one into the other's base gives its tip."""
+        if self._three_way.available:
+            self._obtain(span for pair in pairs for span in pair)
+            return [
+                bool(self._three_way.gives(new.tip, base=old.base, ours=new.base, theirs=old.tip))
+                for old, new in pairs
+            ]
+        whole = set(self._obtain(span for pair in pairs for span in pair))
+        asked = [pair for pair in pairs if whole.issuperset(pair)]
+        merged = self._merge([[trees[c] for c in (*old, new.base)] for old, new in asked])
+        results = dict(zip(asked, merged, strict=False))
+        return [results.get(pair) == trees[pair[1].tip] for pair in pairs]
+
+    def _merge(self, triples: Sequence[Sequence[str]]) -> list[str | None]:
+        """Git's own merges of a base tree and two others; a missing blob cuts the list short."""
+        if not triples:
+            return []
+        # Git 2.39 takes no merge base, so each merge gets a history of three commits.
+        writer, requests = ObjectWriter(self._sandbox), []
+        for base, *sides in triples:
+            root = writer.commit(base, [], "base")
+            requests.append(" ".join(writer.commit(tree, [root], "side") for tree in sides) + "\n")
+        writer.flush()
+        command = ("merge-tree", "--stdin", "--name-only", "--no-messages")
+        output = self._sandbox.attempt(*command, stdin="".join(requests).encode()).output
+        answers = (answer.split(b"\0") for answer in output.split(b"\0\0")[:-1])
+        return [answer[1].decode() if answer[0] == b"1" else None for answer in answers]
 
     def _present(self, names: set[str]) -> set[str]:
         present = set(self._sandbox.sizes(names)) if names else set()
@@ -120,22 +148,24 @@ def _outline(changes: list[tuple[bytes, bytes]]) -> Outline:
 
 
 def _patches(lines: Iterable[bytes]) -> Iterator[Patch]:
-    digest, changed, blob_ids = None, 0, b""
+    for is_header, patch in groupby(lines, key=lambda line: bool(_COMMIT.fullmatch(line))):
+        if not is_header:
+            yield _patch(patch)
+
+
+def _patch(lines: Iterable[bytes]) -> Patch:
+    digest, edits, changed, blob_ids = hashlib.sha256(), hashlib.sha256(), 0, b""
     for line in lines:
-        if _COMMIT.fullmatch(line):
-            if digest:
-                yield Patch(digest.hexdigest()[:32], changed <= _SMALL_LINES)
-            digest, changed = hashlib.sha256(), 0
-        elif line.startswith(_POSITIONAL):
+        if line.startswith(_POSITIONAL):
             blob_ids = line
-        elif digest:
-            if line.startswith(b"Binary files "):
-                line += blob_ids
-                changed += _SMALL_LINES + 1
-            digest.update(line + b"\n")
-            changed += line[:1] in (b"+", b"-") and not line.startswith((b"+++ ", b"--- "))
-    if digest:
-        yield Patch(digest.hexdigest()[:32], changed <= _SMALL_LINES)
+            continue
+        if line.startswith(b"Binary files "):
+            line += blob_ids
+        elif line[:1] in (b"+", b"-") and not line.startswith((b"+++ ", b"--- ")):
+            edits.update(line)
+            changed += 1
+        digest.update(line + b"\n")
+    return Patch(digest.hexdigest()[:32], edits.hexdigest(), changed)
 
 
 def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:

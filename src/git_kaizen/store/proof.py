@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import islice
+from itertools import compress, islice
 
 from git_kaizen.git.branches import Branches
 from git_kaizen.git.spans import Differ, Span
@@ -16,6 +16,9 @@ from git_kaizen.text import DAY
 
 # A rewrite is no older than its source, but clocks disagree.
 CLOCK_SLACK = DAY
+# Two people may well make the same change of this size on their own.
+_SMALL_LINES = 3
+_DIGESTS_A_CANDIDATE = 30
 _MERGES_A_CANDIDATE = 3
 _MERGE_HORIZON = 90 * DAY
 _MOST_COMPARED = 5000
@@ -39,6 +42,7 @@ class Claims:
 class Prover:
     def __init__(self, branches: Branches, claims: Claims, differ: Differ) -> None:
         self._branches, self._claims, self._differ = branches, claims, differ
+        self._trees = {oid: commit.tree for oid, commit in branches.commits.items()}
         self._marks = cache(lambda oid: marks_of(branches.commits[oid]))
 
     def rewrites(
@@ -48,9 +52,8 @@ class Prover:
         tried: Callable[[Candidate, str], bool],
     ) -> list[Rewrite]:
         """Each claim goes to one commit: the first on the trunk that has its change, if any."""
-        trees = {oid: commit.tree for oid, commit in self._branches.commits.items()}
         spans = [c.span for c in candidates if not c.patch] + [self._span(t) for t in targets]
-        self._differ.outline(spans, trees)
+        self._differ.outline(spans, self._trees)
         outlines = self._differ.outlines
         candidates = [c for c in candidates if c.patch or c.span in outlines]
         targets = [target for target in targets if self._span(target) in outlines]
@@ -106,21 +109,25 @@ class Prover:
         possible: Callable[[Candidate, str], bool],
     ) -> Iterator[tuple[Candidate, str]]:
         """The pairs that a three-way merge proves, as when the trunk has renamed a file."""
-        pairs = list(self._likely(candidates, targets, possible))
-        self._differ.digest(self._span(target) for _, target in pairs)
-        self._differ.obtain(candidate.span for candidate, _ in pairs)
-        for candidate, target in pairs:
-            plausible = self._is_no_accident(candidate, target)
-            if plausible and self._differ.reproduces(candidate.span, self._span(target)):
-                yield candidate, target
+        pools = dict(self._likely(candidates, targets, possible))
+        wanted = [self._span(target) for pool in pools.values() for target in pool]
+        self._differ.digest([*wanted, *(c.span for c in pools if pools[c])])
+        edits = {span: patch.edits for span, patch in self._differ.patches.items()}
+        pairs = []
+        for candidate, pool in pools.items():
+            same = [t for t in pool if edits.get(self._span(t)) == edits.get(candidate.span)]
+            best = list(dict.fromkeys(same + pool))[:_MERGES_A_CANDIDATE]
+            pairs += [(candidate, t) for t in best if self._is_no_accident(candidate, t)]
+        spans = [(candidate.span, self._span(target)) for candidate, target in pairs]
+        return compress(pairs, self._differ.reproduces(spans, self._trees))
 
     def _likely(
         self,
         candidates: Sequence[Candidate],
         targets: Sequence[str],
         possible: Callable[[Candidate, str], bool],
-    ) -> Iterator[tuple[Candidate, str]]:
-        """For each candidate a few commits with its file names, or with its marks and size."""
+    ) -> Iterator[tuple[Candidate, list[str]]]:
+        """For each candidate some commits with its file names, or with its marks and size."""
         outlines, commits = self._differ.outlines, self._branches.commits
         by_time = sorted(targets, key=lambda t: (commits[t].time, -self._branches.rank(t)))
         times = [commits[target].time for target in by_time]
@@ -139,7 +146,7 @@ class Prover:
                     likeness[target] = overlap + self._shared(candidate, target) / 3
             ranked = sorted(likeness, key=lambda target: -likeness[target])
             open_to = (target for target in ranked if possible(candidate, target))
-            yield from ((candidate, target) for target in islice(open_to, _MERGES_A_CANDIDATE))
+            yield candidate, list(islice(open_to, _DIGESTS_A_CANDIDATE))
 
     def _decide(self, matches: Mapping[str, Sequence[Candidate]]) -> Iterator[Rewrite]:
         given: set[str] = set()
@@ -175,7 +182,7 @@ class Prover:
     def _is_no_accident(self, candidate: Candidate, target: str) -> bool:
         """It is not older work that the candidate does again, nor a stranger's same small fix."""
         patch = self._differ.patches.get(self._span(target))
-        if patch and patch.small and not self._shared(candidate, target):
+        if patch and patch.changed_lines <= _SMALL_LINES and not self._shared(candidate, target):
             return False
         return target not in self._branches.ancestors([candidate.base], above=target)
 

@@ -110,28 +110,29 @@ def read_notes(
     tips = list(dict.fromkeys(commits))
     if not tips:
         return [], 0
-    notes: list[tuple[str, Collection[bytes]]] = []
-    unread = 0
-    annotated: dict[str, set[str]] = defaultdict(set)
     with without_promises(repo) as objects, ObjectReader(objects, MAX_NOTE_BYTES) as reader:
         # One at a time: a remote's tree that names our subtree elsewhere must not hide it.
-        for tip in tips:
-            listed, missing = list_notes(reader, [tip], repo.id_length)
-            unread += missing
-            for target, blob in listed:
-                annotated[blob].add(target)
-        blobs, room = reader.read_all(annotated), MAX_TOTAL_BYTES
-        for targets in annotated.values():
-            found = next(blobs) if room > 0 else None
-            if found:
-                room -= MAX_NOTE_BYTES if found.data is None else len(found.data)
-            if not found or (lines := note_lines(found.data)) is None:
-                unread += len(targets)
-                continue
-            kept = sorted(targets)[: 1 + _MAX_SHARED_LINES // max(len(lines), 1)]
-            unread += len(targets) - len(kept)
-            notes += [(target, lines) for target in kept]
-    return notes, unread
+        listings = [list_notes(reader, [tip], repo.id_length) for tip in tips]
+        notes, unread = read_blobs(reader, (note for listed, _ in listings for note in listed))
+    return notes, unread + sum(missing for _, missing in listings)
+
+
+def read_blobs(
+    reader: ObjectReader, listed: Iterable[tuple[str, str]]
+) -> tuple[list[tuple[str, Collection[bytes]]], int]:
+    """The same for (annotated object, note blob) pairs. Past the total limit it reads no more."""
+    annotated: dict[str, set[str]] = defaultdict(set)
+    for target, blob in listed:
+        annotated[blob].add(target)
+    notes: list[tuple[str, Collection[bytes]]] = []
+    blobs, room = reader.read_all(annotated), MAX_TOTAL_BYTES
+    for targets in annotated.values():
+        if room > 0 and (found := next(blobs)):
+            room -= MAX_NOTE_BYTES if found.data is None else len(found.data)
+            if (lines := note_lines(found.data)) is not None:
+                kept = sorted(targets)[: 1 + _MAX_SHARED_LINES // max(len(lines), 1)]
+                notes += [(target, lines) for target in kept]
+    return notes, sum(map(len, annotated.values())) - len(notes)
 
 
 def collect(notes: Iterable[tuple[str, Collection[bytes]]], unread: int = 0) -> RecordSet:

@@ -32,6 +32,7 @@ from git_kaizen.store.spool import write_atomically
 MAX_TIPS = 10_000
 # A branch may be squashed into a branch that is then squashed itself.
 _ROUNDS = 3
+_RELEVANT = re.compile(b'"(?:commit|fingerprint|retraction)"')
 _DIGEST = re.compile("[0-9a-f]{32,64}")
 
 
@@ -59,7 +60,8 @@ class _Memo:
 
 def relink(repo: Repository, host: Host | None = None) -> list[Rewrite]:
     """Find and record the rewrites. Only the notes ref is read, so nothing unmerged spreads."""
-    records = collect(read_notes(repo, repo.refs(NOTES_REF).values())[0])
+    notes, _ = read_notes(repo, repo.refs(NOTES_REF).values())
+    records = collect((oid, list(filter(_RELEVANT.search, lines))) for oid, lines in notes)
     holders = _holders(records)
     if not holders:
         return []

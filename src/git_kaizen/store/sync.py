@@ -10,15 +10,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from git_kaizen.errors import KaizenError
+from git_kaizen.git.notes_diff import compare_notes
+from git_kaizen.git.objects import ObjectReader
+from git_kaizen.git.promisor import without_promises
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.transport import Connection
 from git_kaizen.store import exchange, spool, staging
-from git_kaizen.store.append import NOTES_REF, break_stale_lock, flush
+from git_kaizen.store.append import MAX_NOTE_BYTES, NOTES_REF, break_stale_lock, flush
 from git_kaizen.store.candidates import record_fingerprints
 from git_kaizen.store.host import Host
 from git_kaizen.store.lock import Lock
 from git_kaizen.store.merge import merge
-from git_kaizen.store.read import collect, read_notes
+from git_kaizen.store.read import collect, read_blobs
 from git_kaizen.store.relink import relink
 from git_kaizen.store.remotes import choose_remote, fetched_ref, read_remotes
 from git_kaizen.store.rewrite import Rewrite
@@ -121,9 +124,12 @@ def _send(link: Connection) -> int:
 
 
 def count_new(repo: Repository, notes: str | None, known: str | None) -> int:
-    """How many records one notes commit holds that another does not."""
+    """How many records one notes commit adds to another. Copies of a claim are not counted."""
     if notes is None or notes == known:
         return 0
-    old = {line for _, lines in read_notes(repo, filter(None, [known]))[0] for line in lines}
-    new = {line for _, lines in read_notes(repo, [notes])[0] for line in lines}
-    return len(collect([(spool.UNATTACHED, new - old)]).stored)
+    with without_promises(repo) as objects, ObjectReader(objects, MAX_NOTE_BYTES) as reader:
+        difference = compare_notes(reader, known, notes, repo.id_length)
+        old = {line for _, lines in read_blobs(reader, difference.ours)[0] for line in lines}
+        changed, _ = read_blobs(reader, difference.theirs)
+    new = collect((target, set(lines) - old) for target, lines in changed).stored
+    return sum(not r.claims_authorship or r.text("commit") in (None, *r.holders) for r in new)
