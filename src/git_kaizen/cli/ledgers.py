@@ -11,26 +11,54 @@ import click
 from git_kaizen.cli.output import json_option, print_json, say, warn
 from git_kaizen.errors import BadInput
 from git_kaizen.git.repository import Repository
+from git_kaizen.interop.columns import Columns, parse_pairs
 from git_kaizen.interop.folder import METRICS_PATH
 from git_kaizen.interop.importing import import_ledgers
+
+map_option = click.option(
+    "--map",
+    "mapped",
+    multiple=True,
+    metavar="FIELD=COLUMN",
+    callback=lambda _, __, given: parse_pairs(given, "--map", "FIELD=COLUMN, as in session_id=job"),
+    help="Read a field of events or verdicts from this column; repeatable.",
+)
 
 
 @click.command("import")
 @click.argument("paths", metavar="[PATH]...", nargs=-1)
 @click.option("--agent", metavar="NAME", help="The agent of rows that name none.")
+@map_option
+@click.option(
+    "--set",
+    "defaults",
+    multiple=True,
+    metavar="FIELD=VALUE",
+    callback=lambda _, __, given: parse_pairs(given, "--set", "FIELD=VALUE, as in type=denial"),
+    help="The value for events or verdicts that lack a field; repeatable.",
+)
 @click.option("--skip-invalid", is_flag=True, help="Store the valid rows and name the others.")
 @json_option
-def import_(paths: tuple[str, ...], agent: str | None, skip_invalid: bool, as_json: bool) -> None:
-    """Bring in executions and Helix Forge digests.
+def import_(
+    paths: tuple[str, ...],
+    agent: str | None,
+    mapped: dict[str, str],
+    defaults: dict[str, str],
+    skip_invalid: bool,
+    as_json: bool,
+) -> None:
+    """Bring in executions, Helix Forge digests, events and verdicts.
 
     PATH is a file, a .kaizen/metrics folder, or - for standard input, which is the default.
+    Events and verdicts may also be CSV.
     One invalid row refuses all. Rows that are already stored add nothing.
     """
     repo = Repository()
     if not paths and sys.stdin.isatty():
         raise BadInput("nothing to import", f"name a file or {METRICS_PATH}, or pipe rows in")
     sources = [None if path == "-" else Path(path) for path in paths or ["-"]]
-    result = import_ledgers(repo, sources, agent=agent, skip_invalid=skip_invalid)
+    columns = Columns(mapped, defaults)
+    result = import_ledgers(repo, sources, agent=agent, skip_invalid=skip_invalid, columns=columns)
     warn(result.warnings)
     if as_json:
         print_json(asdict(result))

@@ -50,7 +50,7 @@ class Batch:
         """One ledger, or all of ADR-004's in a project or in any of its metrics folders."""
         for file in _ledgers_in(path) if path.is_dir() else [path]:
             rows = json_rows(read_lines(file))
-            if kind := _DOCUMENTS.get("/".join(file.absolute().parts[-2:])):
+            if kind := document_kind(file):
                 self._add_documents(rows, str(file), kind)
             else:
                 self.add_executions(rows, str(file), agent)
@@ -124,6 +124,11 @@ class Batch:
             ids = {e.id for e in new.executions} | {record["id"] for record in new.records}
             new.secrets = {name: text for name, text in self.secrets.items() if name in ids}
         return new
+
+
+def document_kind(file: Path) -> str | None:
+    """The kind of record that one of the optimizer's files holds."""
+    return _DOCUMENTS.get("/".join(file.absolute().parts[-2:]))
 
 
 def shortened(faults: list[str]) -> list[str]:

@@ -5,14 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
+from git_kaizen.interop.witnesses import is_self_review
 from git_kaizen.store.lines import VERDICTS, Record
 
 # Each reviewer's verdict on one session.
 Opinions = Mapping[str, str]
-
-
-def is_self_review(fields: Mapping[str, object]) -> bool:
-    return fields["session_id"] in (fields["reviewer"], fields.get("reviewer_session"))
 
 
 def opinions(verdicts: Iterable[Record]) -> dict[str, Opinions]:

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import textwrap
+
 from git_kaizen.metrics.measurement import Form, Measurement
 from git_kaizen.metrics.value import Review
 from git_kaizen.records import timestamp
+from git_kaizen.reports.plain import plain
 from git_kaizen.text import DAY
 
 NOTHING = "-"
+WIDTH = 80
 
 
 def percent(rate: float) -> str:
@@ -59,6 +63,12 @@ def review_text(review: Review) -> str:
 
 def due_text(name: str) -> str:
     return f"Experiment {name} is due: run `git kaizen experiment evaluate {name}`."
+
+
+def wrapped(label: str, text: str, width: int = WIDTH) -> list[str]:
+    """The label, and beside it the text in as many lines as it needs; none if it is empty."""
+    lines = textwrap.wrap(plain(text), max(1, width - len(label)), break_on_hyphens=False)
+    return [(" " * len(label) if index else label) + line for index, line in enumerate(lines)]
 
 
 def day(seconds: float) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import textwrap
 from collections import defaultdict
 from collections.abc import Callable
 from typing import TextIO
@@ -18,7 +17,6 @@ from git_kaizen.metrics.scores import Group, Report
 from git_kaizen.reports import figures
 from git_kaizen.reports.plain import plain
 
-WIDTH = 80
 _MOST_GROUPS = 20
 _HEADINGS = {"share": "rate", "mean": "mean", "count": "longest"}
 
@@ -27,7 +25,7 @@ def console(file: TextIO | None = None) -> Console:
     """With NO_COLOR there is no escape at all; rich alone would keep the bold type."""
     return Console(
         file=file,
-        width=WIDTH if file else min(WIDTH, Console().width),
+        width=figures.WIDTH if file else min(figures.WIDTH, Console().width),
         color_system=None if os.environ.get("NO_COLOR") else "auto",
         highlight=False,
         markup=False,
@@ -55,19 +53,12 @@ def print_report(report: Report, out: Console) -> None:
         if paragraph:
             out.print()
         for line in paragraph:
-            print_wrapped(line, out)
+            _print_wrapped(line, out)
 
 
-def print_wrapped(text: str, out: Console, indent: str = "", style: str = "") -> None:
+def _print_wrapped(text: str, out: Console, style: str = "") -> None:
     """Unlike rich's own wrapping, this leaves no space at the ends of lines."""
-    margin = " " * len(indent)
-    for line in textwrap.wrap(
-        plain(text),
-        max(out.width, len(indent) + 1),
-        initial_indent=indent,
-        subsequent_indent=margin,
-        break_on_hyphens=False,
-    ):
+    for line in figures.wrapped("", text, out.width):
         out.print(line, style=style)
 
 
@@ -118,9 +109,9 @@ def _print_metric(report: Report, metric: Metric, out: Console) -> None:
     out.print(table)
     for group in report.groups[:_MOST_GROUPS]:
         if commit := group.metrics[metric.name].dominant_commit:
-            print_wrapped(f"One commit, {commit[:10]}, dominates {group.name}.", out, style="dim")
+            _print_wrapped(f"One commit, {commit[:10]}, dominates {group.name}.", out, style="dim")
     if metric.ledger == "verdicts":
-        print_wrapped(figures.review_text(report.totals.review), out)
+        _print_wrapped(figures.review_text(report.totals.review), out)
 
 
 def _self_reported(report: Report) -> Table:

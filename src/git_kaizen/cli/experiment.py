@@ -1,0 +1,175 @@
+"""`experiment register`, `list`, `show` and `evaluate`."""
+
+from __future__ import annotations
+
+import time
+from pathlib import Path
+
+import click
+
+from git_kaizen.cli.output import json_option, print_json, say, warn
+from git_kaizen.cli.selection import as_of_option, branch_option, read_analysis
+from git_kaizen.experiments import lifecycle
+from git_kaizen.experiments.plan import read_plan
+from git_kaizen.experiments.progress import Standing, covering, decided, standing
+from git_kaizen.experiments.registration import PlanRefused
+from git_kaizen.experiments.registry import read_registry
+from git_kaizen.git.repository import Repository
+from git_kaizen.metrics.groups import Slice
+from git_kaizen.metrics.window import DEFAULT_SPAN, Query, Window, open_window
+from git_kaizen.reports import experiment_view as view
+from git_kaizen.store.read import read_records
+
+
+@click.group()
+def experiment() -> None:
+    """Run trials whose rules are fixed beforehand."""
+
+
+@experiment.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option(
+    "--allow-self-witnessed",
+    is_flag=True,
+    help="Accept a metric whose source the graded sessions write.",
+)
+@click.option(
+    "--since",
+    default=DEFAULT_SPAN,
+    show_default=True,
+    metavar="DATE|SPAN",
+    help="Take the baseline from this window.",
+)
+@branch_option
+@json_option
+def register(
+    file: Path, allow_self_witnessed: bool, since: str, branch: str, as_json: bool
+) -> None:
+    """Store a plan, its baseline and the time, for good.
+
+    A plan that could never be decided is refused, with every reason, and exit 1. A changed plan
+    is a new experiment.
+    """
+    plan, repo = read_plan(file), Repository()
+    known = [one for one in read_registry(read_records(repo)).experiments if one.plan == plan]
+    if known:
+        if as_json:
+            print_json({"warnings": [], "new": False, **view.experiment_json(known[0])})
+        else:
+            say(f"{plan.name} is already registered, as {plan.id}.")
+        return
+    analysis = read_analysis(Query(branch, since), repo)
+    warn(analysis.warnings)
+    try:
+        made, forecast, warnings = lifecycle.register(
+            repo, plan, analysis, allow_self_witnessed=allow_self_witnessed
+        )
+    except PlanRefused as refusal:
+        if as_json:
+            print_json({"warnings": analysis.warnings, "refused": refusal.reasons})
+        raise
+    warn(warnings)
+    if as_json:
+        fields = view.experiment_json(made) | view.forecast_json(forecast)
+        print_json({"warnings": analysis.warnings + warnings, "new": True, **fields})
+        return
+    say(f"Registered {plan.name}.")
+    for line in view.forecast_text(made, forecast):
+        say(line)
+
+
+@experiment.command("list")
+@as_of_option
+@branch_option
+@json_option
+def list_(as_of: str | None, branch: str, as_json: bool) -> None:
+    """List the experiments, and how far each has come."""
+    found, _, warnings = _read(Repository(), None, branch, as_of)
+    if as_json or not found:
+        _print(found, warnings, as_json=as_json, alone=False)
+        return
+    from git_kaizen.reports.terminal import add_row, console, new_table
+
+    warn(warnings)
+    table = new_table("name", "id", "matured", "deadline")
+    for one in found:
+        plan = one.experiment.plan
+        progress = f"{min(one.matured.values()):,} of {plan.min_sample:,}"
+        add_row(table, [plan.name, plan.id[:8], progress, plan.deadline[:10]], one.status)
+    console().print(table)
+
+
+@experiment.command()
+@click.argument("name")
+@as_of_option
+@branch_option
+@json_option
+def show(name: str, as_of: str | None, branch: str, as_json: bool) -> None:
+    """Show an experiment's plan, progress and decision.
+
+    NAME is its name or its id. The arms' figures stay hidden until it is decided.
+    """
+    found, _, warnings = _read(Repository(), name, branch, as_of)
+    _print(found, warnings, as_json=as_json, alone=True, with_plan=True)
+
+
+@experiment.command()
+@click.argument("name", required=False)
+@as_of_option
+@branch_option
+@json_option
+def evaluate(name: str | None, as_of: str | None, branch: str, as_json: bool) -> None:
+    """Decide an experiment that is due, once; without NAME, all that are.
+
+    It uses the first min_sample matured sessions of each arm, and records `adopt`, `reject`,
+    `inconclusive` or `expired`. Until then it is `collecting`.
+    """
+    repo = Repository()
+    found, window, warnings = _read(repo, name, branch, as_of)
+    # Whoever may pick the time may pick the answer. But a history ahead of the clock needs one.
+    is_binding = as_of is None or (window is not None and window.tip.time > time.time())
+    for index, one in enumerate(found):
+        if is_binding:
+            found[index], delays = lifecycle.decide(repo, one)
+            warnings += delays
+        elif one.pending:
+            found[index] = lifecycle.settled(one)
+            warnings.append(f"with --as-of, no decision on {one.experiment.plan.name} is recorded")
+    _print(found, warnings, as_json=as_json, alone=name is not None)
+
+
+def _read(
+    repo: Repository, name: str | None, branch: str, as_of: str | None
+) -> tuple[list[Standing], Window | None, list[str]]:
+    """History is read only if an experiment is still open."""
+    records = read_records(repo)
+    if as_of is not None:
+        records = records.as_of(open_window(repo, Query(branch, None, as_of)).as_of)
+    registry = read_registry(records)
+    chosen = registry.experiments if name is None else [registry.find(name)]
+    if not (waiting := [one for one in chosen if not one.decision]):
+        return list(map(decided, chosen)), None, records.warnings + registry.warnings
+    analysis = read_analysis(covering(waiting, branch, as_of), repo)
+    whole = Slice.whole([analysis])
+    found = [standing(one, whole) for one in chosen]
+    return found, analysis.window, analysis.warnings + registry.warnings
+
+
+def _print(
+    found: list[Standing],
+    warnings: list[str],
+    *,
+    as_json: bool,
+    alone: bool,
+    with_plan: bool = False,
+) -> None:
+    warn(warnings)
+    if as_json:
+        objects = [view.standing_json(one) for one in found]
+        print_json({"warnings": warnings, **(objects[0] if alone else {"experiments": objects})})
+        return
+    if not found:
+        say("No experiment is registered; `git kaizen experiment register FILE` makes one.")
+    for one in found:
+        for line in view.standing_text(one, with_plan=with_plan):
+            say(line)

@@ -1,0 +1,1 @@
+"""A synthetic repository on which every command has something to show."""

@@ -1,0 +1,88 @@
+"""Which sessions an experiment may use, and which arm a new one gets."""
+
+from __future__ import annotations
+
+import random
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from git_kaizen.config import Config
+from git_kaizen.errors import BadInput
+from git_kaizen.experiments.registry import Experiment, read_registry
+from git_kaizen.git.repository import Repository
+from git_kaizen.metrics.analysis import Session
+from git_kaizen.metrics.catalogue import Metric
+from git_kaizen.metrics.groups import Slice
+from git_kaizen.store.read import read_records
+from git_kaizen.text import DAY
+
+
+class Assignment(NamedTuple):
+    """All of the session's labels, and the variables that tell its command the arm."""
+
+    labels: dict[str, str]
+    variables: dict[str, str]
+
+
+def waiting_days(metric: Metric, config: Config) -> int:
+    return config.survival_days if metric.name == "line_survival" else config.revert_horizon_days
+
+
+def matures(session: Session, metric: Metric, config: Config) -> float:
+    """When it has had its time. A later event or a rebase's record does not make it young again."""
+    by_landing = metric.name == "line_survival"
+    times: list[float] = [w.lines.landed if by_landing else w.commit.time for w in session.work]
+    times = times or [record.time for record in session.records if record.kind != "event"]
+    return max(times, default=session.ended) + waiting_days(metric, config) * DAY
+
+
+def usable(whole: Slice, metric: Metric) -> list[Session]:
+    return [s for s in whole.sessions if s.commits_known or metric.ledger == "events"]
+
+
+def enrolled(experiment: Experiment, whole: Slice) -> dict[str, list[Session]]:
+    """Each arm's sessions that began after registration, in the order in which they mature."""
+    plan, metric, config = experiment.plan, experiment.metric, whole.analyses[0].config
+    arms: dict[str, list[Session]] = {arm: [] for arm in plan.arms}
+    for session in usable(whole, metric):
+        # A rebase gives old work a new date, but its records keep theirs.
+        began = min([session.began, *(record.time for record in session.records)])
+        arm = plan.arm_of(dict(session.author.labels))
+        if arm and began > experiment.registered:
+            arms[arm].append(session)
+    for sessions in arms.values():
+        sessions.sort(key=lambda session: (matures(session, metric, config), session.id))
+    return arms
+
+
+def arm_slice(whole: Slice, sessions: Sequence[Session], rival: Mapping[str, str] | None) -> Slice:
+    """Without the commits in which a session with the `rival` labels also had a hand."""
+    work = {
+        item.commit.oid: item
+        for session in sessions
+        for item in session.work
+        if not (rival and any(rival.items() <= dict(a.labels).items() for a in item.authors))
+    }
+    own = [replace(s, work=tuple(w for w in s.work if w.commit.oid in work)) for s in sessions]
+    return Slice(whole.analyses, list(work.values()), own, cut_from=whole)
+
+
+def assign(repo: Repository, name: str, given: Mapping[str, str]) -> Assignment:
+    """An arm at random, for a session that has the `given` labels so far."""
+    experiment = read_registry(read_records(repo)).find(name)
+    plan = experiment.plan
+    if experiment.decision or time.time() > plan.ends:
+        raise BadInput(
+            f"experiment {plan.name} takes no more sessions",
+            hint=f"leave out --experiment; `git kaizen experiment evaluate {name}` has its outcome",
+        )
+    if taken := sorted(given.keys() & {key for labels in plan.arms.values() for key in labels}):
+        raise BadInput(
+            f"the label `{taken[0]}` is given, but experiment {plan.name} chooses it",
+            hint="take it out of --label and KAIZEN_LABELS",
+        )
+    arm = random.SystemRandom().choice(list(plan.arms))
+    variables = {"KAIZEN_EXPERIMENT": plan.name, "KAIZEN_ARM": arm}
+    return Assignment({**plan.arms[arm], **given}, variables)

@@ -1,0 +1,144 @@
+"""Admitting a plan only if it could ever be decided, and saying what that will take."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from git_kaizen.errors import Refused
+from git_kaizen.experiments.arms import arm_slice, matures, usable, waiting_days
+from git_kaizen.experiments.comparison import ROUNDING, advised_sample
+from git_kaizen.experiments.plan import Plan
+from git_kaizen.metrics.analysis import Analysis
+from git_kaizen.metrics.audit import cure
+from git_kaizen.metrics.catalogue import CATALOGUE, Metric
+from git_kaizen.metrics.groups import Slice
+from git_kaizen.metrics.measurement import ENOUGH, Measurement
+from git_kaizen.text import DAY, nearest
+
+_PACE_DAYS = 30
+
+
+class PlanRefused(Refused):
+    def __init__(self, reasons: list[str]) -> None:
+        super().__init__("\n".join(reasons), "nothing was registered; correct the plan")
+        self.reasons = reasons
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """Samples are sessions an arm. Days include maturing, and are None without any sessions."""
+
+    baseline: Measurement
+    headroom: float
+    advised_sample: int | None
+    sessions_a_day: float
+    days: int | None
+    advised_days: int | None
+    warnings: list[str]
+
+
+def admit(plan: Plan, analysis: Analysis, *, allow_self_witnessed: bool) -> Forecast:
+    """Raises PlanRefused with every reason there is."""
+    reasons = list(_faults_of_plan(plan, analysis.window.as_of))
+    metric = CATALOGUE.get(plan.metric)
+    if metric is None:
+        cures = nearest(plan.metric, list(CATALOGUE))
+        raise PlanRefused(
+            [f"the metric {plan.metric!r} is not in the catalogue; {cures}", *reasons]
+        )
+    whole = Slice.whole([analysis])
+    baseline, sessions = _baseline(plan, metric, whole)
+    reasons += _faults_of_metric(plan, metric, baseline, allow_self_witnessed)
+    if reasons:
+        raise PlanRefused(reasons)
+    controlled = plan.control is not None
+    advised = advised_sample(
+        metric, baseline, sessions, plan.min_improvement, controlled=controlled
+    )
+    pace = _pace(whole, metric)
+
+    def days(sample: int | None) -> int | None:
+        if not (pace and sample):
+            return None
+        return math.ceil(sample * len(plan.arms) / pace) + waiting_days(metric, analysis.config)
+
+    needed = days(plan.min_sample)
+    warnings = list(_doubts(plan, baseline, advised, needed, analysis.window.as_of))
+    headroom = metric.headroom(baseline) or 0.0
+    return Forecast(baseline, headroom, advised, pace, needed, days(advised), warnings)
+
+
+def _baseline(plan: Plan, metric: Metric, whole: Slice) -> tuple[Measurement, int]:
+    """On matured work: the control's, if there is enough of it. Also the sessions behind it."""
+    analysis = whole.analyses[0]
+    sessions = usable(whole, metric)
+    own = [s for s in sessions if plan.arm_of(dict(s.author.labels)) == "control"]
+    part = arm_slice(whole, own, plan.treatment)
+    if len(own) < ENOUGH or metric.measure(part, True).sample < ENOUGH:
+        part = Slice(whole.analyses, whole.work, sessions, cut_from=whole)
+    found = metric.measure(part, True)
+    if metric.ledger != "history":
+        return found, max(1, len(part.sessions))
+    ripe = [
+        s for s in part.sessions if matures(s, metric, analysis.config) <= analysis.window.as_of
+    ]
+    theirs = len({item.commit.oid for session in ripe for item in session.work})
+    # Commits that belong to no session count as so many sessions of the usual size.
+    return found, max(1, round(found.sample * len(ripe) / theirs) if theirs else found.sample)
+
+
+def _faults_of_plan(plan: Plan, now: float) -> Iterator[str]:
+    if any(plan.arm_of(labels) is None for labels in plan.arms.values()):
+        yield "one arm's labels include all of the other's, so its sessions would be in both"
+    if plan.ends <= now:
+        yield f"the deadline, {plan.deadline[:10]}, has passed"
+
+
+def _faults_of_metric(
+    plan: Plan, metric: Metric, baseline: Measurement, allow_self_witnessed: bool
+) -> Iterator[str]:
+    name, headroom = metric.name, metric.headroom(baseline)
+    if plan.ledger != metric.ledger:
+        yield f"{name} reads the ledger `{metric.ledger}`, not {plan.ledger!r}"
+    if headroom is None:
+        counts = f"{baseline.numerator:,} over {baseline.denominator:,}"
+        yield f"{name} is {baseline.status} ({counts}): {cure(metric, baseline)}"
+    elif plan.min_improvement > headroom + ROUNDING:
+        yield (
+            f"an improvement of {plan.min_improvement:g} is beyond the headroom of {headroom:.4f}: "
+            f"the baseline is {baseline.value:.4f} ({baseline.numerator:,} over "
+            f"{baseline.denominator:,}), and the best value is {int(metric.higher_is_better)}"
+        )
+    if metric.form == "count":
+        yield f"{name} has no interval, so nothing could be adopted; use real_value_rate"
+    if metric.witness == "self" and not allow_self_witnessed:
+        yield (
+            f"{name} is self-witnessed: the graded sessions write its source; "
+            "--allow-self-witnessed accepts that"
+        )
+
+
+def _pace(whole: Slice, metric: Metric) -> float:
+    """Sessions a day, over the month before the tip or as much of it as there has been."""
+    tip = whole.analyses[0].window.tip.time
+    starts = [session.began for session in usable(whole, metric)]
+    recent = sum(start >= tip - _PACE_DAYS * DAY for start in starts)
+    return recent / min(_PACE_DAYS, max(1, (tip - min(starts)) / DAY)) if recent else 0.0
+
+
+def _doubts(
+    plan: Plan, baseline: Measurement, advised: int | None, days: int | None, now: float
+) -> Iterator[str]:
+    if baseline.status != "ok":
+        yield f"the baseline is {baseline.status}, so the forecast is rough"
+    if advised is None:
+        yield "the baseline is too uncertain for any sample to be enough; add a `control` arm"
+    elif plan.min_sample < advised:
+        yield (
+            f"min_sample {plan.min_sample:,} is below the {advised:,} that this improvement "
+            "needs, so the decision may well be `inconclusive`"
+        )
+    if days and now + days * DAY > plan.ends:
+        yield f"at the current pace it expires: it takes {days:,} days, and the deadline is nearer"

@@ -1,0 +1,185 @@
+"""Could an outside ledger feed a metric? One pass, in memory that does not grow with it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from git_kaizen.errors import BadInput
+from git_kaizen.interop.columns import ALLOWED, DENIED, Columns, filled, read_time
+from git_kaizen.interop.rows import STDIN, Row, read_lines
+from git_kaizen.interop.tables import table_rows
+from git_kaizen.metrics.measurement import ENOUGH
+from git_kaizen.metrics.sources import STALE_DAYS
+from git_kaizen.records import timestamp
+from git_kaizen.text import DAY
+
+MOST_SESSIONS = 100_000
+_MOST_KEYS, _MOST_OUTCOMES = 200, 20
+# A field is recent if more than this share of the rows is older than all that carry it.
+_RECENT_AFTER = 0.25
+
+
+class Finding(NamedTuple):
+    """`status` is what it alone would make of the ledger."""
+
+    name: str
+    status: str
+    text: str
+    cure: str
+
+
+@dataclass
+class Span:
+    """The rows that carry one key: how many, and the place and time of the first and last."""
+
+    first: int
+    last: int = 0
+    rows: int = 0
+    since: float | None = None
+
+
+@dataclass
+class Census:
+    """`outcomes` counts the rows by their verdict, type or decision."""
+
+    path: str
+    exists: bool = True
+    rows: int = 0
+    broken: int = 0
+    first_fault: str = ""
+    keys: dict[str, Span] = field(default_factory=dict)
+    sessions: set[str] = field(default_factory=set)
+    sessionless: int = 0
+    outcomes: Counter[str] = field(default_factory=Counter)
+    first_time: float | None = None
+    last_time: float | None = None
+    newest_first: bool = False
+    modified: float | None = None
+    is_state: bool = False
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def status(self) -> str:
+        return self.findings[0].status if self.findings else "ok"
+
+    @property
+    def last_write(self) -> float | None:
+        return self.modified if self.last_time is None else self.last_time
+
+
+def audit_ledger(path: Path | None, columns: Columns, now: float) -> Census:
+    """None is standard input. The findings come in the order of their statuses."""
+    census = Census(str(path or STDIN), exists=path is None or path.exists())
+    if path and path.is_dir():
+        raise BadInput(f"{path} is a folder", hint="name a JSON, JSON Lines or CSV file")
+    if census.exists:
+        census.modified = path.stat().st_mtime if path else None
+        is_csv, rows = table_rows(read_lines(path), columns.known)
+        for row in rows:
+            _count(census, row, columns)
+        # One object that says neither when nor who is a snapshot, overwritten in place.
+        census.is_state = not is_csv and census.rows == 1 and not census.sessions
+        census.is_state &= census.last_time is None or not census.outcomes
+    census.findings = list(_without_history(census)) or list(_weaknesses(census, now))
+    return census
+
+
+def _count(census: Census, row: Row, columns: Columns) -> None:
+    if row.fault:
+        census.broken += 1
+        census.first_fault = census.first_fault or f"line {row.line}: {row.fault}"
+        return
+    if not (cells := filled(row.fields)):
+        return
+    given = columns.pick(cells)
+    moment = _note_time(census, given.get("timestamp"))
+    for key in cells:
+        span = census.keys.get(key)
+        if span is None and len(census.keys) < _MOST_KEYS:
+            span = census.keys[key] = Span(census.rows)
+        if span:
+            span.rows, span.last = span.rows + 1, census.rows
+            if moment is not None and (span.since is None or moment < span.since):
+                span.since = moment
+    census.rows += 1
+    if "session_id" not in given:
+        census.sessionless += 1
+    elif len(census.sessions) < MOST_SESSIONS:
+        census.sessions.add(str(given["session_id"]).strip()[:256])
+    if (outcome := given.get("verdict", given.get("type"))) is not None:
+        word = str(outcome).strip().lower()[:40]
+        has_room = word in census.outcomes or len(census.outcomes) < _MOST_OUTCOMES
+        census.outcomes[word if has_room else "other"] += 1
+
+
+def _note_time(census: Census, value: Any) -> float | None:
+    with suppress(ValueError):
+        moment = read_time(value) if value is not None else None
+        if moment is not None:
+            if census.first_time is None or moment < census.first_time:
+                census.newest_first, census.first_time = census.first_time is not None, moment
+            if census.last_time is None or moment > census.last_time:
+                census.newest_first, census.last_time = False, moment
+        return moment
+    return None
+
+
+def _without_history(census: Census) -> Iterator[Finding]:
+    append = "have its writer append one row for each event, with a time and a session id"
+    if not census.exists:
+        yield Finding("missing", "no_source", "it does not exist", f"check the path; {append}")
+    elif census.broken and not census.rows:
+        text = f"none of it can be read; {census.first_fault}"
+        yield Finding("unreadable", "no_source", text, "save it as JSON Lines or CSV")
+    elif not census.rows:
+        yield Finding("empty", "no_source", "it exists and holds nothing", append)
+    elif census.is_state:
+        text = "it is a state cache: one object that is overwritten, with no history"
+        yield Finding("state_cache", "no_source", text, append)
+
+
+def _weaknesses(census: Census, now: float) -> Iterator[Finding]:
+    name_it = "have its writer add a `session_id`, or name the key with --map session_id=KEY"
+    if not census.sessions:
+        text = f"none of its {len(census.keys):,} keys names a session"
+        yield Finding("no_session_key", "no_denominator", text, name_it)
+    elif census.outcomes and census.outcomes.keys() <= {"denial", *DENIED}:
+        text = "it holds denials alone, so the sessions that had none are invisible"
+        yield Finding("no_watch", "no_denominator", text, "log a `watch` row for every session")
+    yield from _too_few(census)
+    last = census.last_write
+    if last is not None and now - last > STALE_DAYS * DAY:
+        text = f"its last write was on {timestamp(last)[:10]}, over {STALE_DAYS} days ago"
+        # A file that was just made of old rows is an export, and says nothing of their writer.
+        is_export = now - (census.modified or now) <= STALE_DAYS * DAY
+        yield Finding("idle", "ok" if is_export else "stale", text, "check that its writer runs")
+    if census.sessions and census.sessionless:
+        text = f"{census.sessionless:,} of {census.rows:,} rows name no session"
+        yield Finding("rows_without_session", "ok", text, name_it)
+    for key, span in census.keys.items():
+        older = census.rows - 1 - span.last if census.newest_first else span.first
+        # A field that is merely rare is also absent from a long run of rows.
+        if older > _RECENT_AFTER * census.rows and 2 * span.rows >= census.rows - older:
+            since = "" if span.since is None else f", since {timestamp(span.since)[:10]}"
+            text = f"only recent rows carry `{key[:40]}`: {span.rows:,} of {census.rows:,}{since}"
+            yield Finding("recent_field", "ok", text, "take rates over those rows alone")
+    if census.broken:
+        text = f"{census.broken:,} row(s) cannot be read; the first is on {census.first_fault}"
+        yield Finding("broken_rows", "ok", text, "correct them, or import with --skip-invalid")
+
+
+def _too_few(census: Census) -> Iterator[Finding]:
+    quiet = sum(census.outcomes[word] for word in ("watch", *ALLOWED))
+    events = census.outcomes.total() - quiet if census.outcomes else census.rows
+    cure = "let it collect more before a decision rests on it"
+    if events < ENOUGH:
+        text = f"it holds {events:,} event(s) to count, and a rate needs {ENOUGH}"
+        yield Finding("too_few_events", "too_few", text, cure)
+    elif 0 < len(census.sessions) < ENOUGH:
+        text = f"it covers {len(census.sessions):,} session(s), and a rate needs {ENOUGH}"
+        yield Finding("too_few_sessions", "too_few", text, cure)
