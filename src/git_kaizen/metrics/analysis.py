@@ -48,6 +48,8 @@ class Work:
 
     commit: Commit
     authors: tuple[Author, ...]
+    # False at the edge of a shallow clone, or without its trees: nobody can tell if it was undone.
+    readable: bool
     touches_code: bool
     paths: tuple[str, ...]
     undos: tuple[Undo, ...]
@@ -139,6 +141,7 @@ def _work(
         yield Work(
             fate.commit,
             authorship.of(fate.commit),
+            readable=oid in history.changes.deltas,
             touches_code=not history.paths.code.isdisjoint(paths),
             paths=tuple(map(os.fsdecode, paths)),
             undos=tuple(by_target.get(oid, ())),

@@ -16,8 +16,9 @@ _DOMINANT_AMONG, _DOMINANT_LINES = 5, 200
 
 
 def revert_rate(part: Slice, matured_only: bool) -> Measurement:
-    work = [item for item in part.work if item.matured or not matured_only]
-    maturing = sum(not item.matured for item in part.work)
+    readable = [item for item in part.work if item.readable]
+    work = [item for item in readable if item.matured or not matured_only]
+    maturing = sum(not item.matured for item in readable)
     if not work:
         return Measurement("no_denominator", maturing=maturing)
     size = effective_size(_by_session((item, item.reverted, 1) for item in work))

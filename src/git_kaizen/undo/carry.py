@@ -141,7 +141,7 @@ class Carry:
                     self._rewrap(pieces, [one])
 
     def _rewrap(self, olds: list[int], news: list[int]) -> None:
-        """Each old line lives on in the new line that holds its first character."""
+        """Each old line lives on in the new line that holds its last character."""
         old_texts = [self._bare_removed[n] for n in olds]
         new_texts = [self._bare_added[n] for n in news]
         for lines, positions in ((self._bare_removed, olds), (self._bare_added, news)):
@@ -152,8 +152,8 @@ class Carry:
                 self._link(old, new)
             return
         starts = list(accumulate(map(len, new_texts[:-1]), initial=0))
-        for old, offset in zip(olds, accumulate(map(len, old_texts), initial=0), strict=False):
-            self._link(old, news[bisect_right(starts, offset) - 1])
+        for old, end in zip(olds, accumulate(map(len, old_texts)), strict=True):
+            self._link(old, news[bisect_right(starts, max(0, end - 1)) - 1])
         for new in news:
             if new not in self._arrived:
                 self._link(PIECE, new)

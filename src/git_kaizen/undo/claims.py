@@ -56,7 +56,7 @@ def read_claims(message: str) -> list[Claim]:
     claims = []
     message = _KEPT_PARENT.sub("", message)
     for sentence in _NAMING.finditer(message):
-        for target, remark in _TARGET_AND_REMARK.findall(sentence[1]):
+        for target, remark in _TARGET_AND_REMARK.findall(message, *sentence.span(1)):
             claims.append(_claim(target, named=True))
             if remark:
                 subject = re.sub(r",\s+\d{4}-\d\d-\d\d$", "", remark.strip()[1:-1])

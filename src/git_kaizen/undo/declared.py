@@ -11,7 +11,7 @@ from git_kaizen.git.commits import Commit
 from git_kaizen.git.three_way import ThreeWay
 from git_kaizen.undo.cache import Cache
 from git_kaizen.undo.changes import GAINED, Change, Changes, file_of, overlap
-from git_kaizen.undo.delta import TOO_LARGE, unpack
+from git_kaizen.undo.delta import TOO_LARGE, stand_in, unpack
 from git_kaizen.undo.naming import Naming
 from git_kaizen.undo.pairs import DECLARED_SHARE, SILENT_SHARE, Undo
 
@@ -46,15 +46,20 @@ class DeclaredUndos:
         for naming in sorted(namings, key=lambda naming: naming.how != "id"):
             if not settled.isdisjoint(naming.candidates):
                 continue
-            by_lines = (self._by_lines(self._commits[c], later, wanted) for c in naming.candidates)
-            pair = max(by_lines, key=lambda pair: pair.share)
-            if naming.how == "mention" and pair.share < SILENT_SHARE:
+            pairs = [
+                line_evidence(self._changes, self._commits[c], later, wanted)
+                for c in naming.candidates
+            ]
+            if naming.how != "mention":
+                pairs = [pair if pair.confirmed else self._looser(pair, wanted) for pair in pairs]
+            pair = max(pairs, key=lambda pair: pair.share)
+            mostly = 2 * pair.lines_reversed > wanted.total()
+            if naming.how == "mention" and not (mostly and pair.share >= SILENT_SHARE):
                 continue
-            pair = self._proven(pair)
+            if self._is_revert(pair):
+                pair = self._raised(pair, "three_way", 1.0)
             # Words can fit the wrong commit, and another claim has found the right one.
             if naming.how == "words" and not pair.share and found:
-                continue
-            if naming.how == "mention" and 2 * pair.lines_reversed <= wanted.total():
                 continue
             settled.add(pair.target.oid)
             brought = naming.candidates[pair.target.oid]
@@ -64,25 +69,22 @@ class DeclaredUndos:
                 )
         return list(found.values())
 
-    def _by_lines(self, target: Commit, later: Commit, wanted: Change) -> Undo:
-        pair = line_evidence(self._changes, target, later, wanted)
-        if pair.confirmed:
-            return pair
-        if pair.lines_changed:
-            # The lines may have moved to other files since.
-            lines, size = pair.lines_changed, wanted.total()
-            alike = size < 2 * lines and DECLARED_SHARE * lines <= size
-            common = self._changes.overlap_anywhere(target.oid, later.oid) if alike else 0
-            if 2 * common <= size or common < DECLARED_SHARE * lines:
-                return pair
-        else:
+    def _looser(self, pair: Undo, wanted: Change) -> Undo:
+        """Evidence that would be too weak without a message."""
+        target, later, lines = pair.target.oid, pair.undone_by.oid, pair.lines_changed
+        if not lines:
             # A commit that only moved or reformatted lines is undone by the opposite patch.
-            done = self._verbatim(target.oid, 0)
-            common, lines = overlap(done, self._verbatim(later.oid, GAINED)), done.total()
+            done = self._verbatim(target, 0)
+            common, lines = overlap(done, self._verbatim(later, GAINED)), done.total()
+        else:
+            # The lines may have moved to other files since.
+            common = self._changes.overlap_anywhere(target, later)
+            if common < (DECLARED_SHARE if 2 * common > wanted.total() else SILENT_SHARE) * lines:
+                return pair
         if not common:
             return pair
-        counts = {"lines_reversed": common, "lines_changed": lines}
-        return self._whole(pair, "lines", common / lines, **counts)
+        pair = replace(pair, lines_reversed=common, lines_changed=lines)
+        return self._raised(pair, "lines", common / lines)
 
     def _verbatim(self, oid: str, flip: int) -> Change:
         delta, files = self._changes.deltas.get(oid), self._changes.files(oid)
@@ -91,24 +93,13 @@ class DeclaredUndos:
         keys = [*unpack(delta.removed), *map(GAINED.__add__, unpack(delta.added))]
         for file in files:
             if file.old_path != file.new_path:
-                keys += [hash(file.old_path) % GAINED, hash(file.new_path) % GAINED + GAINED]
+                keys += [stand_in(file.old_path), stand_in(file.new_path) + GAINED]
         return Counter(key ^ flip for key in keys)
 
-    def _whole(self, pair: Undo, evidence: str, share: float, **counts: int) -> Undo:
-        paths = pair.paths or tuple(
-            os.fsdecode(f.path) for f in self._changes.files(pair.target.oid)
-        )
-        return replace(
-            pair,
-            evidence=tuple(dict.fromkeys([*pair.evidence, evidence])),
-            share=share,
-            paths=paths,
-            lines_reversed=counts.get("lines_reversed", pair.lines_reversed),
-            lines_changed=counts.get("lines_changed", pair.lines_changed),
-        )
-
-    def _proven(self, pair: Undo) -> Undo:
-        return self._whole(pair, "three_way", 1.0) if self._is_revert(pair) else pair
+    def _raised(self, pair: Undo, evidence: str, share: float) -> Undo:
+        touched = (os.fsdecode(file.path) for file in self._changes.files(pair.target.oid))
+        kinds = tuple(dict.fromkeys([*pair.evidence, evidence]))
+        return replace(pair, evidence=kinds, share=share, paths=pair.paths or tuple(touched))
 
     def _is_revert(self, pair: Undo) -> bool:
         """Whether `git revert` would give exactly the later commit."""
@@ -138,6 +129,6 @@ class DeclaredUndos:
         for oid in brought:
             own = line_evidence(self._changes, self._commits[oid], pair.undone_by, wanted)
             if pair.share > 0.99 and self._changes.files(oid):
-                own = replace(self._whole(own, pair.evidence[-1], 1.0), evidence=pair.evidence)
+                own = replace(self._raised(own, pair.evidence[-1], 1.0), evidence=pair.evidence)
             if own.share:
                 yield replace(own, merge=pair.target.oid)

@@ -38,11 +38,13 @@ class FileChange(NamedTuple):
 class Delta(NamedTuple):
     files: list[FileChange]
     # Packed hashes of every hunk's lines, file after file.
-    removed: bytes = b""
-    added: bytes = b""
+    removed: bytes
+    added: bytes
     # Packed positions in those two, pair by pair: the removed line lives on as the added one.
-    carried_from: bytes = b""
-    carried_to: bytes = b""
+    carried_from: bytes
+    carried_to: bytes
+    # How many of the removed and added lines were only split or joined.
+    rewrapped: int
 
     def dumps(self) -> bytes:
         return marshal.dumps(([tuple(file) for file in self.files], *self[1:]))

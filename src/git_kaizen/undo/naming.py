@@ -21,6 +21,8 @@ from git_kaizen.undo.graph import Graph
 Rewrites = Mapping[str, Sequence[str]]
 
 _MOST_CANDIDATES = 8
+# Hosts and people cut long subjects short when they quote them.
+_SHORTEST_OPENING = 24
 _NUMBERED = re.compile(r"\(#(\d+)\)(?=(?:\s*\(#\d+\))*$)|^Merge pull request #(\d+)")
 _MERGE_REQUEST = re.compile(r"^See merge request \S*!(\d+)", re.MULTILINE)
 _PICKED = re.compile(r"\(cherry picked from commit ([0-9a-f]{40,64})\)")
@@ -77,20 +79,23 @@ def resolve_claims(
     return {oid: [naming for naming in found if naming] for oid, found in namings.items()}
 
 
-class _ById:
+class _ByPrefix:
     def __init__(self, commits: Mapping[str, Sequence[str]]) -> None:
         self._commits, self._sorted = commits, sorted(commits)
 
     def __getitem__(self, prefix: str) -> list[str]:
-        start, stop = bisect_left(self._sorted, prefix), bisect_left(self._sorted, prefix + "g")
+        start, stop = (
+            bisect_left(self._sorted, prefix),
+            bisect_left(self._sorted, prefix + "\U0010ffff"),
+        )
         return [value for oid in self._sorted[start:stop] for value in self._commits[oid]]
 
 
 class _Index:
     def __init__(self, graph: Graph, named: list[Commit], rewrites: Rewrites) -> None:
         self._graph, self._rewrites = graph, rewrites
-        self._first_rewrites = _ById(rewrites)
-        self._subject_of = _ById({commit.oid: [commit.subject] for commit in named})
+        self._first_rewrites = _ByPrefix(rewrites)
+        self._subject_of = _ByPrefix({commit.oid: [commit.subject] for commit in named})
 
     def other_names(self, claim: Claim) -> tuple[list[str], list[str]]:
         """The ids that a named commit was rewritten to, and its subject if it still exists."""
@@ -129,17 +134,23 @@ class _Index:
                 yield "words", self._squashed.get(subject, ())
                 if number := re.search(r"\((#\d+)\)$", subject):
                     yield "words", self._words.get(number[1], ())
+                if len(opening := _loosely(subject).rstrip("…")) > _SHORTEST_OPENING:
+                    yield "words", self._openings[opening]
 
     def _brought(self, commit: Commit) -> list[str]:
         return [c.oid for c in self._graph.brought_in(commit)] if commit.parents[1:] else []
 
     @cached_property
-    def _ids(self) -> _ById:
-        return _ById({oid: (oid,) for oid in self._graph.by_id})
+    def _ids(self) -> _ByPrefix:
+        return _ByPrefix({oid: (oid,) for oid in self._graph.by_id})
 
     @cached_property
-    def _picked(self) -> _ById:
-        return _ById(self._by_line(_PICKED))
+    def _openings(self) -> _ByPrefix:
+        return _ByPrefix(self._words)
+
+    @cached_property
+    def _picked(self) -> _ByPrefix:
+        return _ByPrefix(self._by_line(_PICKED))
 
     @cached_property
     def _squashed(self) -> dict[str, list[str]]:

@@ -74,7 +74,9 @@ def parse_patch(patch: bytes, unread: Iterable[Draft] = ()) -> Delta:
     if carry.rewrapped_from and not any(draft.lost or draft.gained for draft in drafts):
         _keep_punctuation(drafts, spans, removed, added)
     files = [FileChange(*d.sides, d.state, d.hunks, pack(d.lost), pack(d.gained)) for d in drafts]
-    return Delta(files, pack(went), pack(came), *map(pack, zip(*carry.pairs, strict=True)))
+    carried = pack([old for old, _ in carry.pairs]), pack([new for _, new in carry.pairs])
+    rewrapped = len(carry.rewrapped_from) + len(carry.rewrapped_to)
+    return Delta(files, pack(went), pack(came), *carried, rewrapped)
 
 
 def _read_header(header: bytes, has_lines: bool) -> Draft:

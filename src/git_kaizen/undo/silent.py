@@ -15,6 +15,8 @@ _COMMITS_A_FILE = 1000
 _MOST_CANDIDATES = 200
 _LONGEST_CHAIN = 200
 _MAKERS_A_BLOB = 32
+_STEPS_OF_A_MOVE = 10
+_SMALLEST_COPY = 5
 
 
 class _Recent:
@@ -78,7 +80,9 @@ class SilentUndos:
         for *_, n in reversed(ranked):
             change, lines = self._changes.of(commits[n].oid), self._sizes[n]
             reversed_lines = overlap(change, left)
-            if reversed_lines < DECLARED_SHARE * lines:
+            # A commit that mostly rewrapped is not undone by the loss of its few other lines.
+            rewrapped = [self._changes.deltas[commits[c].oid].rewrapped for c in (n, here)]
+            if reversed_lines + min(rewrapped) < DECLARED_SHARE * (lines + rewrapped[0]):
                 continue
             if n in restored:
                 whole = {k: count for k, count in change.items() if file_of(k) in restored[n]}
@@ -87,7 +91,9 @@ class SilentUndos:
                 found.append((n, reversed_lines / lines))
                 for key in change.keys() & left.keys():
                     left[key] = max(0, left[key] - change[key])
-        return found if 2 * left.total() < size else []
+        if not found or 2 * left.total() >= size:
+            return []
+        return [(n, share) for n, share in found if not self._copied_away(n, here)]
 
     def remember(self, here: int, sides: Sides, undone: Sequence[str]) -> None:
         for oid in undone:
@@ -131,6 +137,22 @@ class SilentUndos:
         enough = [(count, n) for n, count in hits.items() if count >= DECLARED_SHARE * sizes[n]]
         reachable = [n for _, n in sorted(enough, reverse=True) if self._in_reach(here, n)]
         return reachable[:_MOST_CANDIDATES]
+
+    def _copied_away(self, n: int, here: int) -> bool:
+        """Whether a commit in between copied its lines to another file: a move in two steps."""
+        commits = self._graph.commits
+        own = self._changes.sides(commits[n].oid)
+        lines = {line for side, hashes in own if side & GAINED for line in hashes}
+        if len(lines) < _SMALLEST_COPY:
+            return False
+        emptied = {side ^ GAINED for side, _ in self._changes.sides(commits[here].oid)}
+        for between in range(max(n + 1, here - _STEPS_OF_A_MOVE), here):
+            if between in self._sizes and self._graph.reaches(here, between):
+                for side, hashes in self._changes.sides(commits[between].oid):
+                    copied = side & GAINED and side not in emptied and lines.intersection(hashes)
+                    if copied and len(copied) >= SILENT_SHARE * len(lines):
+                        return True
+        return False
 
     def _restored_files(self, here: int) -> dict[int, set[int]]:
         """For earlier commits, the files that this one puts back whole to before them.

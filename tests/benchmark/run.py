@@ -1,0 +1,195 @@
+"""Speed and memory, each as a ratio to a reference measured in the same run.
+
+    python tests/benchmark/run.py [CASE...] [--first REPO] [--pydriller REPO]
+                                  [--repeated REPO] [--memory REPO]
+
+A named repository is only read: the runs happen in one that borrows its objects. Without
+one, a case uses a generated history, and its limit (set for a real one) is not enforced.
+"""
+
+import argparse
+import hashlib
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parent.parent))
+
+import executions
+from generated import GeneratedHistory
+
+from git_kaizen.git.repository import Repository
+from git_kaizen.records import encode, new_record
+from git_kaizen.store.append import append, write_notes
+
+REPORT = ["git", "kaizen", "report"]
+READ_DIFFS = """
+import pydriller
+for commit in pydriller.Repository(".", only_no_merge=True).traverse_commits():
+    for file in commit.modified_files:
+        file.diff
+"""
+
+
+def git(repo, *args):
+    return subprocess.check_output(["git", "-C", repo, *args], text=True).strip()
+
+
+def new_repository(scratch):
+    path = Path(tempfile.mkdtemp(dir=scratch))
+    git(path, "init", "-q", "-b", "main")
+    return path
+
+
+def history(scratch, source, commits=5000):
+    path = new_repository(scratch)
+    if source:
+        objects = git(source, "rev-parse", "--path-format=absolute", "--git-path", "objects")
+        (path / ".git/objects/info/alternates").write_text(objects)
+        git(path, "update-ref", "refs/heads/main", git(source, "rev-parse", "HEAD"))
+    else:
+        GeneratedHistory(1, commits, files=commits // 50, step=4 * 3600).write(path)
+    return path
+
+
+def seconds(repo, command, env=None):
+    began = time.perf_counter()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    subprocess.run(command, cwd=repo, env=os.environ | (env or {}), check=True, **quiet)
+    return time.perf_counter() - began
+
+
+def first_report(repo):
+    shutil.rmtree(repo / ".git/kaizen", ignore_errors=True)
+    return seconds(repo, [*REPORT, "--all"])
+
+
+def peak_megabytes(repo):
+    """The most that a first report and its gits hold at once, mapped packs included."""
+    shutil.rmtree(repo / ".git/kaizen", ignore_errors=True)
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    report = subprocess.Popen([*REPORT, "--all"], cwd=repo, start_new_session=True, **quiet)
+    peak = 0
+    while report.poll() is None:
+        rows = subprocess.check_output(["ps", "-A", "-o", "pgid=,rss="], text=True).splitlines()
+        peak = max(peak, sum(int(r.split()[1]) for r in rows if int(r.split()[0]) == report.pid))
+        time.sleep(0.05)
+    assert report.returncode == 0
+    return peak / 1024
+
+
+def medians(ours, reference, rounds):
+    """Taken in turns, so that a drifting machine weighs on both alike."""
+    pairs = [(ours(), reference()) for _ in range(rounds)]
+    return tuple(map(statistics.median, zip(*pairs, strict=True)))
+
+
+def first(scratch, source):
+    repo, log = history(scratch, source), ["git", "log", "-p", "-U0", "--no-merges"]
+    return medians(lambda: first_report(repo), lambda: seconds(repo, log), 3)
+
+
+def pydriller(scratch, source):
+    repo, reader = history(scratch, source, 2000), [sys.executable, "-c", READ_DIFFS]
+    return medians(lambda: first_report(repo), lambda: seconds(repo, reader), 3)
+
+
+def repeated(scratch, source):
+    repo, log = history(scratch, source), ["git", "log", "-i", "--grep=revert"]
+    seconds(repo, REPORT)
+    return medians(lambda: seconds(repo, REPORT), lambda: seconds(repo, log), 7)
+
+
+def memory(scratch, source):
+    return peak_megabytes(history(scratch, source)), 1024
+
+
+def commit_cost(scratch, env):
+    def commit(repo):
+        (repo / "file").write_text(os.urandom(8).hex())
+        git(repo, "add", "file")
+        return seconds(repo, ["git", "commit", "-q", "-m", "change"], env)
+
+    hooked, bare = new_repository(scratch), new_repository(scratch)
+    git(hooked, "kaizen", "init")
+    return medians(lambda: commit(hooked), lambda: commit(bare), 60)
+
+
+def append_cost(scratch):
+    def record():
+        return new_record("commit", agent="claude", session_id="s")
+
+    def store(size):
+        repo = Repository(new_repository(scratch))
+        targets = (hashlib.sha1(b"%d" % n).hexdigest() for n in range(size))
+        write_notes(repo, {target: [encode(record())] for target in targets})
+        return repo
+
+    def timed(repo):
+        began = time.perf_counter()
+        assert append(repo, [record()], os.urandom(20).hex()) is None
+        return time.perf_counter() - began
+
+    large, small = store(100_000), store(100)
+    return medians(lambda: timed(large), lambda: timed(small), 40)
+
+
+def growth(scratch, measure):
+    large, small = history(scratch, None, 30_000), history(scratch, None, 3000)
+    return medians(lambda: measure(large), lambda: measure(small), 3)
+
+
+# Name to the limit of its ratio, and the function that gives our figure and the reference.
+ON_A_HISTORY = {
+    "first": (1.25, first),
+    "pydriller": (0.1, pydriller),
+    "repeated": (1, repeated),
+    "memory": (1, memory),
+}
+SELF_CONTAINED = {
+    "agent-commit": (10, lambda scratch: commit_cost(scratch, {"CLAUDE_CODE_SESSION_ID": "s"})),
+    "person-commit": (2, lambda scratch: commit_cost(scratch, {})),
+    "append": (2, append_cost),
+    "growth-time": (12, lambda scratch: growth(scratch, first_report)),
+    "growth-memory": (12, lambda scratch: growth(scratch, peak_megabytes)),
+    "import": (15, executions.import_ledger),
+    "record": (2, executions.record_into_full_store),
+}
+
+
+def isolate(home):
+    kept = {name: os.environ[name] for name in ("TMPDIR",) if name in os.environ}
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    os.environ.clear()
+    os.environ.update(kept, PATH=path, HOME=home, LANG="C.UTF-8", GIT_CONFIG_NOSYSTEM="1")
+    Path(home, ".gitconfig").write_text("[user]\nname = Dev\nemail = dev@example.com\n")
+
+
+def main():
+    parser = argparse.ArgumentParser(usage=__doc__)
+    cases = ON_A_HISTORY | SELF_CONTAINED
+    parser.add_argument("cases", nargs="*", help=", ".join(cases))
+    for name in ON_A_HISTORY:
+        parser.add_argument(f"--{name}", type=os.path.abspath, metavar="REPO")
+    options, missed = vars(parser.parse_args()), False
+    for name in options["cases"] or cases:
+        limit, case = cases[name]
+        with tempfile.TemporaryDirectory() as scratch:
+            isolate(scratch)
+            source = [options[name]] if name in ON_A_HISTORY else []
+            ours, reference = case(Path(scratch), *source)
+        over = ours / reference > limit and source != [None]
+        missed |= over
+        verdict = "MISSED" if over else "generated history" if source == [None] else "held"
+        print(f"{name:14} {ours:9.4f} / {reference:9.4f} = {ours / reference:6.3f}x", end="")
+        print(f"  limit {limit}x  {verdict}", flush=True)
+    return missed
+
+
+if __name__ == "__main__":
+    sys.exit(main())
