@@ -217,6 +217,7 @@ def test_the_users_own_notes_refspec_erases_nothing(hub, spec):
     sync(two)
     assert ids(two) == {ours, theirs} and not findings(two)
     disconnect(two.open())
+    assert ids(two) == {ours, theirs} and not two.git("for-each-ref", "refs/kaizen")
     assert (two.path / ".git/config").read_bytes() == before
 
 

@@ -121,7 +121,7 @@ def choose_remote(repo: Repository, named: str | None) -> str | None:
 
 def connect(repo: Repository, remote: str | None, *, push: bool) -> list[str]:
     """Exchange records with this remote and no other. The result tells the user what follows."""
-    disconnect(repo)
+    _remove_settings(repo)
     if not push:
         repo.run("config", "kaizen.push", "false")
     if remote:
@@ -147,7 +147,15 @@ def connect(repo: Repository, remote: str | None, *, push: bool) -> list[str]:
 
 
 def disconnect(repo: Repository) -> None:
-    """Undo `connect`. Every record stays."""
+    """Undo `connect`. Every record stays, so only the fetched refs that are merged go."""
+    _remove_settings(repo)
+    if ours := repo.find_commit(NOTES_REF):
+        merged = repo.refs(f"--merged={ours}", FETCHED_REFS)
+        deletions = "".join(f"delete {ref} {oid}\n" for ref, oid in merged.items())
+        repo.run("update-ref", "--stdin", stdin=os.fsencode(deletions))
+
+
+def _remove_settings(repo: Repository) -> None:
     remotes = read_remotes(repo)
     for name in remotes.names:
         shielded = remotes.flag(f"remote.{name}.kaizenshield")
