@@ -46,7 +46,7 @@ def test_marks_in_the_message(message, author):
 
 
 def test_marks_in_the_author():
-    assert marked(name="Dev (aider)") == marked(subject="aider: fix") == [("aider", None, None)]
+    assert marked(name="Dev (aider)") == [("aider", None, None)]
     logs = "Agent-Logs-Url: https://github.com/acme/shop/sessions/77"
     assert marked(logs, email="198982749+Copilot" + GH) == [("copilot", None, "77")]
 
@@ -61,6 +61,7 @@ def test_marks_in_the_author():
         {"message": "Assisted-by: Claude Example <claude@example.com>"},
         {"message": "Assisted-by: Jules"},
         {"message": f"Document the line `{CLAUDE}`"},
+        {"subject": "aider: update to 0.86"},
         {"name": "Haider", "email": "dev+claude@example.com"},
         {"name": "Abbot", "email": "aider.fan@example.com"},
     ],
@@ -82,7 +83,9 @@ def test_aider_as_committer_alone_is_no_mark(repo):
 def test_config_adds_an_agent(repo):
     commit = repo.commit(message="x\n\nCo-authored-by: Helper <helper@example.com>\nRun-Id: 12")
     row = "agents:\n  helper:\n    emails: [helper@example.com]\n    session_trailers: Run-Id\n"
-    repo.write({".kaizen/config.yaml": row})
+    prefixed = repo.commit(message="aider: fix")
+    repo.write({".kaizen/config.yaml": row + '  aider:\n    subject_prefixes: "aider: "\n'})
+    assert sessions(repo, prefixed) == [("aider", None, "commit")]
     assert sessions(repo, commit) == [("helper", "12", "commit")]
 
 

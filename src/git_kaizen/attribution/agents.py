@@ -5,7 +5,7 @@ Plain data, because the commit path reads it. Every column is a list of strings:
 emails             whole addresses, as author or co-author
 aliases            its names in git-ai's notes, Entire's checkpoints, `Made-with` and `Assisted-by`
 author_suffixes    endings of the author's name
-subject_prefixes   beginnings of the subject
+subject_prefixes   beginnings of the subject; none is built in, as people also write `aider: `
 message_marks      beginnings of a message line, after any leading symbol
 model_patterns     regular expressions for a display name that is a model, or holds it in a group
 session_trailers   trailers whose value is a session id, or a URL that ends in one
@@ -101,7 +101,6 @@ AGENTS: dict[str, dict[str, list[str]]] = {
     "aider": {
         "emails": ["aider@aider.chat", "noreply@aider.dev", "noreply@aider.chat"],
         "author_suffixes": [" (aider)"],
-        "subject_prefixes": ["aider: "],
         "model_patterns": [r"aider \((.+)\)"],
     },
     "opencode": {
