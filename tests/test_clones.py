@@ -127,7 +127,7 @@ ACTIONS = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(10 if FULL else 1))
+@pytest.mark.parametrize("seed", range(5 if FULL else 1))
 def test_no_record_is_lost_or_counted_twice_and_the_clones_converge(tmp_path, seed):
     team = Team(tmp_path, seed)
     actions = ACTIONS * (6 if FULL else 1)

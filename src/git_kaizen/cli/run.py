@@ -22,7 +22,18 @@ from git_kaizen.interop.checks import check_agent
 @click.option(
     "--label", "labels", multiple=True, metavar="KEY=VALUE", help="Label the session. Repeatable."
 )
-def run(agent: str, command: tuple[str, ...], model: str | None, labels: tuple[str, ...]) -> int:
+@click.option(
+    "--experiment",
+    metavar="NAME",
+    help="Put the session in one of its arms, at random; KAIZEN_ARM tells COMMAND which.",
+)
+def run(
+    agent: str,
+    command: tuple[str, ...],
+    model: str | None,
+    labels: tuple[str, ...],
+    experiment: str | None,
+) -> int:
     """Run any agent as one recorded session.
 
     Its commits count as AGENT's work. Its time and exit status become an execution record,
@@ -31,8 +42,14 @@ def run(agent: str, command: tuple[str, ...], model: str | None, labels: tuple[s
     check_agent(agent)
     repo = Repository()
     chosen = parse_labels(os.environ.get("KAIZEN_LABELS", "")) | _labels(labels)
+    arm: dict[str, str] = {}
+    if experiment is not None:
+        from git_kaizen.experiments.arms import assign
+
+        chosen, arm = assign(repo, experiment, chosen)
     model = model or os.environ.get("KAIZEN_MODEL")
-    outcome = run_session(repo, command, session_variables(agent, new_session_id(), model, chosen))
+    variables = session_variables(agent, new_session_id(), model, chosen)
+    outcome = run_session(repo, command, variables | arm)
     warn(outcome.warnings)
     if outcome.interrupted:
         # A shell stops a loop only if the command died of the signal.
