@@ -31,6 +31,9 @@ COMMANDS = {
     "experiment": "experiment",
     "dump": "dump",
     "demo": "demo",
+    "completion": "completion",
+    "manual": "manual",
+    "complete": "completion",
     "hook": "hook",
 }
 _INTERRUPTED, _PIPE_CLOSED = 130, 141

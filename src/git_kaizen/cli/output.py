@@ -14,8 +14,12 @@ from git_kaizen.reports.plain import plain
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 
+def json_text(fields: Mapping[str, Any]) -> str:
+    return json.dumps({"schema": 1, **fields}, indent=2, allow_nan=False)
+
+
 def print_json(fields: Mapping[str, Any]) -> None:
-    click.echo(json.dumps({"schema": 1, **fields}, indent=2, allow_nan=False))
+    click.echo(json_text(fields))
 
 
 def say(line: str = "") -> None:

@@ -2,28 +2,109 @@
 
 from __future__ import annotations
 
+import io
+from dataclasses import replace
+from pathlib import Path
+
 import click
 
-from git_kaizen.cli.output import json_option, print_json, warn
-from git_kaizen.cli.selection import by_option, query_options, read_analysis
-from git_kaizen.metrics.groups import group_namer
-from git_kaizen.metrics.scores import score
+from git_kaizen.cli.output import json_option, json_text, warn
+from git_kaizen.cli.repositories import GROUP_KEYS, Repositories, checked_key, repository_options
+from git_kaizen.cli.selection import query_options
+from git_kaizen.errors import BadInput
+from git_kaizen.experiments.progress import due
+from git_kaizen.metrics.pool import Pool
+from git_kaizen.metrics.scores import Report, score_pooled
 from git_kaizen.metrics.window import Query
 from git_kaizen.reports.json_view import report_json
 
+_FORMATS = ("terminal", "json", "markdown", "csv", "html")
+_SUFFIXES = {".json": "json", ".md": "markdown", ".csv": "csv", ".html": "html", ".htm": "html"}
+
 
 @click.command()
-@by_option
+@click.option(
+    "--by",
+    default="agent",
+    show_default=True,
+    metavar="KEY",
+    callback=checked_key,
+    help=f"Group by {GROUP_KEYS}.",
+)
 @query_options
+@repository_options
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(_FORMATS, case_sensitive=False),
+    help="What to write.  [default: by the ending of --output, else terminal]",
+)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, readable=False, allow_dash=True),
+    default="-",
+    help="Write to this file instead of printing.",
+)
 @json_option
-def report(query: Query, by: str, as_json: bool) -> None:
-    """Show whose work lasts."""
-    group_namer(by)  # A misspelt key fails before the history is read.
-    scores = score(read_analysis(query), by)
+def report(
+    query: Query, repositories: Repositories, by: str, form: str | None, output: str, as_json: bool
+) -> None:
+    """Show whose work lasts.
+
+    Each metric comes with its counts, its 95% interval and its status, overall and by group, the
+    independently witnessed ones first. The HTML page adds charts and every undo's evidence.
+    """
+    if as_json and form not in (None, "json"):
+        raise BadInput(f"--json and --format {form} contradict each other", "give one of them")
+    form = "json" if as_json else form or _SUFFIXES.get(Path(output).suffix.lower(), "terminal")
+    pool = repositories.read(query)
+    scores = score_pooled(pool.analyses, by)
+    waiting = [
+        name for key, one in pool.analyses.items() for name in due(pool.repositories[key], one)
+    ]
+    scores = replace(
+        scores, warnings=pool.warnings + scores.warnings, due=tuple(dict.fromkeys(waiting))
+    )
     warn(scores.warnings)
-    if as_json:
-        print_json(report_json(scores))
-    else:
+    if output != "-":
+        _write(Path(output), _render(form, scores, pool))
+    elif form == "terminal":
         from git_kaizen.reports.terminal import console, print_report
 
         print_report(scores, console())
+    else:
+        click.echo(_render(form, scores, pool).encode(), nl=False)
+
+
+def _render(form: str, scores: Report, pool: Pool) -> str:
+    """Each view is imported only when it is wanted: the page's libraries take most of a second."""
+    if form == "json":
+        return json_text(report_json(scores)) + "\n"
+    if form == "markdown":
+        from git_kaizen.reports.markdown import report_markdown
+
+        return report_markdown(scores)
+    if form == "csv":
+        from git_kaizen.reports.csv_view import report_csv
+
+        return report_csv(scores)
+    if form == "html":
+        from git_kaizen.reports.page import report_html
+
+        return report_html(scores, pool)
+    from git_kaizen.reports.terminal import console, print_report
+
+    text = io.StringIO()
+    print_report(scores, console(text))
+    return text.getvalue()
+
+
+def _write(path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode())
+    except OSError as error:
+        raise BadInput(
+            f"cannot write {path}: {error.strerror}", "give another --output, or free some space"
+        ) from None

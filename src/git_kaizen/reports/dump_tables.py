@@ -1,0 +1,159 @@
+"""One repository as flat tables. docs/many-repositories.md describes each column."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from git_kaizen.attribution.author import Author
+from git_kaizen.metrics.analysis import Analysis
+from git_kaizen.metrics.events import observe
+from git_kaizen.metrics.sources import Sources
+from git_kaizen.metrics.value import has_real_value
+from git_kaizen.metrics.verdicts import deciding
+
+TEXT, TEXTS, FLAG, COUNT, SHARE = "VARCHAR", "VARCHAR[]", "BOOLEAN", "BIGINT", "DOUBLE"
+# Its values are seconds since the epoch.
+TIME = "TIMESTAMPTZ"
+Row = dict[str, Any]
+
+
+class DumpTable(NamedTuple):
+    columns: dict[str, str]
+    rows: Callable[[Analysis], Iterator[Row]]
+
+
+def _repositories(analysis: Analysis) -> Iterator[Row]:
+    yield {
+        "schema_version": 1,
+        "tip": analysis.window.tip.oid,
+        "tip_at": analysis.window.tip.time,
+        "since": analysis.window.since,
+        "as_of": analysis.window.as_of,
+        "revert_horizon_days": analysis.config.revert_horizon_days,
+        "survival_days": analysis.config.survival_days,
+        "record_count": len(analysis.records.stored),
+        "warnings": analysis.warnings,
+    }
+
+
+def _commits(analysis: Analysis) -> Iterator[Row]:
+    for item in analysis.work:
+        yield {
+            "commit_id": item.commit.oid,
+            "committed_at": item.commit.time,
+            "subject": item.commit.subject,
+            "paths": item.paths,
+            "touches_code": item.touches_code,
+            "matured": item.matured,
+            "reverted": item.reverted,
+            "landed_at": item.lines.landed,
+            "lines_added": item.lines.added,
+            "lines_surviving": item.lines.surviving,
+        }
+
+
+def _authors(analysis: Analysis) -> Iterator[Row]:
+    for item in analysis.work:
+        for author in item.authors:
+            yield {"commit_id": item.commit.oid, **_author(author)}
+
+
+def _author(author: Author) -> Row:
+    return author._asdict() | {"labels": json.dumps(dict(author.labels))}
+
+
+def _sessions(analysis: Analysis) -> Iterator[Row]:
+    sources = Sources([analysis])
+    for session in analysis.sessions:
+        seen, opinions = observe(session.records), sources.opinions.get(session.id)
+        yield _author(session.author) | {
+            "session_id": session.id,
+            "began_at": session.began,
+            "ended_at": session.ended,
+            "commits_known": session.commits_known,
+            "real_value": has_real_value(session),
+            "verdict": deciding(opinions) if opinions else None,
+            "watched": seen.watched,
+            "denials": seen.denials,
+            "stalls": seen.stalls,
+            "stalls_resumed": seen.resumed,
+            "checks": len(seen.checks),
+            "checks_passed": sum(seen.checks.values()),
+        }
+
+
+def _undos(analysis: Analysis) -> Iterator[Row]:
+    for undo in analysis.undos:
+        yield {
+            "target": undo.target.oid,
+            "undone_by": undo.undone_by.oid,
+            "undone_at": undo.undone_by.time,
+            "status": undo.status,
+            "evidence": undo.evidence,
+            "share": undo.share,
+            "lines_reversed": undo.lines_reversed,
+            "lines_changed": undo.lines_changed,
+            "paths": undo.paths,
+            "merge_id": undo.merge,
+            "relanded_by": undo.relanded_by,
+        }
+
+
+def _records(analysis: Analysis) -> Iterator[Row]:
+    for record in analysis.records.stored:
+        yield {
+            "id": record.id,
+            "kind": record.kind,
+            "recorded_at": record.time,
+            "session_id": record.text("session_id"),
+            "retracted": record.id in analysis.records.retracted,
+            "noted_on": record.holders,
+            "record": record.line.decode(errors="replace"),
+        }
+
+
+def _typed(kind: str, names: str) -> dict[str, str]:
+    return dict.fromkeys(names.split(), kind)
+
+
+_AUTHOR = _typed(TEXT, "session_id agent flavor model labels source")
+TABLES = {
+    "repositories": DumpTable(
+        {"tip": TEXT}
+        | _typed(TIME, "tip_at since as_of")
+        | _typed(COUNT, "revert_horizon_days survival_days record_count schema_version")
+        | {"warnings": TEXTS},
+        _repositories,
+    ),
+    "commits": DumpTable(
+        _typed(TEXT, "commit_id subject")
+        | _typed(TIME, "committed_at landed_at")
+        | _typed(FLAG, "touches_code matured reverted")
+        | _typed(COUNT, "lines_added lines_surviving")
+        | {"paths": TEXTS},
+        _commits,
+    ),
+    "authors": DumpTable({"commit_id": TEXT} | _AUTHOR, _authors),
+    "sessions": DumpTable(
+        _AUTHOR
+        | _typed(TIME, "began_at ended_at")
+        | _typed(FLAG, "commits_known real_value watched")
+        | {"verdict": TEXT}
+        | _typed(COUNT, "denials stalls stalls_resumed checks checks_passed"),
+        _sessions,
+    ),
+    "undos": DumpTable(
+        _typed(TEXT, "target undone_by status merge_id relanded_by")
+        | {"undone_at": TIME, "share": SHARE}
+        | _typed(COUNT, "lines_reversed lines_changed")
+        | _typed(TEXTS, "evidence paths"),
+        _undos,
+    ),
+    "records": DumpTable(
+        _typed(TEXT, "id kind session_id record")
+        | {"recorded_at": TIME, "retracted": FLAG, "noted_on": TEXTS},
+        _records,
+    ),
+}

@@ -1,0 +1,53 @@
+"""The jobs in docs/ci.md, run as their hosts would run them, against a local remote."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from git_kaizen.text import parse_yaml
+
+from published import blocks
+from scratch import Repo, numbered
+
+GITHUB, GITLAB = blocks("ci.md", "yaml")
+
+
+@pytest.fixture
+def job(repo, tmp_path, home, wheel, offline_pip, fonts, monkeypatch):
+    """A detached checkout with no identity, of a remote that holds one session's record."""
+    repo.commit({"a.py": numbered("a", 9)}, session="s", agent="night-shift")
+    checkout = repo.clone(tmp_path / "mirror.git", "--mirror").clone(tmp_path / "job")
+    checkout.git("checkout", "-q", "--detach")
+    (home / ".gitconfig").unlink()
+    monkeypatch.setenv("KAIZEN_SOURCE", str(wheel))
+    return checkout
+
+
+def test_actionlint_accepts_the_workflow(tmp_path):
+    if not shutil.which("actionlint"):
+        pytest.skip("actionlint is not installed")
+    assert Repo(tmp_path).run("actionlint", "-", stdin=GITHUB).stdout == ""
+
+
+def test_the_github_steps_publish_the_report(job, tmp_path):
+    steps = parse_yaml(GITHUB, "GitHub")["jobs"]["report"]["steps"]
+    summary, added = tmp_path / "summary", tmp_path / "path"
+    env = {"RUNNER_TEMP": tmp_path, "GITHUB_STEP_SUMMARY": summary, "GITHUB_PATH": added}
+    for script in filter(None, (step.get("run") for step in steps)):
+        done = job.run("bash", "-e", "-c", script, env=env)
+        env["PATH"] = os.pathsep.join([*added.read_text().splitlines(), os.environ["PATH"]])
+    assert Path(shutil.which("git-kaizen", path=env["PATH"])).is_relative_to(tmp_path)
+    assert "| night-shift |" in summary.read_text()
+    assert "night-shift" in (job.path / steps[-2]["with"]["path"]).read_text()
+    assert done.stdout.startswith("inconclusive")
+
+
+def test_the_gitlab_script_publishes_the_report(job, tmp_path):
+    recipe = parse_yaml(GITLAB, "GitLab")["kaizen"]
+    (too_few,) = recipe["allow_failure"]["exit_codes"]
+    script = "\n".join(recipe["script"])
+    done = job.run("bash", "-e", "-c", script, status=too_few, env={"TMPDIR": tmp_path})
+    assert "Received 1 record" in done.stdout
+    assert "night-shift" in (job.path / recipe["artifacts"]["paths"][0]).read_text()
