@@ -1,7 +1,8 @@
 """Line survival beside `git blame`, on random commits: python tests/benchmark/blame.py REPO
 
 Blame follows neither moves nor reformatting, so ours runs with `follow_moves: false`. Lines that
-a session replaced itself are counted as removed, since blame knows no sessions.
+a session replaced itself are counted as removed, since blame knows no sessions. The
+repository must have all of its blobs.
 """
 
 import random

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from git_kaizen.collector import without_collector
 from git_kaizen.errors import BadInput
 from git_kaizen.git.repository import Repository
 from git_kaizen.interop import views
@@ -41,7 +42,7 @@ class Executions:
 
 def read_executions(repo: Repository, as_of: float | None = None) -> Executions:
     """`as_of` hides later executions from the ledger; `records` are always all."""
-    with views.without_collector():
+    with without_collector():
         records = read_records(repo)
         ledger = read_ledger(records)
         strays = views.unimported(repo, records, ledger)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import chain, islice
 from pathlib import Path
 
+from git_kaizen.collector import without_collector
 from git_kaizen.errors import BadInput
 from git_kaizen.git.repository import Repository
 from git_kaizen.interop import helix, views
@@ -20,7 +21,7 @@ _ROWS_THAT_TELL = 50
 _OF_EXECUTIONS = {"success", "executiontimes", "qualityscore"}
 
 
-@views.without_collector()
+@without_collector()
 def import_ledgers(
     repo: Repository,
     paths: Iterable[Path | None],

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import gc
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from git_kaizen.collector import without_collector
 from git_kaizen.errors import BadInput, KaizenError
 from git_kaizen.git.repository import Repository
 from git_kaizen.interop import view_cache
@@ -94,18 +94,6 @@ def unimported(repo: Repository, records: RecordSet, ledger: Ledger) -> list[Exe
     except OSError:
         return []
     return batch.lacking_in(records, ledger).executions if batch else []
-
-
-@contextmanager
-def without_collector() -> Iterator[None]:
-    """Looking for cycles among a ledger's objects, which have none, takes a third of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _delayed(delay: KaizenError | None) -> list[str]:

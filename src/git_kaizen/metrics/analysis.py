@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import gc
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 
 from git_kaizen.attribution.author import Author, session_ids
 from git_kaizen.attribution.authorship import Authorship, SessionFacts
+from git_kaizen.collector import without_collector
 from git_kaizen.config import Config
 from git_kaizen.git.commits import Commit
 from git_kaizen.git.repository import Repository
@@ -71,7 +70,7 @@ class Session:
     ended: float
     work: tuple[Work, ...]
     records: tuple[Record, ...]
-    # False if it is known only from imported executions, or from others' events.
+    # False if its commits are on other branches, or if only imports and others' events know it.
     commits_known: bool
 
 
@@ -94,7 +93,7 @@ class Analysis:
 def analyse(repo: Repository, query: Query, progress: Progress | None = None) -> Analysis:
     config = load_config(repo)
     window = open_window(repo, query)
-    with _collector_paused(), Sandbox(repo) as sandbox:
+    with without_collector(), Sandbox(repo) as sandbox:
         records = read_records(repo).as_of(window.as_of)
         rewrites = defaultdict(list)
         for link in records.of_kind("link"):
@@ -116,18 +115,6 @@ def analyse(repo: Repository, query: Query, progress: Progress | None = None) ->
         authorship=authorship,
         warnings=[*window.warnings, *history.warnings(), *records.warnings, *authorship.warnings],
     )
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Millions of small objects and no cycles: collecting would take a third of the time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def _work(
@@ -180,18 +167,20 @@ def _sessions(
     sessions = []
     for session in made.keys() | facts.records.keys():
         own, records = made.get(session, []), facts.records.get(session, [])
+        claims = [r for r in records if r.claims_authorship and r.time <= window.as_of]
+        elsewhere = bool(claims) and not own and not _merged(claims, history)
         # A commit's date is the branch's own clock, so it outranks that of its record.
-        claims = [record for record in records if record.claims_authorship]
-        times = [item.commit.time for item in own]
-        moments = [*times, *(r.time for r in records if not (own and r.claims_authorship))]
-        if not window.holds(max(moments)) or (claims and not own and not _merged(claims, history)):
+        dated = [r for r in records if r.kind != "commit" or not (own or elsewhere)]
+        moments = [item.commit.time for item in own]
+        moments += [record.time for record in dated if record.time <= window.as_of]
+        if not moments or not window.holds(max(moments)):
             continue
         if own:
             author = next(a for a in own[0].authors if a.session_id == session)
         else:
             author = facts.of_session(session)
         first_hand = (r.kind != "event" and r.fields.get("imported") is not True for r in records)
-        known = bool(own) or any(first_hand)
+        known = bool(own) or (any(first_hand) and not elsewhere)
         sessions.append(
             Session(session, author, min(moments), max(moments), tuple(own), tuple(records), known)
         )
