@@ -248,6 +248,13 @@ def test_a_soft_reset_credits_every_writer(topic, replayer):
     assert credits(topic) == ["a", "bcd", ""]
 
 
+def test_a_soft_reset_needs_no_older_reflog(topic):
+    topic.git("reflog", "expire", "--expire=all", "--all")
+    topic.git("reset", "--soft", "HEAD~2")
+    topic.git("commit", "-m", "both")
+    assert credits(topic) == ["a", "bc"]
+
+
 def test_a_soft_reset_and_an_amend_fold_commits(topic, replayer):
     topic.git("reset", "--soft", "HEAD~2")
     topic.git("commit", "--amend", "--no-edit", env=replayer)

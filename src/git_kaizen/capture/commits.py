@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from itertools import pairwise
+from itertools import zip_longest
 
 from git_kaizen.capture import scraps
 from git_kaizen.capture.hook import PATIENCE
@@ -73,11 +73,11 @@ def left_by_reset(repo: Repository, moves: list[Move]) -> list[str]:
     if len(moves) < 2:
         return []
     left = split[1:] if split[:1] == [moves[1].oid] else []
-    for move, earlier in pairwise(moves[1:]):
-        if move.action not in ("reset", "checkout"):
+    for move, earlier in zip_longest(moves[1:], moves[2:]):
+        stayed = earlier is not None and move.oid == earlier.oid
+        if move.action == "reset" and move.subject != "reset: moving to HEAD":
+            # The entry before may have expired, so the last reset's own word counts too.
+            left += [earlier.oid, "ORIG_HEAD"] if earlier else ["ORIG_HEAD"]
+        elif not (stayed and move.action in ("reset", "checkout")):
             break
-        if move.oid != earlier.oid:
-            if move.action == "checkout":
-                break
-            left.append(earlier.oid)
     return left

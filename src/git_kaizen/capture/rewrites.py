@@ -141,7 +141,7 @@ def _recommitted(repo: Repository, commit: str, left: list[str], base: list[str]
         or (is_squash and change.added & net <= held)
     ]
     if sources and not net <= held:
-        scraps.write(repo, scraps.SPLIT, [commit, *left])
+        scraps.write(repo, scraps.SPLIT, [commit, *dropped])
     return sources
 
 

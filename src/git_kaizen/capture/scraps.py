@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 # What the coming commit is made from: `cherry-pick` or `squash` and ids, or `subject` and one.
 SOURCES = "kaizen-sources"
-# A commit that took part of what a reset undid, then where HEAD was before that reset.
+# A commit that took part of what a reset undid, then the commits that the reset left behind.
 SPLIT = "kaizen-split"
 # The commit that was recorded last, and its session.
 RECORDED = "kaizen-recorded"

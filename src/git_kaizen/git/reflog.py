@@ -13,9 +13,9 @@ class Move:
     """HEAD arrived at `oid`. `action` is git's word for how, such as `commit (amend)`."""
 
     def __init__(self, line: str) -> None:
-        self.oid, parents, subject = line.split("\0", 2)
+        self.oid, parents, self.subject = line.split("\0", 2)
         self.parents = parents.split()
-        self.action = subject.partition(":")[0]
+        self.action = self.subject.partition(":")[0]
 
 
 def count_moves(repo: Repository) -> int:
