@@ -171,7 +171,7 @@ def _sessions(
         elsewhere = bool(claims) and not own and not _merged(claims, history)
         # A commit's date is the branch's own clock, so it outranks that of its record.
         dated = [r for r in records if r.kind != "commit" or not (own or elsewhere)]
-        moments = [item.commit.time for item in own]
+        moments: list[float] = [item.commit.time for item in own]
         moments += [record.time for record in dated if record.time <= window.as_of]
         if not moments or not window.holds(max(moments)):
             continue
