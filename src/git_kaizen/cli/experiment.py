@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from pathlib import Path
 
 import click
@@ -15,8 +14,9 @@ from git_kaizen.experiments.progress import Standing, covering, decided, standin
 from git_kaizen.experiments.registration import PlanRefused
 from git_kaizen.experiments.registry import read_registry
 from git_kaizen.git.repository import Repository
+from git_kaizen.metrics.analysis import Analysis
 from git_kaizen.metrics.groups import Slice
-from git_kaizen.metrics.window import DEFAULT_SPAN, Query, Window, open_window
+from git_kaizen.metrics.window import DEFAULT_SPAN, Query, open_window
 from git_kaizen.reports import experiment_view as view
 from git_kaizen.store.read import read_records
 
@@ -125,22 +125,17 @@ def evaluate(name: str | None, as_of: str | None, branch: str, as_json: bool) ->
     `inconclusive` or `expired`. Until then it is `collecting`.
     """
     repo = Repository()
-    found, window, warnings = _read(repo, name, branch, as_of)
-    # Whoever may pick the time may pick the answer. But a history ahead of the clock needs one.
-    is_binding = as_of is None or (window is not None and window.tip.time > time.time())
-    for index, one in enumerate(found):
-        if is_binding:
-            found[index], delays = lifecycle.decide(repo, one)
-            warnings += delays
-        elif one.pending:
-            found[index] = lifecycle.settled(one)
-            warnings.append(f"with --as-of, no decision on {one.experiment.plan.name} is recorded")
+    found, analysis, warnings = _read(repo, name, branch, as_of)
+    if analysis:
+        for index, one in enumerate(found):
+            found[index], more = lifecycle.evaluate(repo, one, analysis, as_of_given=bool(as_of))
+            warnings += more
     _print(found, warnings, as_json=as_json, alone=name is not None)
 
 
 def _read(
     repo: Repository, name: str | None, branch: str, as_of: str | None
-) -> tuple[list[Standing], Window | None, list[str]]:
+) -> tuple[list[Standing], Analysis | None, list[str]]:
     """History is read only if an experiment is still open."""
     records = read_records(repo)
     if as_of is not None:
@@ -152,7 +147,7 @@ def _read(
     analysis = read_analysis(covering(waiting, branch, as_of), repo)
     whole = Slice.whole([analysis])
     found = [standing(one, whole) for one in chosen]
-    return found, analysis.window, analysis.warnings + registry.warnings
+    return found, analysis, analysis.warnings + registry.warnings
 
 
 def _print(

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from git_kaizen.capture.identity import identify
-from git_kaizen.cli.output import json_option, print_json, say, warn
+from git_kaizen.cli.output import json_option, print_json, say, warn, warn_if_delayed
 from git_kaizen.cli.selection import query_options, read_analysis
 from git_kaizen.errors import BadInput
 from git_kaizen.git.repository import Repository
@@ -108,8 +108,7 @@ def review(
 def _store(
     repo: Repository, record: dict[str, Any], text: str, warnings: list[str], as_json: bool
 ) -> None:
-    if delay := append(repo, [record], newest_commit(repo, record["session_id"])):
-        warnings.append(f"stored, but waiting in the spool: {delay}; {delay.hint}")
+    warn_if_delayed(append(repo, [record], newest_commit(repo, record["session_id"])))
     warn(warnings)
     if as_json:
         print_json({"warnings": warnings, "record": record})

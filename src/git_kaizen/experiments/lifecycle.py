@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import time
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from git_kaizen.errors import BadInput
 from git_kaizen.experiments.plan import Plan
 from git_kaizen.experiments.progress import Standing, decided
 from git_kaizen.experiments.registration import Forecast, admit
@@ -41,25 +42,35 @@ def register(
         )
     moment = time.time()
     record = experiment_record(plan, forecast.baseline, moment)
-    if delay := append(repo, [record]):
-        warnings.append(f"stored, but waiting in the spool: {delay}")
+    warnings += _store(repo, record)
     return Registered(Experiment(plan, moment, forecast.baseline, record["id"]), forecast, warnings)
 
 
-def decide(repo: Repository, standing: Standing) -> tuple[Standing, list[str]]:
-    """Record the pending decision, unless another process just has. Also gives warnings."""
+def evaluate(
+    repo: Repository, standing: Standing, analysis: Analysis, *, as_of_given: bool
+) -> tuple[Standing, list[str]]:
+    """Record the pending decision, where this clone and this time can be trusted to make it."""
     experiment, decision = standing.experiment, standing.pending
     if decision is None:
         return standing, []
+    if not all(item.readable for item in analysis.work):
+        raise BadInput(
+            f"this clone lacks part of the history that decides {experiment.plan.name}",
+            hint="run `git fetch --unshallow`, or evaluate it in a full clone",
+        )
+    # Whoever may pick the time may pick the answer. But a history ahead of the clock needs one.
+    if as_of_given and analysis.window.tip.time <= time.time():
+        warning = f"with --as-of, the decision on {experiment.plan.name} is not recorded"
+        return decided(replace(experiment, decision=decision)), [warning]
+    # The window ends on a whole second, and which of two clones was first may hang on less.
+    if decision.time <= (now := time.time()) + 1:
+        decision = replace(decision, time=now)
     with Lock(repo, _PATIENCE, "experiments"):
         stored = read_registry(read_records(repo)).find(experiment.plan.id).decision
-        delay = None if stored else append(repo, [decision_record(experiment, decision)])
-    warnings = [f"stored, but waiting in the spool: {delay}"] if delay else []
-    return settled(replace(standing, pending=stored or decision)), warnings
+        warnings = [] if stored else _store(repo, decision_record(experiment, decision))
+    return decided(replace(experiment, decision=stored or decision)), warnings
 
 
-def settled(standing: Standing) -> Standing:
-    """As it will be once its pending decision is recorded."""
-    if standing.pending is None:
-        return standing
-    return decided(replace(standing.experiment, decision=standing.pending))
+def _store(repo: Repository, record: dict[str, Any]) -> list[str]:
+    delay = append(repo, [record])
+    return [f"the {record['kind']} waits in the spool: {delay}; {delay.hint}"] if delay else []

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from git_kaizen.errors import BadInput
+from git_kaizen.interop.columns import read_time
 from git_kaizen.records import encode, timestamp
 from git_kaizen.text import DAY, nearest, parse_time, parse_yaml, read_text
 
@@ -20,7 +21,6 @@ ARMS = ("treatment", "control")
 _NAME = re.compile(r"[^\W_][\w.-]{0,99}")
 # What KAIZEN_LABELS can carry.
 _LABEL_KEY, _LABEL_VALUE = re.compile(r"[^,=]{1,256}"), re.compile(r"[^,]{1,256}")
-_DAY_ALONE = re.compile(r"\d{4}-?\d\d-?\d\d")
 _MOST_SESSIONS = 10**9
 _OPTIONAL = {"hypothesis": "", "control": None}
 
@@ -87,6 +87,10 @@ def _text(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value).strip()
 
 
+def _keyword(value: Any) -> str:
+    return _text(value).lower()
+
+
 def _name(value: Any) -> str:
     if not _NAME.fullmatch(name := _text(value)):
         raise ValueError
@@ -125,7 +129,7 @@ def _improvement(value: Any) -> float:
 def _deadline(value: Any) -> str:
     """A day alone includes all of that day."""
     text = _text(value)
-    moment = timestamp(parse_time(text) + (DAY - 1 if _DAY_ALONE.fullmatch(text) else 0))
+    moment = timestamp(read_time(text) + (0 if ":" in text else DAY - 1))
     parse_time(moment)  # The last second of the year 9999 may round up.
     return moment
 
@@ -133,8 +137,8 @@ def _deadline(value: Any) -> str:
 _KEYS: dict[str, tuple[Callable[[Any], Any], str]] = {
     "name": (_name, "a name of letters, digits, `.`, `_` and `-`"),
     "hypothesis": (_text, "a sentence"),
-    "metric": (_text, "a metric's name; `git kaizen audit` lists them"),
-    "ledger": (_text, "the ledger that the metric reads; `git kaizen audit` shows it"),
+    "metric": (_keyword, "a metric's name; `git kaizen audit` lists them"),
+    "ledger": (_keyword, "the ledger that the metric reads; `git kaizen audit` shows it"),
     "treatment": (_labels, "session labels without commas, such as {prompt: v2}"),
     "control": (_labels, "session labels without commas, such as {prompt: v1}, or leave it out"),
     "min_sample": (_sample, "a whole number of sessions for each arm, such as 60"),

@@ -63,4 +63,4 @@ def _csv_rows(lines: Iterable[str], before: int, delimiter: str) -> Iterator[Row
 
 
 def _is_comment(cells: list[str]) -> bool:
-    return cells[0].startswith("# ")
+    return cells[0].startswith(("# ", "```"))

@@ -6,6 +6,7 @@ are published.
 
 from __future__ import annotations
 
+import re
 import time
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -22,6 +23,7 @@ from git_kaizen.store.lines import EVENT_TYPES, VERDICTS
 from git_kaizen.text import nearest
 
 _LONGEST = 256
+_NOT_TEXT = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 _FLAGS = {
     **dict.fromkeys(("true", "yes", "y", "1", "pass", "passed", "ok", "success"), True),
     **dict.fromkeys(("false", "no", "n", "0", "fail", "failed", "failure"), False),
@@ -145,6 +147,6 @@ def _name(given: Mapping[str, Any], key: str) -> str:
     name = str(value).strip()
     if type(value) not in (str, int) or not 0 < len(name) <= _LONGEST:
         raise BadInput(f"`{key}` cannot be {value!r:.60}", f"give 1 to {_LONGEST} characters")
-    if any("\ud800" <= character <= "\udfff" for character in name):
-        raise BadInput(f"`{key}` is not UTF-8 or UTF-16 text", "save the file as UTF-8")
+    if _NOT_TEXT.search(name):
+        raise BadInput(f"`{key}` cannot be {value!r:.60}", "give UTF-8 text with no control codes")
     return name

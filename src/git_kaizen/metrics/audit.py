@@ -108,7 +108,7 @@ def cure(metric: Metric, found: Measurement) -> str | None:
     _, writer, start = _SOURCES[metric.source]
     if found.maturing and not found.denominator:
         return f"wait for {found.maturing:,} young {metric.unit} to mature"
-    few = f"it needs a sample of {ENOUGH} and has {found.sample}; wait, or widen the window with --all"
+    few = f"it needs a sample of {ENOUGH} and has {found.sample}; wait, or widen the window"
     if found.sample >= ENOUGH:
         few = "no session in the window was reviewed; `git kaizen review --pending` lists some"
     return {

@@ -82,9 +82,9 @@ def audit_ledger(path: Path | None, columns: Columns, now: float) -> Census:
         is_csv, rows = table_rows(read_lines(path), columns.known)
         for row in rows:
             _count(census, row, columns)
-        # One object that says neither when nor who is a snapshot, overwritten in place.
-        census.is_state = not is_csv and census.rows == 1 and not census.sessions
-        census.is_state &= census.last_time is None or not census.outcomes
+        is_lone = not is_csv and census.rows == 1 and not census.sessions
+        is_keyed = any("." in key for key in census.keys)
+        census.is_state = is_lone and (is_keyed or census.last_time is None)
     census.findings = list(_without_history(census)) or list(_weaknesses(census, now))
     return census
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from unicodedata import normalize
 
 from git_kaizen.interop.witnesses import is_self_review
 from git_kaizen.store.lines import VERDICTS, Record
@@ -18,7 +19,8 @@ def opinions(verdicts: Iterable[Record]) -> dict[str, Opinions]:
     for record in sorted(verdicts, key=lambda r: (r.time, VERDICTS.index(r.fields["verdict"]))):
         fields = record.fields
         if not is_self_review(fields):
-            found[fields["session_id"]][fields["reviewer"].casefold()] = fields["verdict"]
+            reviewer = normalize("NFKC", fields["reviewer"]).casefold()
+            found[fields["session_id"]][reviewer] = fields["verdict"]
     return dict(found)
 
 
