@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -15,13 +17,21 @@ from git_kaizen.interop.columns import Columns, parse_pairs
 from git_kaizen.interop.folder import METRICS_PATH
 from git_kaizen.interop.importing import import_ledgers
 
-map_option = click.option(
+_Command = Callable[..., Any]
+
+
+def _pairs_option(flag: str, name: str, form: str, text: str) -> Callable[[_Command], _Command]:
+    def parse(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+        return parse_pairs(given, flag, form)
+
+    return click.option(flag, name, multiple=True, metavar=form, callback=parse, help=text)
+
+
+map_option = _pairs_option(
     "--map",
     "mapped",
-    multiple=True,
-    metavar="FIELD=COLUMN",
-    callback=lambda _, __, given: parse_pairs(given, "--map", "FIELD=COLUMN, as in session_id=job"),
-    help="Read a field of events or verdicts from this column; repeatable.",
+    "FIELD=COLUMN",
+    "Read a field of events or verdicts from this column; repeatable.",
 )
 
 
@@ -29,13 +39,11 @@ map_option = click.option(
 @click.argument("paths", metavar="[PATH]...", nargs=-1)
 @click.option("--agent", metavar="NAME", help="The agent of rows that name none.")
 @map_option
-@click.option(
+@_pairs_option(
     "--set",
     "defaults",
-    multiple=True,
-    metavar="FIELD=VALUE",
-    callback=lambda _, __, given: parse_pairs(given, "--set", "FIELD=VALUE, as in type=denial"),
-    help="The value for events or verdicts that lack a field; repeatable.",
+    "FIELD=VALUE",
+    "The value for events or verdicts that lack a field; repeatable.",
 )
 @click.option("--skip-invalid", is_flag=True, help="Store the valid rows and name the others.")
 @json_option

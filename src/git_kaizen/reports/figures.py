@@ -62,7 +62,7 @@ def review_text(review: Review) -> str:
 
 
 def due_text(name: str) -> str:
-    return f"Experiment {name} is due: run `git kaizen experiment evaluate {name}`."
+    return f"Experiment {name} is due: run `git kaizen experiment evaluate`."
 
 
 def wrapped(label: str, text: str, width: int = WIDTH) -> list[str]:
