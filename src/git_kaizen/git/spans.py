@@ -36,10 +36,10 @@ class Outline(NamedTuple):
 
 
 class Patch(NamedTuple):
-    """`edits` is a digest of the changed lines alone, wherever they are."""
+    """`edits` has hashes of the added and removed lines, which hold in this process only."""
 
     digest: str
-    edits: str
+    edits: frozenset[int]
     changed_lines: int
 
 
@@ -154,7 +154,7 @@ def _patches(lines: Iterable[bytes]) -> Iterator[Patch]:
 
 
 def _patch(lines: Iterable[bytes]) -> Patch:
-    digest, edits, changed, blob_ids = hashlib.sha256(), hashlib.sha256(), 0, b""
+    digest, edits, changed, blob_ids = hashlib.sha256(), set(), 0, b""
     for line in lines:
         if line.startswith(_POSITIONAL):
             blob_ids = line
@@ -162,10 +162,10 @@ def _patch(lines: Iterable[bytes]) -> Patch:
         if line.startswith(b"Binary files "):
             line += blob_ids
         elif line[:1] in (b"+", b"-") and not line.startswith((b"+++ ", b"--- ")):
-            edits.update(line)
+            edits.add(hash(line))
             changed += 1
         digest.update(line + b"\n")
-    return Patch(digest.hexdigest()[:32], edits.hexdigest(), changed)
+    return Patch(digest.hexdigest()[:32], frozenset(edits), changed)
 
 
 def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -20,6 +20,7 @@ CLOCK_SLACK = DAY
 _SMALL_LINES = 3
 _DIGESTS_A_CANDIDATE = 30
 _MERGES_A_CANDIDATE = 3
+_LEAST_SHARED_LINES = 0.8
 _MERGE_HORIZON = 90 * DAY
 _MOST_COMPARED = 5000
 
@@ -112,14 +113,24 @@ class Prover:
         pools = dict(self._likely(candidates, targets, possible))
         wanted = [self._span(target) for pool in pools.values() for target in pool]
         self._differ.digest([*wanted, *(c.span for c in pools if pools[c])])
-        edits = {span: patch.edits for span, patch in self._differ.patches.items()}
         pairs = []
         for candidate, pool in pools.items():
-            same = [t for t in pool if edits.get(self._span(t)) == edits.get(candidate.span)]
-            best = list(dict.fromkeys(same + pool))[:_MERGES_A_CANDIDATE]
-            pairs += [(candidate, t) for t in best if self._is_no_accident(candidate, t)]
+            close = [target for target in pool if self._has_lines_of(candidate, target)]
+            sound = (target for target in close if self._is_no_accident(candidate, target))
+            pairs += [(candidate, target) for target in islice(sound, _MERGES_A_CANDIDATE)]
         spans = [(candidate.span, self._span(target)) for candidate, target in pairs]
         return compress(pairs, self._differ.reproduces(spans, self._trees))
+
+    def _has_lines_of(self, candidate: Candidate, target: str) -> bool:
+        """A merge changes no other lines than the candidate does, but diffs align differently."""
+        spans = candidate.span, self._span(target)
+        old, new = map(self._differ.patches.get, spans)
+        if not old or not new:
+            return False
+        if not new.edits:
+            ours, theirs = (self._differ.outlines[span].file_names for span in spans)
+            return theirs <= ours
+        return len(new.edits & old.edits) >= _LEAST_SHARED_LINES * len(new.edits)
 
     def _likely(
         self,
