@@ -28,6 +28,7 @@ def target(repo):
         f'Revert "{SUBJECT} (#41)" (#44)',
         f'Revert "{SUBJECT}"',
         'Revert "feat(cache): keep compiled templ…"',
+        f'Revert "{SUBJECT} (#4… (#44)',
         f"revert: {SUBJECT}",
         "revert(cache): keep compiled templates between requests",
         "revert: too slow\n\nRefs: {short}",

@@ -64,7 +64,7 @@ def test_moving_and_reformatting_undo_nothing(repo, target, after):
 
 def test_copying_lines_elsewhere_and_then_deleting_them_is_a_move(repo, target):
     repo.commit({"lib.py": FEATURE})
-    repo.commit({"app.py": BASE})
+    repo.commit({"app.py": "import lib\n" + BASE})
     assert repo.undos() == {}
 
 
@@ -140,3 +140,9 @@ def test_the_users_settings_change_nothing(repo, target, home, monkeypatch):
     monkeypatch.setenv("GIT_DIFF_OPTS", "-u9")
     assert (repo.json("report", *options), repo.json("reverts", *options)) == before
     assert len(before[1]["reverts"]) == 1
+
+
+def test_deleting_a_lock_file_does_not_undo_the_feature_that_brought_it(repo):
+    repo.commit({"app.py": FEATURE, "uv.lock": numbered("pin", 100)})
+    repo.commit({"uv.lock": None})
+    assert repo.undos() == {}

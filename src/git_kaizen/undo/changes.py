@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from git_kaizen.undo.delta import Delta, FileChange, unpack
+from git_kaizen.undo.paths import PathKinds
 
 # A key holds a line's hash in its low 32 bits, then whether it was gained, then its file.
 Change = Counter[int]
@@ -19,8 +20,8 @@ _FILE_SHIFT = 33
 class Changes:
     """A file keeps one number through all of its renames. Ignored paths are left out."""
 
-    def __init__(self, deltas: Mapping[str, Delta], ignored: Set[bytes]) -> None:
-        self.deltas, self._ignored = deltas, ignored
+    def __init__(self, deltas: Mapping[str, Delta], paths: PathKinds) -> None:
+        self.deltas, self._ignored = deltas, paths.ignored
         names: dict[bytes, set[bytes]] = {}
         for delta in deltas.values():
             for file in delta.files:
@@ -34,6 +35,7 @@ class Changes:
             path: numbers.setdefault(id(family), len(numbers)) << _FILE_SHIFT
             for path, family in names.items()
         }
+        self.generated = {self._file_key[path] for path in paths.left_out}
         # A commit is laid against its near descendants many times over.
         self.of = lru_cache(maxsize=512)(self._change)
 

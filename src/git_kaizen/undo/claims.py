@@ -32,7 +32,8 @@ _HEADLINE = re.compile(
     r"(?P<verb>revert(?:s|ed)?|re-?apply|re-?land)(?P<colon>(?:\([^)]*\))?!?:)?\s+(?P<rest>.+)",
     re.IGNORECASE,
 )
-_QUOTED = re.compile(r"""(?:(?:commit|of)\s+)?["“'`](.+)["”'`]""")
+# A host that shortens the subject cuts the closing quote off too.
+_QUOTED = re.compile(r"""(?:(?:commit|of)\s+)?["“'`](.+?(?=(?: \(#?\d*)?…)|.+(?=["”'`]))""")
 _PULL_REQUEST = re.compile(r"(?:\s*\(#\d+\))+\s*$")
 _REFS = re.compile(r"^Refs?:(.*)", re.MULTILINE)
 

@@ -71,7 +71,7 @@ class History:
         deltas = load_deltas(sandbox, self._cache, self._wanted, progress)
         paths = {file.path for delta in deltas.values() for file in delta.files}
         self.paths = sort_paths(sandbox, commits[0].tree, paths, config)
-        self.changes = Changes(deltas, self.paths.ignored)
+        self.changes = Changes(deltas, self.paths)
 
     def undos(self, same_hand: SameHand) -> list[Undo]:
         """Every pair with its status, in the order of the undoing commits."""

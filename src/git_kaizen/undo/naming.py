@@ -134,7 +134,7 @@ class _Index:
                 yield "words", self._squashed.get(subject, ())
                 if number := re.search(r"\((#\d+)\)$", subject):
                     yield "words", self._words.get(number[1], ())
-                if len(opening := _loosely(subject).rstrip("…")) > _SHORTEST_OPENING:
+                if len(opening := _loosely(subject)) > _SHORTEST_OPENING:
                     yield "words", self._openings[opening]
 
     def _brought(self, commit: Commit) -> list[str]:

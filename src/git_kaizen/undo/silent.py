@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
 
-from git_kaizen.undo.changes import GAINED, Changes, Sides, file_of, overlap
+from git_kaizen.undo.changes import GAINED, Change, Changes, Sides, file_of, overlap
 from git_kaizen.undo.graph import Graph
 from git_kaizen.undo.pairs import DECLARED_SHARE, SILENT_SHARE
 
@@ -15,8 +15,8 @@ _COMMITS_A_FILE = 1000
 _MOST_CANDIDATES = 200
 _LONGEST_CHAIN = 200
 _MAKERS_A_BLOB = 32
-_STEPS_OF_A_MOVE = 10
-_SMALLEST_COPY = 5
+_STEPS_OF_A_MOVE = 100
+_SMALLEST_COPY, _COPIED_SHARE = 5, 0.7
 
 
 class _Recent:
@@ -87,13 +87,14 @@ class SilentUndos:
             if n in restored:
                 whole = {k: count for k, count in change.items() if file_of(k) in restored[n]}
                 reversed_lines += sum(whole.values()) - overlap(whole, left)
-            if reversed_lines >= SILENT_SHARE * lines:
+            if reversed_lines >= SILENT_SHARE * lines and not self._only_generated(change, left):
                 found.append((n, reversed_lines / lines))
                 for key in change.keys() & left.keys():
                     left[key] = max(0, left[key] - change[key])
         if not found or 2 * left.total() >= size:
             return []
-        return [(n, share) for n, share in found if not self._copied_away(n, here)]
+        exact = len(found) == 1 and self._sizes[found[0][0]] == size and not left.total()
+        return found if exact or not self._moved_earlier(min(found)[0], here) else []
 
     def remember(self, here: int, sides: Sides, undone: Sequence[str]) -> None:
         for oid in undone:
@@ -138,21 +139,31 @@ class SilentUndos:
         reachable = [n for _, n in sorted(enough, reverse=True) if self._in_reach(here, n)]
         return reachable[:_MOST_CANDIDATES]
 
-    def _copied_away(self, n: int, here: int) -> bool:
-        """Whether a commit in between copied its lines to another file: a move in two steps."""
+    def _only_generated(self, change: Change, left: Change) -> bool:
+        """Whether a lock file or the like outweighs written lines that mostly stay."""
+        written = {k: n for k, n in change.items() if file_of(k) not in self._changes.generated}
+        return overlap(written, left) < DECLARED_SHARE * sum(written.values())
+
+    def _moved_earlier(self, first: int, here: int) -> bool:
+        """Whether most of the lines that it removes were copied to another file since `first`."""
         commits = self._graph.commits
-        own = self._changes.sides(commits[n].oid)
-        lines = {line for side, hashes in own if side & GAINED for line in hashes}
+        own = self._changes.sides(commits[here].oid)
+        lines = {line for side, hashes in own if not side & GAINED for line in hashes}
         if len(lines) < _SMALLEST_COPY:
             return False
-        emptied = {side ^ GAINED for side, _ in self._changes.sides(commits[here].oid)}
-        for between in range(max(n + 1, here - _STEPS_OF_A_MOVE), here):
-            if between in self._sizes and self._graph.reaches(here, between):
-                for side, hashes in self._changes.sides(commits[between].oid):
-                    copied = side & GAINED and side not in emptied and lines.intersection(hashes)
-                    if copied and len(copied) >= SILENT_SHARE * len(lines):
-                        return True
-        return False
+        touched = {file_of(side) for side, _ in own}
+        copies: defaultdict[int, set[int]] = defaultdict(set)
+        for n in range(max(first, here - _STEPS_OF_A_MOVE), here):
+            if n in self._sizes and self._graph.reaches(here, n):
+                for side, hashes in self._changes.sides(commits[n].oid):
+                    if side & GAINED:
+                        copies[file_of(side)].update(lines.intersection(hashes))
+                    elif file_of(side) in copies:
+                        copies[file_of(side)].difference_update(hashes)
+        largest = max(
+            (len(copy) for file, copy in copies.items() if file not in touched), default=0
+        )
+        return largest >= _COPIED_SHARE * len(lines)
 
     def _restored_files(self, here: int) -> dict[int, set[int]]:
         """For earlier commits, the files that this one puts back whole to before them.
