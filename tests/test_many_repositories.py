@@ -89,8 +89,9 @@ def test_a_list_is_read_as_people_save_it(shop, tmp_path, home):
 @pytest.mark.parametrize("window", [["--all"], ["--since", "5w", "--as-of", "2024-02-10"]])
 def test_the_documented_sql_equals_the_report(three, window, tmp_path, monkeypatch):
     repos = [*three, three[1].clone(tmp_path / "copy of=api")]
-    for repo in repos:
-        repo.kaizen("dump", tmp_path / "dump", *window)
+    repos[2] = three[2].clone(tmp_path / "7", "--depth", "4")
+    for batch in (repos[:1], repos[1:]):
+        batch[0].kaizen("dump", tmp_path / "dump", *window, *named(batch))
     report = repos[0].json("report", *window, *named(repos))
     views, totals, by_agent = blocks("many-repositories.md", "sql")
     monkeypatch.chdir(tmp_path)

@@ -69,7 +69,8 @@ def _entries(parent: click.Context) -> Iterator[_Entry]:
             yield from _entries(context)
             continue
         text = inspect.cleandoc(command.help or "").partition("\f")[0].replace("\b", "")
-        records = filter(None, (option.get_help_record(context) for option in command.params))
+        options = [option for option in command.params if isinstance(option, click.Option)]
+        records = filter(None, (option.get_help_record(context) for option in options))
         yield _Entry(
             context.command_path.removeprefix("git kaizen "),
             " ".join([context.command_path, *command.collect_usage_pieces(context)]),

@@ -11,11 +11,14 @@ from typing import Any
 import click
 
 from git_kaizen.cli.selection import progress_bar
+from git_kaizen.errors import BadInput
 from git_kaizen.metrics.groups import group_namer
 from git_kaizen.metrics.pool import Pool, analyse_all, read_list
 from git_kaizen.metrics.window import Query
+from git_kaizen.text import nearest
 
-GROUP_KEYS = "agent, flavor, model, session, repo or label:KEY"
+_KEYS = ["agent", "flavor", "model", "session", "repo", "label:KEY"]
+GROUP_KEYS = f"{', '.join(_KEYS[:-1])} or {_KEYS[-1]}"
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,9 @@ def repository_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 def checked_key(context: click.Context, option: click.Parameter, by: str | None) -> str | None:
     """A misspelt key fails before any history is read."""
-    if by not in (None, "repo") and not context.resilient_parsing:
-        group_namer(by)
+    if by is not None and by != "repo" and not context.resilient_parsing:
+        try:
+            group_namer(by)
+        except BadInput as error:
+            raise BadInput(str(error), nearest(by, _KEYS)) from None
     return by

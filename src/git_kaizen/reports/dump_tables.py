@@ -46,6 +46,7 @@ def _commits(analysis: Analysis) -> Iterator[Row]:
             "subject": item.commit.subject,
             "paths": item.paths,
             "touches_code": item.touches_code,
+            "readable": item.readable,
             "matured": item.matured,
             "reverted": item.reverted,
             "landed_at": item.lines.landed,
@@ -130,7 +131,7 @@ TABLES = {
     "commits": DumpTable(
         _typed(TEXT, "commit_id subject")
         | _typed(TIME, "committed_at landed_at")
-        | _typed(FLAG, "touches_code matured reverted")
+        | _typed(FLAG, "touches_code readable matured reverted")
         | _typed(COUNT, "lines_added lines_surviving")
         | {"paths": TEXTS},
         _commits,

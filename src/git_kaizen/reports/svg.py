@@ -36,6 +36,7 @@ _STYLE = {
     "axes.spines.left": False,
     "axes.spines.right": False,
     "axes.spines.top": False,
+    "lines.solid_capstyle": "butt",  # Any other would draw an interval longer than it is.
     "grid.color": PAINT["rule"],
     "grid.linewidth": 0.6,
     "xtick.color": PAINT["muted"],
