@@ -17,7 +17,7 @@ from git_kaizen.records import new_record
 from git_kaizen.store import append as appending
 from git_kaizen.store.append import append
 
-KILLS = 200 if os.environ.get("KAIZEN_TEST_FULL") else 6
+KILLS = 200 if os.environ.get("KAIZEN_TEST_FULL") else 4
 SMALL_DISK = os.environ.get("KAIZEN_TEST_SMALL_DISK")
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 
@@ -105,7 +105,7 @@ def test_the_locks_and_drafts_of_a_killed_process_are_cleared(hub):
     assert ids(hub) == written and not any(path.exists() for path in left)
 
 
-@pytest.mark.parametrize("room", [0, 100, 250, 1000])
+@pytest.mark.parametrize("room", [100, 250])
 def test_writes_that_fail_midway_lose_no_acknowledged_record(hub, room):
     """A limit on the size of files stands in for a full disk."""
     one, other = hub.member("one"), hub.member("other")

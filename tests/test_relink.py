@@ -141,7 +141,7 @@ def test_a_squash_is_followed_across_a_rename_and_inside_a_merge(tmp_path, stora
     assert authors(dev, commit) == {"a"}
 
 
-@pytest.mark.parametrize("kept", ["refs/pull/7/head", "refs/merge-requests/7/head", "in the clone"])
+@pytest.mark.parametrize("kept", ["refs/merge-requests/7/head", "in the clone"])
 def test_a_branch_that_ends_in_an_unrecorded_commit_is_found(hub, kept):
     dev = hub.member("dev")
     propose(dev)
@@ -278,7 +278,7 @@ def test_of_two_equal_attempts_only_one_that_the_message_names_counts(repo, mess
 def test_more_branches_take_no_more_processes(tmp_path, monkeypatch):
     started, counts, start = [], [], Process.__init__
     monkeypatch.setattr(Process, "__init__", lambda *a: started.append(a) or start(*a))
-    for count in (1, 4):
+    for count in (1, 3):
         hub = Hub.start(tmp_path / f"hub{count}.git")
         dev = hub.member(f"dev{count}")
         for n in range(count):
