@@ -146,3 +146,9 @@ def test_deleting_a_lock_file_does_not_undo_the_feature_that_brought_it(repo):
     repo.commit({"app.py": FEATURE, "uv.lock": numbered("pin", 100)})
     repo.commit({"uv.lock": None})
     assert repo.undos() == {}
+
+
+@pytest.mark.parametrize(("new_lines", "found"), [(4, True), (5, False)])
+def test_writing_other_lines_in_their_place_is_rework(repo, target, new_lines, found):
+    later = repo.commit({"app.py": BASE + numbered("rewrite", new_lines)})
+    assert repo.undos() == ({(target, later): "counted"} if found else {})

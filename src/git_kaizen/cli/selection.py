@@ -26,13 +26,6 @@ branch_option = click.option(
 as_of_option = click.option(
     "--as-of", metavar="DATE", help="Hide all that came later.  [default: now]"
 )
-by_option = click.option(
-    "--by",
-    default="agent",
-    show_default=True,
-    metavar="KEY",
-    help="Group by agent, flavor, model, session or label:KEY.",
-)
 
 
 def query_options(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from git_kaizen.undo.changes import GAINED, Change, Changes, Sides, file_of, overlap
+from git_kaizen.undo.delta import unpack
 from git_kaizen.undo.graph import Graph
 from git_kaizen.undo.pairs import DECLARED_SHARE, SILENT_SHARE
 
@@ -16,7 +17,9 @@ _MOST_CANDIDATES = 200
 _LONGEST_CHAIN = 200
 _MAKERS_A_BLOB = 32
 _STEPS_OF_A_MOVE = 100
+
 _SMALLEST_COPY, _COPIED_SHARE = 5, 0.7
+_REWRITTEN_SHARE = 0.4
 
 
 class _Recent:
@@ -93,6 +96,8 @@ class SilentUndos:
                     left[key] = max(0, left[key] - change[key])
         if not found or 2 * left.total() >= size:
             return []
+        if self._rewritten(here, left) > _REWRITTEN_SHARE * (size - left.total()):
+            return []
         exact = len(found) == 1 and self._sizes[found[0][0]] == size and not left.total()
         return found if exact or not self._moved_earlier(min(found)[0], here) else []
 
@@ -143,6 +148,19 @@ class SilentUndos:
         """Whether a lock file or the like outweighs written lines that mostly stay."""
         written = {k: n for k, n in change.items() if file_of(k) not in self._changes.generated}
         return overlap(written, left) < DECLARED_SHARE * sum(written.values())
+
+    def _rewritten(self, here: int, left: Change) -> int:
+        """How many of the reversed lines make way for new ones in the same place: rework."""
+        oid = self._graph.commits[here].oid
+        delta, explained = self._changes.deltas[oid], self._changes.inverse(oid) - left
+        removed, added = iter(unpack(delta.removed)), iter(unpack(delta.added))
+        total = 0
+        for file in delta.files:
+            key = self._changes.file_key(file)
+            for _, taken, given in file.hunks:
+                went = sum([key + GAINED + line in explained for line in islice(removed, taken)])
+                total += min(went, sum([left[key + line] > 0 for line in islice(added, given)]))
+        return total
 
     def _moved_earlier(self, first: int, here: int) -> bool:
         """Whether most of the lines that it removes were copied to another file since `first`."""
