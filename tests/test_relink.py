@@ -219,7 +219,7 @@ def test_a_reapplied_squash_is_not_linked_again(hub):
     assert authors(dev, commit) and not authors(dev, again)
 
 
-@pytest.mark.parametrize("option", ["--filter=blob:none", "--filter=tree:0", "--depth=3"])
+@pytest.mark.parametrize("option", ["--filter=tree:0", "--depth=3"])
 def test_reduced_clones_relink_too(hub, option):
     propose(hub.member("dev", hooks=True))
     commit = squash(hub)

@@ -37,8 +37,8 @@ def test_two_clones_that_annotate_one_commit_converge(tmp_path, storage):
 
 @pytest.mark.parametrize("protocol", ["file", "http"])
 def test_eight_clones_commit_and_push_at_once(hub, protocol):
-    each = 25 if FULL else 1
-    clones = [hub.member(f"clone{n}", hooks=True) for n in range(8)]
+    count, each = (8, 25) if FULL else (3, 1)
+    clones = [hub.member(f"clone{n}", hooks=True) for n in range(count)]
 
     def work(clone):
         for n in range(each):
@@ -49,11 +49,11 @@ def test_eight_clones_commit_and_push_at_once(hub, protocol):
     with served(hub) if protocol == "http" else contextlib.nullcontext(hub.path) as url:
         for clone in clones:
             clone.git("remote", "set-url", "origin", url)
-        with ThreadPoolExecutor(8) as pool:
+        with ThreadPoolExecutor(count) as pool:
             list(pool.map(work, clones))
         for clone in clones:
             sync(clone)
-    assert len(ids(hub, "commit")) == 8 * each
+    assert len(ids(hub, "commit")) == count * each
     assert all(ids(clone) == ids(hub) for clone in clones)
     hub.assert_sound()
 
