@@ -35,6 +35,9 @@ class ThreeWay:
     def _objects(self) -> pygit2.Repository:
         import pygit2
 
+        # Left alone, libgit2 maps whole packs and keeps every tree that it has read.
+        pygit2.settings.mwindow_size, pygit2.settings.mwindow_mapped_limit = 8 << 20, 64 << 20
+        pygit2.settings.cache_max_size(16 << 20)
         # Opened as a bare object database, it reads none of the user's settings.
         repository = pygit2.Repository()
         repository.set_odb(pygit2.Odb(str(self._sandbox.path / "objects")))

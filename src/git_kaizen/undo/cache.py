@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import sqlite3
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
+from itertools import chain
 from pathlib import Path
 from zlib import crc32
 
@@ -13,7 +14,7 @@ from git_kaizen.git.repository import Repository
 from git_kaizen.store.spool import make_folder
 
 # Raise it whenever a cached value would come out differently.
-_VERSION = 1
+_VERSION = 2
 _SALT = f"{_VERSION} {sys.byteorder} {sys.version_info[:2]} "
 _KEYS_A_QUERY = 500
 _PATIENCE = 3
@@ -41,23 +42,25 @@ class Cache:
             self._using(read)
         return found
 
-    def put(self, kind: str, values: Mapping[str, bytes]) -> None:
+    def put(self, kind: str, values: Iterable[tuple[str, bytes]]) -> None:
+        rows = ((f"{kind} {key}", value) for key, value in values)
+        if not (first := next(rows, None)):
+            return
+
         def write(database: sqlite3.Connection) -> None:
             database.execute("PRAGMA synchronous = OFF")
             database.execute(
                 "CREATE TABLE IF NOT EXISTS results (key PRIMARY KEY, checksum, value)"
             )
-            rows = ((f"{kind} {key}", value) for key, value in values.items())
             with database:
                 database.executemany(
                     "REPLACE INTO results VALUES (?, ?, ?)",
-                    ((key, _checksum(key, value), value) for key, value in rows),
+                    ((key, _checksum(key, value), value) for key, value in chain([first], rows)),
                 )
 
-        if values:
-            with suppress(OSError):
-                make_folder(self._repo, str(self._path.parent))
-                self._using(write)
+        with suppress(OSError):
+            make_folder(self._repo, str(self._path.parent))
+            self._using(write)
 
     def _using(self, action: Callable[[sqlite3.Connection], None]) -> None:
         try:

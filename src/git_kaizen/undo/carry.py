@@ -127,9 +127,10 @@ class Carry:
             self._bare_added[new.start : new.stop],
         )
         before, after = b"".join(olds), b"".join(news)
+        lines = len(olds) + len(news)
         if before == after:
             self._align(old, new)
-        elif len(olds) + len(news) > 2 and len(olds + news) * len(before + after) < _MOST_WORK:
+        elif before and after and lines > 2 and lines * (len(before) + len(after)) < _MOST_WORK:
             if _shares_a_line(olds, after):
                 for one, pieces in _joins(
                     *self._open(old, new), self._bare_removed, self._bare_added
@@ -173,7 +174,7 @@ def _among(lines: list[bytes], span: range, wanted: set[bytes]) -> list[int]:
 
 
 def _shares_a_line(lines: list[bytes], text: bytes) -> bool:
-    return max(map(len, filter(text.__contains__, lines)), default=0) >= _SHORTEST_REWRAP
+    return any(len(line) >= _SHORTEST_REWRAP and line in text for line in lines)
 
 
 def _has_word(text: bytes) -> bool:

@@ -118,7 +118,7 @@ class DeclaredUndos:
         sides = {"base": target.oid, "ours": later.parents[0], "theirs": target.parents[0]}
         proof = self._merges.gives(later.oid, **sides)
         if proof is not None:
-            self._cache.put("revert", {key: b"1" if proof else b""})
+            self._cache.put("revert", [(key, b"1" if proof else b"")])
         return bool(proof)
 
     def _of_merge(self, pair: Undo, brought: list[str], wanted: Change) -> Iterator[Undo]:

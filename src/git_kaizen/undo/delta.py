@@ -6,6 +6,7 @@ A line is the CRC-32 of its text without white space, so a blank line is 0.
 from __future__ import annotations
 
 import marshal
+import struct
 from array import array
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -13,6 +14,10 @@ from zlib import crc32
 
 # Why a file's lines were not read.
 TEXT, BINARY, MISSING, TOO_LARGE = range(4)
+
+# The old lines before it, the lines it removes, the lines it adds.
+Hunk = tuple[int, int, int]
+_HUNK = struct.Struct("III")
 
 
 class FileChange(NamedTuple):
@@ -23,8 +28,7 @@ class FileChange(NamedTuple):
     old_id: bytes
     new_id: bytes
     state: int
-    # For each hunk: the old lines before it, the lines it removes, the lines it adds.
-    hunks: list[tuple[int, int, int]]
+    packed_hunks: bytes
     # Packed hashes of what really went and came: no blank, moved or rewrapped lines, but a
     # stand-in for a mode, an empty file and content that was not read.
     lost: bytes
@@ -33,6 +37,10 @@ class FileChange(NamedTuple):
     @property
     def path(self) -> bytes:
         return self.new_path or self.old_path
+
+    @property
+    def hunks(self) -> list[Hunk]:
+        return list(_HUNK.iter_unpack(self.packed_hunks))
 
 
 class Delta(NamedTuple):

@@ -48,7 +48,7 @@ def load_deltas(
     }
     # A missing blob may yet be fetched.
     whole = [oid for oid, delta in fresh.items() if all(f.state != MISSING for f in delta.files)]
-    cache.put("delta", {oid: fresh[oid].dumps() for oid in whole})
+    cache.put("delta", ((oid, fresh[oid].dumps()) for oid in whole))
     return deltas | fresh
 
 

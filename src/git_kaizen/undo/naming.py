@@ -72,7 +72,7 @@ def resolve_claims(
                 keys[oid]: json.dumps([index.find(oid, claim) for claim in claims[oid]]).encode()
                 for oid in unknown
             }
-            cache.put("naming", fresh)
+            cache.put("naming", fresh.items())
             known |= fresh
         for oid, key in keys.items():
             namings[oid] = [Naming(*row) for row in json.loads(known[key]) if row]

@@ -28,7 +28,7 @@ class Draft:
     def __init__(self, old_path: bytes, new_path: bytes, old_id: bytes, new_id: bytes) -> None:
         self.sides = old_path, new_path, old_id, new_id
         self.state = TEXT
-        self.hunks: list[tuple[int, int, int]] = []
+        self.hunks: list[int] = []
         self.lost: list[int] = []
         self.gained: list[int] = []
 
@@ -51,14 +51,15 @@ def parse_patch(patch: bytes, unread: Iterable[Draft] = ()) -> Delta:
         start = section.find(b"\n@@ -")
         draft = _read_header(section if start < 0 else section[:start], start >= 0)
         drafts.append(draft)
-        spans.append([])
+        file: list[Span] = []
+        spans.append(file)
         if start < 0:
             continue
         old, new = len(removed), len(added)
         for line, old_count, new_count in _HUNK.findall(section, start):
             taken, given = int(old_count or 1), int(new_count or 1)
-            draft.hunks.append((int(line) - (taken > 0), taken, given))
-            spans[-1].append((range(old, old := old + taken), range(new, new := new + given)))
+            draft.hunks += int(line) - (taken > 0), taken, given
+            file.append((range(old, old := old + taken), range(new, new := new + given)))
         body = section[start:].translate(None, _WHITE_SPACE).replace(codecs.BOM_UTF8, b"")
         removed += _REMOVED.findall(body)
         added += _ADDED.findall(body)
@@ -73,7 +74,9 @@ def parse_patch(patch: bytes, unread: Iterable[Draft] = ()) -> Delta:
     _cancel_moves(drafts)
     if carry.rewrapped_from and not any(draft.lost or draft.gained for draft in drafts):
         _keep_punctuation(drafts, spans, removed, added)
-    files = [FileChange(*d.sides, d.state, d.hunks, pack(d.lost), pack(d.gained)) for d in drafts]
+    files = [
+        FileChange(*d.sides, d.state, pack(d.hunks), pack(d.lost), pack(d.gained)) for d in drafts
+    ]
     carried = pack([old for old, _ in carry.pairs]), pack([new for _, new in carry.pairs])
     rewrapped = len(carry.rewrapped_from) + len(carry.rewrapped_to)
     return Delta(files, pack(went), pack(came), *carried, rewrapped)
@@ -135,7 +138,7 @@ def _keep_punctuation(
 def _cancel_moves(drafts: list[Draft]) -> None:
     """Strike lines that both went and came: first within each file, then between files."""
     for draft in drafts:
-        if draft.lost and draft.gained:
+        if draft.lost and not set(draft.lost).isdisjoint(draft.gained):
             _cancel([draft])
     if len(drafts) > 1:
         _cancel(drafts)

@@ -6,10 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import compress, repeat
+from operator import not_
 
 from git_kaizen.git.commits import Commit
 from git_kaizen.undo.changes import Changes
-from git_kaizen.undo.delta import MISSING, PIECE, TEXT, TOO_LARGE, Delta, unpack
+from git_kaizen.undo.delta import MISSING, PIECE, TEXT, TOO_LARGE, Delta, Hunk, unpack
 from git_kaizen.undo.graph import Graph
 
 
@@ -54,43 +55,44 @@ class Tracker:
         return fates
 
     def _step(self, step: Commit, delta: Delta, sources: list[Fate]) -> None:
-        before = [self._files.pop(file.old_path, []) for file in delta.files]
+        edits = [(file, file.hunks, self._files.pop(file.old_path, [])) for file in delta.files]
         gone: list[Owner] = []
-        for file, owners in zip(delta.files, before, strict=True):
-            if file.state != TEXT:
+        for file, hunks, owners in edits:
+            if hunks:
+                owners += repeat(None, hunks[-1][0] + hunks[-1][1] - len(owners))
+                for start, taken, _ in hunks:
+                    gone += owners[start : start + taken]
+            elif file.state != TEXT:
                 unread = file.state in (MISSING, TOO_LARGE) and file.new_path
                 for fate, count in _tally(owners).items():
                     _remove(fate, step, None if unread else step, count)
                 owners.clear()
-            elif file.hunks:
-                owners += repeat(None, file.hunks[-1][0] + file.hunks[-1][1] - len(owners))
-                for start, taken, _ in file.hunks:
-                    gone += owners[start : start + taken]
 
         went, came = self._keys(delta)
         carried = self._carry(delta, gone, came)
-        removers: dict[int, list[Commit]] = {}
+        maker, removers = step, dict[int, list[Commit]]()
         born: list[Owner]
-        if len(step.parents) < 2:
-            own = sources[-1]
+        if len(sources) == 1 and self._changes.deltas.get(sources[0].commit.oid) == delta:
+            own, maker = sources[0], sources[0].commit
             born = [own if key else None for key in came]
             own.added = len(came) - came.count(0)
         else:
             makers, removers = self._replay(sources)
-            born = [makers[key].pop() if makers.get(key) else None for key in came]
+            born = [fates.pop() if fates else None for fates in map(makers.get, came)]
             for fate, count in _tally(born).items():
                 fate.added += count
         for position, owner in carried.items():
             born[position] = owner
-        if self._follow_moves:
-            self._revive(step, delta, came, born)
-        self._bury(step, gone, went, removers)
+        if self._follow_moves and not self._graves.keys().isdisjoint(came):
+            self._revive(step, [hunk for _, hunks, _ in edits for hunk in hunks], came, born)
+        if any(gone):
+            self._bury(step, gone, went, removers, maker)
 
         taken_up = 0
-        for file, owners in zip(delta.files, before, strict=True):
+        for file, hunks, owners in edits:
             after: list[Owner] = []
             kept_from = 0
-            for start, taken, given in file.hunks:
+            for start, taken, given in hunks:
                 after += owners[kept_from:start]
                 after += born[taken_up : taken_up + given]
                 kept_from, taken_up = start + taken, taken_up + given
@@ -104,14 +106,13 @@ class Tracker:
         went: list[int] = []
         came: list[int] = []
         for file in delta.files:
-            if not file.hunks:
-                continue
-            key = self._changes.file_key(file)
-            _, taken, given = map(sum, zip(*file.hunks, strict=True))
-            went += [key + line for line in removed[len(went) : len(went) + taken]]
+            key, numbers = self._changes.file_key(file), unpack(file.packed_hunks)
+            if taken := sum(numbers[1::3]):
+                went += [key + line for line in removed[len(went) : len(went) + taken]]
+            given = sum(numbers[2::3])
             if file.path in self._left_out:
                 came += repeat(0, given)
-            else:
+            elif given:
                 came += [line and key + line for line in added[len(came) : len(came) + given]]
         return went, came
 
@@ -137,44 +138,47 @@ class Tracker:
             if not (delta := self._changes.deltas.get(fate.commit.oid)):
                 continue
             went, came = self._keys(delta)
-            gone = [makers[key].pop() if makers.get(key) else None for key in went]
-            moved: set[int] = set()
+            gone = [fates.pop() if fates else None for fates in map(makers.get, went)]
+            moved = []
             for old, new in self._pairs(delta):
-                moved.add(new)
+                moved.append(new)
                 if old != PIECE and (maker := gone[old]) and came[new]:
                     makers[came[new]].append(maker)
-            for key, maker in zip(went, gone, strict=True):
-                if not maker:
-                    removers[key].append(fate.commit)
-            for position, key in enumerate(came):
-                if key and position not in moved:
-                    makers[key].append(fate)
+            for position in moved:
+                came[position] = 0
+            for key in compress(went, map(not_, gone)):
+                removers[key].append(fate.commit)
+            for key in filter(None, came):
+                makers[key].append(fate)
         return makers, removers
 
     def _bury(
-        self, step: Commit, gone: list[Owner], went: list[int], removers: dict[int, list[Commit]]
+        self,
+        step: Commit,
+        gone: list[Owner],
+        went: list[int],
+        removers: dict[int, list[Commit]],
+        otherwise: Commit,
     ) -> None:
         if step.time > self._next_sweep:
             self._graves = {k: g for k, g in self._graves.items() if g and self._young(g[-1], step)}
             self._next_sweep = step.time + self._period
         deaths: defaultdict[tuple[Owner, Commit], list[int]] = defaultdict(list)
         for owner, key in compress(zip(gone, went, strict=True), gone):
-            deaths[owner, removers[key].pop() if removers.get(key) else step].append(key)
+            deaths[owner, removers[key].pop() if removers.get(key) else otherwise].append(key)
         for (owner, remover), keys in deaths.items():
             for fate in _fates(owner):
                 grave = fate, _remove(fate, step, remover, len(keys))
                 for key in keys if self._young(grave, step) else ():
                     self._graves.setdefault(key, []).append(grave)
 
-    def _revive(self, step: Commit, delta: Delta, came: list[int], born: list[Owner]) -> None:
+    def _revive(self, step: Commit, hunks: list[Hunk], came: list[int], born: list[Owner]) -> None:
         """A hunk that mostly restores young lines restores them to their authors too."""
-        if self._graves.keys().isdisjoint(came):
-            return
         end = 0
-        for _, _, given in (hunk for file in delta.files for hunk in file.hunks):
+        for _, _, given in hunks:
             end += given
             lines = [n for n in range(end - given, end) if came[n]]
-            known = [n for n in lines if self._waiting(came[n], step)]
+            known = [n for n in lines if came[n] in self._graves and self._waiting(came[n], step)]
             for n in known if 2 * len(known) > len(lines) else ():
                 if self._waiting(came[n], step):
                     fate, removal = self._graves[came[n]].pop()
