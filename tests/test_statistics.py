@@ -82,8 +82,9 @@ def test_intervals_cover_the_truth(world, sessions):
     chance = Random(f"{world}{sessions}")
     found = [world.measure(chance, sessions) for _ in range(1000 if FULL else 300)]
     covered = [m.low <= world.rate <= m.high for m in found if m.status == "ok"]
-    if covered:
-        print(f"\n{world} {sessions}: covers {sum(covered) / len(covered):.3f}", end="")
+    if not covered:
+        pytest.skip("so few sessions never have the status ok")
+    print(f"\n{world} {sessions}: covers {sum(covered) / len(covered):.3f}", end="")
     assert sum(covered) >= 0.9 * len(covered)
 
 

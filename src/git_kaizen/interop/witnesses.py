@@ -127,7 +127,7 @@ def _add_records(batch: Batch, found: list[tuple[int, Fields]], source: str) -> 
         name = content_id(line, repeats[line])
         repeats[line] += 1
         # Rows without a time keep their order, since a resume must follow its stall.
-        stamp = content.get("timestamp") or timestamp(now - (len(found) - index) * 1e-6)
+        stamp = content.get("timestamp") or timestamp(now - (len(found) - index) * 1e-5)
         batch.records.append({**content, "v": VERSION, "id": name, "timestamp": stamp})
         if index in secrets:
             batch.secrets[name] = secret_warning(f"{source}, line {number}", secrets[index])

@@ -68,7 +68,9 @@ def effective_units(counts: Sequence[int]) -> float:
     if not mean or len(counts) < 2:
         return len(counts)
     squares = [(count - mean) ** 2 for count in counts]
-    return len(counts) / _guarded(sum(squares) / (len(counts) - 1) / mean, squares)
+    # Counts have long tails: allow for one more unit as far out as the farthest that was seen.
+    variance = (sum(squares) + max(squares)) / len(counts)
+    return len(counts) / _guarded(variance / mean, squares)
 
 
 def size_to_detect(gap: float, variance: float, fixed_variance: float = 0.0) -> float | None:
