@@ -119,7 +119,7 @@ def test_a_second_report_diffs_new_commits_only(repo, undone, tmp_path):
     asked = tmp_path / "asked"
     env = wrap_git(tmp_path, f'case "$*" in *diff-tree*) cat >{asked}; exec <{asked};; esac')
     repo.run("git-kaizen", "report", env=env)
-    assert [line.split()[0] for line in asked.read_text().splitlines()] == [new]
+    assert asked.read_text().split() == [new, repo.git("rev-parse", "HEAD~"), "end"]
 
 
 def test_an_interrupt_leaves_no_child_process(repo, undone, tmp_path):

@@ -22,7 +22,7 @@ LAYERS = [
     {"undo", "attribution", "interop", "capture"},
     {"store"},
     {"git"},
-    {"records", "config", "errors", "text", "collector"},
+    {"records", "config", "errors", "text", "collector", "workers"},
 ]
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}
 CONFINED = {"click": "cli", "pygit2": "git", "dulwich": "git"}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import os
 import sys
@@ -60,7 +61,10 @@ def kaizen() -> None:
 
 
 def main() -> None:
-    sys.exit(_exit_code())
+    status = _exit_code()
+    # Spares the interpreter a last search for cycles among all that a report has built.
+    gc.freeze()
+    sys.exit(status)
 
 
 def _exit_code() -> int:

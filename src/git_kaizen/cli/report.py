@@ -12,7 +12,6 @@ from git_kaizen.cli.output import json_option, json_text, warn
 from git_kaizen.cli.repositories import GROUP_KEYS, Repositories, checked_key, repository_options
 from git_kaizen.cli.selection import query_options
 from git_kaizen.errors import BadInput
-from git_kaizen.experiments.progress import due
 from git_kaizen.metrics.pool import Pool
 from git_kaizen.metrics.scores import Report, score_pooled
 from git_kaizen.metrics.window import Query
@@ -60,12 +59,7 @@ def report(
     form = "json" if as_json else form or _SUFFIXES.get(Path(output).suffix.lower(), "terminal")
     pool = repositories.read(query)
     scores = score_pooled(pool.analyses, by)
-    waiting = [
-        name for key, one in pool.analyses.items() for name in due(pool.repositories[key], one)
-    ]
-    scores = replace(
-        scores, warnings=pool.warnings + scores.warnings, due=tuple(dict.fromkeys(waiting))
-    )
+    scores = replace(scores, warnings=pool.warnings + scores.warnings, due=_due(pool))
     warn(scores.warnings)
     if output != "-":
         _write(Path(output), _render(form, scores, pool))
@@ -75,6 +69,15 @@ def report(
         print_report(scores, console())
     else:
         click.echo(_render(form, scores, pool).encode(), nl=False)
+
+
+def _due(pool: Pool) -> tuple[str, ...]:
+    if not any(analysis.records.of_kind("experiment") for analysis in pool.analyses.values()):
+        return ()
+    from git_kaizen.experiments.progress import due
+
+    waiting = (due(pool.repositories[name], one) for name, one in pool.analyses.items())
+    return tuple(dict.fromkeys(name for names in waiting for name in names))
 
 
 def _render(form: str, scores: Report, pool: Pool) -> str:

@@ -2,23 +2,33 @@
 
 from __future__ import annotations
 
+import fcntl
 import os
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from git_kaizen.git.sandbox import Sandbox
+from git_kaizen.workers import Worker, cores
 
 MAX_FILE_BYTES = 8 << 20
 MAX_PATCH_BYTES = 64 << 20
 _DIFF_TREE = ("diff-tree", "--stdin", "-r", "--root", "--always")
 _PATCH = ("-p", "-U0", "-M", "-l1000", "--full-index", "--no-prefix")
 # Neighbouring commits share delta bases, so each git gets runs of them.
-_RUN = 48
-_MOST_WORKERS = 16
+_SHORTEST_RUN, _LONGEST_RUN = 32, 512
+_MOST_WORKERS = 8
+_CHUNK = 1 << 20
+# Git allocates and frees two whole files for each diff; glibc would return them to the kernel.
+_TUNING = {
+    "GIT_FLUSH": "0",
+    "MALLOC_TRIM_THRESHOLD_": str(32 << 20),
+    "MALLOC_MMAP_THRESHOLD_": str(MAX_FILE_BYTES),
+}
 
 
 class Request(NamedTuple):
@@ -38,6 +48,10 @@ class Request(NamedTuple):
         return cls(commit, f"{before} {after}", f"{before} {after}")
 
 
+# Git repeats a line that is no id. No line of a patch reads like this one, or like an id.
+_END = Request("", "end", "end")
+
+
 class Entry(NamedTuple):
     """One changed path. The mode and id of a side that does not exist are empty."""
 
@@ -48,79 +62,79 @@ class Entry(NamedTuple):
     new_id: str
 
 
-def cores() -> int:
-    usable = getattr(os, "sched_getaffinity", None)
-    return len(usable(0)) if usable else os.cpu_count() or 1
+def map_patches(
+    sandbox: Sandbox,
+    requests: Sequence[Request],
+    digest: Callable[[str, bytes | None], bytes],
+    advance: Callable[[int], None],
+) -> Iterator[tuple[str, bytes]]:
+    """Each commit with what `digest` makes of its patch, which is None if it is too large.
 
-
-def stream_patches(
-    sandbox: Sandbox, requests: Sequence[Request], take: Callable[[str, bytes | None], None]
-) -> None:
-    """Call `take`, from several threads, with each commit and its patch (None if too large).
-
-    A missing object ends a git, and the rest of its share is then left out.
+    `digest` runs in other processes; `advance` hears how many more are done. A missing object
+    ends a git, and the rest of its share is then left out.
     """
-    runs = [requests[start : start + _RUN] for start in range(0, len(requests), _RUN)]
-    workers = min(cores(), _MOST_WORKERS, len(runs))
-    if not workers:
-        return
+    count = min(cores(), _MOST_WORKERS, len(requests) // _SHORTEST_RUN + 1)
+    length = max(_SHORTEST_RUN, min(_LONGEST_RUN, len(requests) // (8 * count)))
+    runs = [requests[start : start + length] for start in range(0, len(requests), length)]
+    shares = [[request for run in runs[n::count] for request in run] for n in range(count)]
 
-    def work(git: subprocess.Popen[bytes], share: list[Request]) -> None:
+    def work(git: subprocess.Popen[bytes], share: list[Request]) -> Iterator[tuple[str, bytes]]:
         for request, patch in _split(git, share):
-            take(request.commit, patch)
+            yield request.commit, digest(request.commit, patch)
+            ticks.write(b".")
 
-    with ExitStack() as stack:
-        pool = stack.enter_context(ThreadPoolExecutor(workers))
-        jobs = []
-        for worker in range(workers):
-            share = [request for run in runs[worker::workers] for request in run]
-            git = _start(sandbox, share)
-            stack.callback(git.wait)
-            stack.callback(git.kill)
-            jobs.append(pool.submit(work, git, share))
-        for job in jobs:
-            job.result()
+    heard, told = os.pipe()
+    with ExitStack() as stack, open(heard, "rb", 0) as listener:
+        workers = []
+        with open(told, "wb", _SHORTEST_RUN) as ticks:
+            for share in filter(None, shares):
+                git = stack.enter_context(_start(sandbox, share))
+                stack.callback(git.kill)
+                workers.append(stack.enter_context(Worker(partial(work, git, share))))
+        while done := listener.read(1 << 16):
+            advance(len(done))
+        for worker in workers:
+            yield from worker.results()
 
 
 def _start(sandbox: Sandbox, share: Sequence[Request]) -> subprocess.Popen[bytes]:
     with tempfile.TemporaryFile(dir=sandbox.path) as asked:
-        asked.write(_lines(share))
+        asked.write(_lines([*share, _END]))
         asked.seek(0)
-        return subprocess.Popen(
+        git = subprocess.Popen(
             ["git", "-c", f"core.bigFileThreshold={MAX_FILE_BYTES}", *_DIFF_TREE, *_PATCH],
             cwd=sandbox.path,
-            env=sandbox.env | {"GIT_FLUSH": "0"},
+            env=sandbox.env | _TUNING,
             stdin=asked,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
         )
+    if git.stdout and (resize := getattr(fcntl, "F_SETPIPE_SZ", None)):
+        with suppress(OSError):
+            fcntl.fcntl(git.stdout, resize, _CHUNK)
+    return git
 
 
 def _split(
     git: subprocess.Popen[bytes], share: list[Request]
 ) -> Iterator[tuple[Request, bytes | None]]:
     assert git.stdout
-    with git.stdout as output:
-        buffer = bytearray()
-        for request, following in zip(share, [*share[1:], None], strict=True):
-            # No patch holds a line of ids, nor a NUL at the start of a line.
-            boundary = f"\n{following.echo}\n".encode() if following else b"\n\0"
-            searched, too_large = 0, False
-            while (end := buffer.find(boundary, searched)) < 0:
-                if len(buffer) > MAX_PATCH_BYTES:
-                    too_large = True
-                    del buffer[: -len(boundary)]
-                searched = max(0, len(buffer) - len(boundary))
-                if not (data := output.read(1 << 16)):
-                    if following or git.wait():
-                        return
-                    end = len(buffer) - 1
-                    break
-                buffer += data
-            if not too_large and not buffer.startswith(request.echo.encode()):
+    buffer = bytearray()
+    for request, following in pairwise([*share, _END]):
+        boundary = f"\n{following.echo}\n".encode()
+        searched, too_large = 0, False
+        while (end := buffer.find(boundary, searched)) < 0:
+            if len(buffer) > MAX_PATCH_BYTES:
+                too_large = True
+                del buffer[: -len(boundary)]
+            searched = max(0, len(buffer) - len(boundary))
+            if not (data := git.stdout.read(_CHUNK // 4)):
                 return
-            yield request, None if too_large else bytes(buffer[:end])
-            del buffer[: end + 1]
+            buffer += data
+        if not too_large and not buffer.startswith(request.echo.encode()):
+            return
+        yield request, None if too_large else bytes(buffer[:end])
+        del buffer[: end + 1]
 
 
 def list_entries(sandbox: Sandbox, requests: Sequence[Request]) -> dict[str, list[Entry]]:

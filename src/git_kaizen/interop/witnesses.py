@@ -19,7 +19,7 @@ from git_kaizen.interop.rows import Row
 from git_kaizen.interop.secrets import find_secrets, secret_warning
 from git_kaizen.records import VERSION, timestamp
 from git_kaizen.store.executions import content_id, spell
-from git_kaizen.store.lines import EVENT_TYPES, VERDICTS
+from git_kaizen.store.lines import EVENT_TYPES, VERDICTS, is_self_review
 from git_kaizen.text import nearest
 
 _LONGEST = 256
@@ -54,10 +54,6 @@ def verdict_fields(given: Mapping[str, Any]) -> Fields:
             hint="have a person or another session review it",
         )
     return fields
-
-
-def is_self_review(fields: Mapping[str, Any]) -> bool:
-    return fields["session_id"] in (fields["reviewer"], fields.get("reviewer_session"))
 
 
 def add_witness_rows(batch: Batch, rows: Iterable[Row], source: str, columns: Columns) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from git_kaizen.attribution.author import Author, session_ids
@@ -101,8 +101,8 @@ def analyse(repo: Repository, query: Query, progress: Progress | None = None) ->
                 rewrites[source].append(link.fields["commit"])
         history = History(repo, sandbox, window.tip.oid, window.since, config, rewrites, progress)
         authorship = Authorship(repo, sandbox, config, records, history.commits)
-        undos = history.undos(authorship.same_hand)
-        work = list(_work(history, authorship, undos, window, config))
+        undos, fates = history.outcomes(authorship.same_hand)
+        work = list(_work(history, authorship, undos, fates, window, config))
         sessions = _sessions(work, authorship.facts, history, window)
     return Analysis(
         window,
@@ -118,31 +118,43 @@ def analyse(repo: Repository, query: Query, progress: Progress | None = None) ->
 
 
 def _work(
-    history: History, authorship: Authorship, undos: list[Undo], window: Window, config: Config
+    history: History,
+    authorship: Authorship,
+    undos: list[Undo],
+    fates: list[Fate],
+    window: Window,
+    config: Config,
 ) -> Iterator[Work]:
     by_target = defaultdict(list)
     for undo in undos:
         by_target[undo.target.oid].append(undo)
-    for oid, fate in history.fates().items():
+    for fate in fates:
+        oid, commit = fate.oid, history.commits[fate.oid]
         paths = [file.path for file in history.changes.files(oid)]
         yield Work(
-            fate.commit,
-            authorship.of(fate.commit),
+            commit,
+            authorship.of(commit),
             readable=oid in history.changes.deltas,
             touches_code=not history.paths.code.isdisjoint(paths),
             paths=tuple(map(os.fsdecode, paths)),
             undos=tuple(by_target.get(oid, ())),
-            matured=window.as_of - fate.commit.time >= config.revert_horizon_days * DAY,
-            lines=_lines(fate, authorship, config.survival_days * DAY, window.as_of),
+            matured=window.as_of - commit.time >= config.revert_horizon_days * DAY,
+            lines=_lines(
+                fate, history.commits, authorship, config.survival_days * DAY, window.as_of
+            ),
         )
 
 
-def _lines(fate: Fate, authorship: Authorship, period: int, as_of: float) -> Lines:
+def _lines(
+    fate: Fate, commits: Mapping[str, Commit], authorship: Authorship, period: int, as_of: float
+) -> Lines:
     added, replaced, departures = fate.added, 0, []
     removed_by: Counter[Commit] = Counter()
-    has_session = any(author.session_id for author in authorship.of(fate.commit))
-    for (age, remover), count in fate.removals.items():
-        own = has_session and remover is not None and authorship.same_session(fate.commit, remover)
+    commit = commits[fate.oid]
+    has_session = bool(fate.removals and session_ids(authorship.of(commit)))
+    for (age, oid), count in fate.removals.items():
+        remover = commits[oid] if oid else None
+        own = has_session and remover is not None and authorship.same_session(commit, remover)
         counts = remover is not None and not own
         if age <= period and not counts:
             added -= count

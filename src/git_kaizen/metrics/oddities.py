@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 
-from git_kaizen.interop.witnesses import is_self_review
 from git_kaizen.metrics.events import ODDITIES, observe
 from git_kaizen.metrics.sources import Sources
+from git_kaizen.store.lines import is_self_review
 
 
 def oddities(sources: Sources) -> list[str]:

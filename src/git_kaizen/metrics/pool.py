@@ -15,6 +15,7 @@ from git_kaizen.metrics.window import Query
 from git_kaizen.store.website import find_website
 from git_kaizen.text import read_text
 from git_kaizen.undo.deltas import Progress
+from git_kaizen.workers import cores
 
 
 @dataclass
@@ -105,7 +106,7 @@ def _analyse_each(
     jobs: int | None,
     progress: Progress | None,
 ) -> Iterator[tuple[str, Analysis | KaizenError]]:
-    workers = min(len(repositories), jobs or os.cpu_count() or 1)
+    workers = min(len(repositories), jobs or cores())
     if workers < 2:
         for name, repo in repositories.items():
             yield name, _attempt(lambda: analyse(repo, query, progress))  # noqa: B023

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -100,6 +100,10 @@ class Record:
     def claims_authorship(self) -> bool:
         """Whether the commits that hold it are its session's work."""
         return self.kind == "commit" or (self.kind == "execution" and bool(self.text("commit")))
+
+
+def is_self_review(fields: Mapping[str, Any]) -> bool:
+    return fields["session_id"] in (fields["reviewer"], fields.get("reviewer_session"))
 
 
 def _finite(spelling: str) -> float:

@@ -7,7 +7,7 @@ from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from git_kaizen.git.commits import Commit
 from git_kaizen.git.objects import ObjectReader, ObjectWriter
-from git_kaizen.git.patches import MAX_FILE_BYTES, Entry, Request, list_entries, stream_patches
+from git_kaizen.git.patches import MAX_FILE_BYTES, Entry, Request, list_entries, map_patches
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.text import encoding_of
 from git_kaizen.undo.cache import Cache
@@ -63,17 +63,33 @@ class _Reader:
         self.deltas: dict[str, Delta] = {}
 
     def read(self) -> None:
-        stream_patches(self._sandbox, self._requests(self._commits), self._take)
+        self._diff(self._requests(self._commits))
         self._work_around([oid for oid in self._commits if oid not in self.deltas])
-        self._work_around([o for o in self.deltas if o in self._oversized or self._doubtful(o)])
+        self._work_around([o for o in self._commits if o in self._oversized or self._doubtful(o)])
 
     def _requests(self, oids: Iterable[str]) -> list[Request]:
         return [Request.of_commit(o, next(iter(self._commits[o].parents), None)) for o in oids]
 
-    def _take(self, oid: str, patch: bytes | None) -> None:
+    def _diff(self, requests: list[Request]) -> None:
+        done = len(self._commits) - len(requests)
+
+        def advance(count: int) -> None:
+            nonlocal done
+            done += count
+            if self._progress:
+                self._progress(done, len(self._commits))
+
+        for oid, data in map_patches(self._sandbox, requests, self._parse, advance):
+            if data:
+                self.deltas[oid] = Delta.loads(data)
+                self._oversized.discard(oid)
+            else:
+                self._oversized.add(oid)
+
+    def _parse(self, oid: str, patch: bytes | None) -> bytes:
+        """Empty if the patch is too large."""
         if patch is None or patch.count(b"\n") > MAX_PATCH_LINES:
-            self._oversized.add(oid)
-            patch = b""
+            return b""
         delta = parse_patch(patch, self._unread.get(oid, ()))
         if oid in self._unread:
             restored = [
@@ -81,9 +97,7 @@ class _Reader:
                 for file in delta.files
             ]
             delta = delta._replace(files=restored)
-        self.deltas[oid] = delta
-        if self._progress:
-            self._progress(len(self.deltas), len(self._commits))
+        return delta.dumps()
 
     def _doubtful(self, oid: str) -> set[bytes]:
         """Paths that git called binary, but that may be UTF-16 or merely large."""
@@ -118,7 +132,7 @@ class _Reader:
                 after = {_flat(e.path): (e.new_mode, e.new_id) for e in kept if e.new_id}
                 requests.append(Request.of_trees(oid, writer.tree(before), writer.tree(after)))
         writer.flush()
-        stream_patches(self._sandbox, requests, self._take)
+        self._diff(requests)
 
     def _with_trees(self, oids: list[str]) -> list[str]:
         names = {o: [f"{c}^{{tree}}" for c in (o, *self._commits[o].parents[:1])] for o in oids}

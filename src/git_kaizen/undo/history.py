@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import replace
+from typing import Any
 
 from git_kaizen.config import Config
 from git_kaizen.git.commits import Commit, read_commits, read_history, shallow_commits
@@ -25,8 +26,11 @@ from git_kaizen.undo.paths import sort_paths
 from git_kaizen.undo.silent import SilentUndos
 from git_kaizen.undo.status import Relands, SameHand, with_statuses
 from git_kaizen.undo.survival import Fate, Tracker
+from git_kaizen.workers import Worker, cores
 
 _NAMED_IN_A_WARNING = 3
+# Commits. With more, the worker's copy of the history would take too much memory.
+_WORTH_A_WORKER = range(500, 40_000)
 
 
 class History:
@@ -73,8 +77,15 @@ class History:
         self.paths = sort_paths(sandbox, commits[0].tree, paths, config)
         self.changes = Changes(deltas, self.paths)
 
-    def undos(self, same_hand: SameHand) -> list[Undo]:
-        """Every pair with its status, in the order of the undoing commits."""
+    def outcomes(self, same_hand: SameHand) -> tuple[list[Undo], list[Fate]]:
+        """Every pair with its status, and the fate of each non-merge commit's lines, in order."""
+        if cores() == 1 or len(self._wanted) not in _WORTH_A_WORKER:
+            return self._undos(same_hand), [Fate(*row) for row in self._fates()]
+        with Worker(lambda: [self._fates()]) as tracker:
+            undos = self._undos(same_hand)
+            return undos, [Fate(*row) for rows in tracker.results() for row in rows]
+
+    def _undos(self, same_hand: SameHand) -> list[Undo]:
         declared = DeclaredUndos(self.commits, self.changes, ThreeWay(self._sandbox), self._cache)
         silent = SilentUndos(self.graph, self.changes, self._horizon)
         relands = Relands(self.graph, self.changes)
@@ -102,10 +113,10 @@ class History:
         reverts = self._declared_reverts(undos)
         return with_statuses(undos, relands.found, reverts, same_hand, self._horizon)
 
-    def fates(self) -> dict[str, Fate]:
-        """What became of each non-merge commit's lines."""
+    def _fates(self) -> list[tuple[Any, ...]]:
         period, follow_moves = self._config.survival_days * DAY, self._config.follow_moves
-        return Tracker(self.changes, self.paths.left_out, period, follow_moves).follow(self.graph)
+        tracker = Tracker(self.changes, self.paths.left_out, period, follow_moves)
+        return [(f.oid, f.landed, f.added, f.removals) for f in tracker.follow(self.graph)]
 
     def warnings(self) -> list[str]:
         deltas, found = self.changes.deltas, []

@@ -61,8 +61,10 @@ def parse_patch(patch: bytes, unread: Iterable[Draft] = ()) -> Delta:
             draft.hunks += int(line) - (taken > 0), taken, given
             file.append((range(old, old := old + taken), range(new, new := new + given)))
         body = section[start:].translate(None, _WHITE_SPACE).replace(codecs.BOM_UTF8, b"")
-        removed += _REMOVED.findall(body)
-        added += _ADDED.findall(body)
+        if old > len(removed):
+            removed += _REMOVED.findall(body)
+        if new > len(added):
+            added += _ADDED.findall(body)
     carry = Carry(removed, added, spans)
     went, came = list(map(crc32, removed)), list(map(crc32, added))
     for draft, file in zip(drafts, spans, strict=True):

@@ -18,17 +18,17 @@ from git_kaizen.undo.graph import Graph
 class Fate:
     """What became of the lines of one commit that reached the branch at `landed`."""
 
-    commit: Commit
+    oid: str
     landed: int
     added: int = 0
     # (seconds after landing, removing commit) to a number of lines. The commit is None if the
     # lines were lost from sight, in a file that could not be read.
-    removals: dict[tuple[int, Commit | None], int] = field(default_factory=dict)
+    removals: dict[tuple[int, str | None], int] = field(default_factory=dict)
 
 
 # A line has no owner if it is blank, old or left out, and several if lines were joined.
 Owner = Fate | tuple[Fate, ...] | None
-_Grave = tuple[Fate, tuple[int, Commit | None]]
+_Grave = tuple[Fate, tuple[int, str | None]]
 _MOST_OWNERS = 64
 
 
@@ -45,13 +45,13 @@ class Tracker:
         self._graves: dict[int, list[_Grave]] = {}
         self._next_sweep = 0.0
 
-    def follow(self, graph: Graph) -> dict[str, Fate]:
-        fates: dict[str, Fate] = {}
+    def follow(self, graph: Graph) -> list[Fate]:
+        fates: list[Fate] = []
         for step, side in graph.steps():
-            sources = [commit for commit in [*side, step] if len(commit.parents) < 2]
-            fates |= {commit.oid: Fate(commit, step.time) for commit in sources}
+            sources = [Fate(c.oid, step.time) for c in [*side, step] if len(c.parents) < 2]
+            fates += sources
             if delta := self._changes.deltas.get(step.oid):
-                self._step(step, delta, [fates[commit.oid] for commit in sources])
+                self._step(step, delta, sources)
         return fates
 
     def _step(self, step: Commit, delta: Delta, sources: list[Fate]) -> None:
@@ -65,15 +65,15 @@ class Tracker:
             elif file.state != TEXT:
                 unread = file.state in (MISSING, TOO_LARGE) and file.new_path
                 for fate, count in _tally(owners).items():
-                    _remove(fate, step, None if unread else step, count)
+                    _remove(fate, step, None if unread else step.oid, count)
                 owners.clear()
 
         went, came = self._keys(delta)
         carried = self._carry(delta, gone, came)
-        maker, removers = step, dict[int, list[Commit]]()
+        maker, removers = step.oid, dict[int, list[str]]()
         born: list[Owner]
-        if len(sources) == 1 and self._changes.deltas.get(sources[0].commit.oid) == delta:
-            own, maker = sources[0], sources[0].commit
+        if len(sources) == 1 and self._changes.deltas.get(sources[0].oid) == delta:
+            own, maker = sources[0], sources[0].oid
             born = [own if key else None for key in came]
             own.added = len(came) - came.count(0)
         else:
@@ -101,18 +101,18 @@ class Tracker:
                 self._files[file.new_path] = owners
 
     def _keys(self, delta: Delta) -> tuple[list[int], list[int]]:
-        """Removed and added lines by file and hash. An added line that does not count is 0."""
+        """Removed and added lines by file and hash. A line that does not count is 0."""
         removed, added = unpack(delta.removed), unpack(delta.added)
         went: list[int] = []
         came: list[int] = []
         for file in delta.files:
             key, numbers = self._changes.file_key(file), unpack(file.packed_hunks)
-            if taken := sum(numbers[1::3]):
-                went += [key + line for line in removed[len(went) : len(went) + taken]]
-            given = sum(numbers[2::3])
+            taken, given = sum(numbers[1::3]), sum(numbers[2::3])
             if file.path in self._left_out:
+                went += repeat(0, taken)
                 came += repeat(0, given)
-            elif given:
+            else:
+                went += [line and key + line for line in removed[len(went) : len(went) + taken]]
                 came += [line and key + line for line in added[len(came) : len(came) + given]]
         return went, came
 
@@ -130,12 +130,12 @@ class Tracker:
                 gone[old] = None
         return carried
 
-    def _replay(self, sources: list[Fate]) -> tuple[dict[int, list[Fate]], dict[int, list[Commit]]]:
+    def _replay(self, sources: list[Fate]) -> tuple[dict[int, list[Fate]], dict[int, list[str]]]:
         """Who, on a merged branch, wrote the lines that it still has, and removed older ones."""
         makers: defaultdict[int, list[Fate]] = defaultdict(list)
-        removers: defaultdict[int, list[Commit]] = defaultdict(list)
+        removers: defaultdict[int, list[str]] = defaultdict(list)
         for fate in sources:
-            if not (delta := self._changes.deltas.get(fate.commit.oid)):
+            if not (delta := self._changes.deltas.get(fate.oid)):
                 continue
             went, came = self._keys(delta)
             gone = [fates.pop() if fates else None for fates in map(makers.get, went)]
@@ -146,8 +146,8 @@ class Tracker:
                     makers[came[new]].append(maker)
             for position in moved:
                 came[position] = 0
-            for key in compress(went, map(not_, gone)):
-                removers[key].append(fate.commit)
+            for key in filter(None, compress(went, map(not_, gone))):
+                removers[key].append(fate.oid)
             for key in filter(None, came):
                 makers[key].append(fate)
         return makers, removers
@@ -157,13 +157,13 @@ class Tracker:
         step: Commit,
         gone: list[Owner],
         went: list[int],
-        removers: dict[int, list[Commit]],
-        otherwise: Commit,
+        removers: dict[int, list[str]],
+        otherwise: str,
     ) -> None:
         if step.time > self._next_sweep:
             self._graves = {k: g for k, g in self._graves.items() if g and self._young(g[-1], step)}
             self._next_sweep = step.time + self._period
-        deaths: defaultdict[tuple[Owner, Commit], list[int]] = defaultdict(list)
+        deaths: defaultdict[tuple[Owner, str], list[int]] = defaultdict(list)
         for owner, key in compress(zip(gone, went, strict=True), gone):
             deaths[owner, removers[key].pop() if removers.get(key) else otherwise].append(key)
         for (owner, remover), keys in deaths.items():
@@ -193,7 +193,7 @@ class Tracker:
         return step.time - grave[0].landed <= self._period
 
 
-def _remove(fate: Fate, step: Commit, by: Commit | None, count: int) -> tuple[int, Commit | None]:
+def _remove(fate: Fate, step: Commit, by: str | None, count: int) -> tuple[int, str | None]:
     removal = max(0, step.time - fate.landed), by
     fate.removals[removal] = fate.removals.get(removal, 0) + count
     return removal

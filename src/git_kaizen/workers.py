@@ -1,0 +1,69 @@
+"""Running functions on other cores, in forked copies of this process."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import signal
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from typing import IO, Any
+
+from git_kaizen.errors import KaizenError
+
+
+def cores() -> int:
+    usable = getattr(os, "sched_getaffinity", None)
+    return len(usable(0)) if usable else os.cpu_count() or 1
+
+
+class Worker:
+    """Runs a job whose items are plain values. Leaving the `with` block ends it.
+
+    Threads would share one core. A process pool would have to pickle the job's input, and takes
+    longer to start than a small report does.
+    """
+
+    def __init__(self, job: Callable[[], Iterable[Any]]) -> None:
+        self._items = tempfile.TemporaryFile()  # noqa: SIM115
+        self._pid = os.fork()
+        if not self._pid:
+            _serve(job, self._items)
+
+    def __enter__(self) -> Worker:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pid:
+            os.kill(self._pid, signal.SIGKILL)
+            os.waitpid(self._pid, 0)
+        self._items.close()
+
+    def results(self) -> Iterator[Any]:
+        """Wait for the job, then give its items."""
+        status, self._pid = os.waitpid(self._pid, 0)[1], 0
+        if status:
+            raise KaizenError(
+                f"a worker process ended with status {os.waitstatus_to_exitcode(status)}",
+                hint="check the free memory and temporary space; KAIZEN_DEBUG=1 shows more",
+            )
+        self._items.seek(0)
+        while size := int.from_bytes(self._items.read(8)):
+            yield marshal.loads(self._items.read(size))
+
+
+def _serve(job: Callable[[], Iterable[Any]], items: IO[bytes]) -> None:
+    status = 1
+    try:
+        for data in map(marshal.dumps, job()):
+            items.write(len(data).to_bytes(8) + data)
+        items.flush()
+        status = 0
+    except Exception:
+        if os.environ.get("KAIZEN_DEBUG"):
+            import traceback
+
+            traceback.print_exc()
+    finally:
+        # The parent's `with` blocks and exit handlers are not ours to run.
+        os._exit(status)
