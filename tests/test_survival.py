@@ -118,3 +118,11 @@ def test_generated_vendored_and_lock_files_are_left_out(repo):
     repo.commit({".gitattributes": attributes, ".kaizen/config.yaml": "generated_paths: [out]\n"})
     target = repo.commit({name: numbered(f"f{n}", 2**n) for n, name in enumerate(names)})
     assert lines(repo, target) == (33, 33)
+
+
+def test_a_file_edited_in_very_many_places(repo):
+    many = numbered("many", 200).splitlines(keepends=True)
+    repo.commit({"app.py": "".join(many[::2])})
+    target = repo.commit({"app.py": "".join(many)})
+    repo.commit({"app.py": "".join(many[:150])})
+    assert lines(repo, target) == (75, 100)

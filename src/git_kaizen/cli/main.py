@@ -61,8 +61,9 @@ def kaizen() -> None:
 
 
 def main() -> None:
+    # Commands are short and build many objects without cycles: never search them, even at exit.
+    gc.disable()
     status = _exit_code()
-    # Spares the interpreter a last search for cycles among all that a report has built.
     gc.freeze()
     sys.exit(status)
 

@@ -43,8 +43,8 @@ def _attribute_file(rules: Rules) -> str:
             pattern = given.removeprefix("!")
             # Unlike an ignore pattern, an attribute on a folder does not reach the files in it.
             folder = pattern.rstrip("/")
-            spellings = [f"{folder}/**" if "/" in folder else f"**/{folder}/**"]
-            if folder == pattern:
-                spellings.append(pattern)
+            spellings = [pattern] if folder == pattern else []
+            if folder != pattern or not pattern.startswith("*."):
+                spellings.append(f"{folder}/**" if "/" in folder else f"**/{folder}/**")
             lines += [f"{json.dumps(s, ensure_ascii=False)} {setting}\n" for s in spellings]
     return "".join(lines)

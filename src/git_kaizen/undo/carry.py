@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import accumulate, compress
+from itertools import accumulate, compress, repeat
 
 from git_kaizen.undo.delta import PIECE
 
@@ -18,7 +18,8 @@ _SHORTEST_REWRAP = 6
 # What formatters add, drop or swap besides white space.
 _PUNCTUATION = b",;()'\"\\"
 _MOST_WORK = 50_000_000
-_RUN = re.compile(rb"m(?:[m ]*m)?")
+_NEUTRAL = ord(" ")
+_ANY_RUN, _RUN = re.compile(rb"[sL][sL ]*"), re.compile(rb"(?:L|s *[sL])[sL ]*")
 
 
 class Carry:
@@ -36,15 +37,15 @@ class Carry:
         replacing = [hunk for file in files for hunk in file if hunk[0] and hunk[1]]
         if common := set(removed).intersection(added) - {b""}:
             for old, new in replacing:
-                self._reindent(old, new)
+                if not common.isdisjoint(removed[old.start : old.stop]):
+                    self._reindent(old, new)
             self._move([new for file in files for _, new in file if new], common)
         # A line that is blank or carried is empty in these two.
-        self._bare_removed, self._bare_added = (
-            _bare(removed, self._left),
-            _bare(added, self._arrived),
-        )
+        before = self._bare_removed = _bare(removed, self._left)
+        after = self._bare_added = _bare(added, self._arrived)
         for old, new in replacing:
-            self._reformat(old, new)
+            if len(old) > 1 or len(new) > 1 or before[old.start] == after[new.start]:
+                self._reformat(old, new)
         for file in files:
             if len(file) > 1:
                 # Git may have cut one reformatted passage in two at a line that stayed.
@@ -76,20 +77,18 @@ class Carry:
 
     def _move(self, hunks: list[range], common: set[bytes]) -> None:
         waiting = self._waiting(range(len(self._removed)), common)
-        # A letter for each added line: it may have moved, it is new, or it is blank or carried.
-        kinds = bytearray(
-            b"".join([b"m" if t in waiting else b"n" if t else b" " for t in self._added])
-        )
+        # A letter for each added line: long or short and maybe moved, new, or blank or carried.
+        letter = {text: b"sL"[len(text) >= _SHORTEST_MOVE] for text in waiting} | {b"": _NEUTRAL}
+        letters = bytearray(map(letter.get, self._added, repeat(ord("n"))))
         for position in self._arrived:
-            kinds[position] = ord(" ")
+            letters[position] = _NEUTRAL
         for hunk in hunks if waiting else ():
-            for found in _RUN.finditer(kinds, hunk.start, hunk.stop):
+            whole = letters.find(b"n", hunk.start, hunk.stop) < 0
+            for found in (_ANY_RUN if whole else _RUN).finditer(letters, hunk.start, hunk.stop):
                 start, stop = found.span()
-                if sum(map(len, self._added[start:stop])) >= _SHORTEST_MOVE or (
-                    kinds.find(b"n", hunk.start, hunk.stop) < 0
-                    and any(map(_has_word, self._added[start:stop]))
-                ):
-                    run = [n for n in range(start, stop) if kinds[n] == ord("m")]
+                texts = self._added[start:stop]
+                if sum(map(len, texts)) >= _SHORTEST_MOVE or (whole and any(map(_has_word, texts))):
+                    run = [n for n in range(start, stop) if letters[n] != _NEUTRAL]
                     self._move_run([n for n in run if waiting[self._added[n]]], waiting)
 
     def _move_run(self, run: list[int], waiting: dict[bytes, list[int]]) -> None:
@@ -122,24 +121,22 @@ class Carry:
             self._rewrap(*self._open(old, new))
 
     def _reformat(self, old: range, new: range) -> None:
-        olds, news = (
-            self._bare_removed[old.start : old.stop],
-            self._bare_added[new.start : new.stop],
-        )
+        olds = self._bare_removed[old.start : old.stop]
+        news = self._bare_added[new.start : new.stop]
         before, after = b"".join(olds), b"".join(news)
-        lines = len(olds) + len(news)
         if before == after:
             self._align(old, new)
-        elif before and after and lines > 2 and lines * (len(before) + len(after)) < _MOST_WORK:
-            if _shares_a_line(olds, after):
-                for one, pieces in _joins(
-                    *self._open(old, new), self._bare_removed, self._bare_added
-                ):
-                    self._rewrap([one], pieces)
-            if _shares_a_line(news, before):
-                wholes, parts = self._open(old, new)[::-1]
-                for one, pieces in _joins(wholes, parts, self._bare_added, self._bare_removed):
-                    self._rewrap(pieces, [one])
+            return
+        if (len(olds) + len(news)) * (len(before) + len(after)) > _MOST_WORK:
+            return
+        if [line for line in olds if len(line) >= _SHORTEST_REWRAP and line in after]:
+            wholes, parts = self._open(old, new)
+            for one, pieces in _joins(wholes, parts, self._bare_removed, self._bare_added):
+                self._rewrap([one], pieces)
+        if [line for line in news if len(line) >= _SHORTEST_REWRAP and line in before]:
+            parts, wholes = self._open(old, new)
+            for one, pieces in _joins(wholes, parts, self._bare_added, self._bare_removed):
+                self._rewrap(pieces, [one])
 
     def _rewrap(self, olds: list[int], news: list[int]) -> None:
         """Each old line lives on in the new line that holds its last character."""
@@ -171,10 +168,6 @@ def _bare(lines: list[bytes], carried: set[int]) -> list[bytes]:
 
 def _among(lines: list[bytes], span: range, wanted: set[bytes]) -> list[int]:
     return list(compress(span, map(wanted.__contains__, lines[span.start : span.stop])))
-
-
-def _shares_a_line(lines: list[bytes], text: bytes) -> bool:
-    return any(len(line) >= _SHORTEST_REWRAP and line in text for line in lines)
 
 
 def _has_word(text: bytes) -> bool:

@@ -30,6 +30,7 @@ class Fate:
 Owner = Fate | tuple[Fate, ...] | None
 _Grave = tuple[Fate, tuple[int, str | None]]
 _MOST_OWNERS = 64
+_MOST_SPLICES = 50
 
 
 class Tracker:
@@ -88,17 +89,11 @@ class Tracker:
         if any(gone):
             self._bury(step, gone, went, removers, maker)
 
-        taken_up = 0
+        end = 0
         for file, hunks, owners in edits:
-            after: list[Owner] = []
-            kept_from = 0
-            for start, taken, given in hunks:
-                after += owners[kept_from:start]
-                after += born[taken_up : taken_up + given]
-                kept_from, taken_up = start + taken, taken_up + given
+            pieces = [born[end : (end := end + given)] for _, _, given in hunks]
             if file.new_path:
-                owners[:kept_from] = after
-                self._files[file.new_path] = owners
+                self._files[file.new_path] = _patched(owners, hunks, pieces)
 
     def _keys(self, delta: Delta) -> tuple[list[int], list[int]]:
         """Removed and added lines by file and hash. A line that does not count is 0."""
@@ -191,6 +186,20 @@ class Tracker:
 
     def _young(self, grave: _Grave, step: Commit) -> bool:
         return step.time - grave[0].landed <= self._period
+
+
+def _patched(owners: list[Owner], hunks: list[Hunk], pieces: list[list[Owner]]) -> list[Owner]:
+    """Splicing is quickest, but shifts the rest of the file once for each hunk."""
+    if len(hunks) <= _MOST_SPLICES:
+        for (start, taken, _), piece in zip(reversed(hunks), reversed(pieces), strict=True):
+            owners[start : start + taken] = piece
+        return owners
+    result: list[Owner] = []
+    kept_from = 0
+    for (start, taken, _), piece in zip(hunks, pieces, strict=True):
+        result += owners[kept_from:start] + piece
+        kept_from = start + taken
+    return result + owners[kept_from:]
 
 
 def _remove(fate: Fate, step: Commit, by: str | None, count: int) -> tuple[int, str | None]:
