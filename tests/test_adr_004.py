@@ -7,13 +7,13 @@ import sys
 from pathlib import Path
 
 import pytest
-from ledgers import AGENT, SUMMARY, as_lines, bring_in, exported, rows_of, run, twelve_runs, view
 
 import git_kaizen
 from git_kaizen import BadInput, KaizenWarning, MetricsStore
 from git_kaizen.metrics.catalogue import CATALOGUE
 from git_kaizen.records import timestamp
 
+from ledgers import AGENT, SUMMARY, as_lines, bring_in, exported, rows_of, run, twelve_runs, view
 from scratch import Repo, numbered
 
 DOCS = Path(__file__).parents[1] / "docs"

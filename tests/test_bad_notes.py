@@ -1,7 +1,6 @@
 """Whatever a remote's notes hold, none of our records is lost and the clones agree."""
 
 import pytest
-from hub import NOTES, Hub, ids, sync, watch
 
 from git_kaizen.errors import BadInput, KaizenError
 from git_kaizen.git.objects import FILE, FOLDER, ObjectWriter
@@ -11,6 +10,8 @@ from git_kaizen.store import merge, read
 from git_kaizen.store.append import FULL_NOTE_BYTES, MAX_NOTE_LINES, append
 from git_kaizen.store.checkup import problems
 from git_kaizen.store.read import collect, read_records
+
+from hub import NOTES, Hub, ids, sync, watch
 
 NOTE_LIMIT = 4 << 20
 

@@ -10,12 +10,13 @@ import time
 from pathlib import Path
 
 import pytest
-from hub import NOTES, Hub, ids, sync, watch
 
 from git_kaizen.errors import KaizenError
 from git_kaizen.records import new_record
 from git_kaizen.store import append as appending
 from git_kaizen.store.append import append
+
+from hub import NOTES, Hub, ids, sync, watch
 
 KILLS = 200 if os.environ.get("KAIZEN_TEST_FULL") else 4
 SMALL_DISK = os.environ.get("KAIZEN_TEST_SMALL_DISK")

@@ -1,12 +1,12 @@
 import shutil
 
 import pytest
-from generated import GeneratedHistory
 
 from git_kaizen.git.process import Process
 from git_kaizen.metrics.analysis import analyse
 from git_kaizen.metrics.window import Query
 
+from generated import GeneratedHistory
 from scratch import Repo
 
 

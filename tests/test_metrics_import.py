@@ -5,7 +5,6 @@ import shutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from ledgers import AGENT, SUMMARY, as_lines, bring_in, exported, run, twelve_runs, view
 
 from git_kaizen.interop.batch import Batch
 from git_kaizen.interop.executions import read_executions
@@ -15,6 +14,7 @@ from git_kaizen.records import encode, timestamp
 from git_kaizen.store.executions import as_record, imported_line
 from git_kaizen.store.lines import MAX_LINE_BYTES
 
+from ledgers import AGENT, SUMMARY, as_lines, bring_in, exported, run, twelve_runs, view
 from scratch import Repo
 
 FULL = os.environ.get("KAIZEN_TEST_FULL")

@@ -2,8 +2,8 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from ledgers import as_lines, exported, rows_of, run, view
 
+from ledgers import as_lines, exported, rows_of, run, view
 from scratch import Repo
 
 SESSION = {"KAIZEN_SESSION": "s1", "KAIZEN_AGENT": "docs"}

@@ -1,11 +1,11 @@
 import json
 
 import pytest
-from ledgers import bring_in, rows_of, run, twelve_runs, view
 
 from git_kaizen import MetricsStore, OptimizationLoop
 from git_kaizen.optimizer import self_reports
 
+from ledgers import bring_in, rows_of, run, twelve_runs, view
 from scratch import numbered
 
 OPTIMIZER_FILES = ("recommendations.jsonl", "analysis.json")

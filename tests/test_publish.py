@@ -1,7 +1,8 @@
 import pytest
-from hub import NOTES, AsksForPassword, Hub, ids, served, sync, watch
 
 from git_kaizen.git.pushing import is_dry_run
+
+from hub import NOTES, AsksForPassword, Hub, ids, served, sync, watch
 
 
 @pytest.fixture

@@ -1,10 +1,10 @@
 import pytest
-from hub import NOTES, Hub, sync
 
 from git_kaizen.git.process import Process
 from git_kaizen.store.read import read_records
 from git_kaizen.store.relink import count_stranded
 
+from hub import NOTES, Hub, sync
 from scratch import numbered
 
 STRANGER = ("Someone Else", "else@example.com")

@@ -5,11 +5,12 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from ledgers import as_lines, twelve_runs
 
 from git_kaizen.errors import BadInput
 from git_kaizen.interop.rows import decoded_lines, json_rows
 from git_kaizen.interop.secrets import find_secrets
+
+from ledgers import as_lines, twelve_runs
 
 RUNS = [*twelve_runs(), {"text": 'a \u2028 "}" ] \\', "list": [{"a": 1}, {"b": [{}]}]}]
 LINES = as_lines(RUNS)

@@ -9,7 +9,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
-from simulation import FULL, World, analysis_of
 from statsmodels.stats.power import NormalIndPower
 from statsmodels.stats.proportion import confint_proportions_2indep
 from statsmodels.stats.rates import confint_poisson
@@ -22,6 +21,8 @@ from git_kaizen.metrics import statistics
 from git_kaizen.metrics.groups import Slice
 from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.text import DAY
+
+from simulation import FULL, World, analysis_of
 
 counts = st.integers(1, 5000).flatmap(lambda n: st.tuples(st.integers(0, n), st.just(n)))
 

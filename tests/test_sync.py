@@ -4,12 +4,13 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from hub import NOTES, Hub, ids, served, sync, watch
 
 from git_kaizen.errors import GitError
 from git_kaizen.git.transport import Connection
 from git_kaizen.store.checkup import problems
 from git_kaizen.store.remotes import connect, disconnect
+
+from hub import NOTES, Hub, ids, served, sync, watch
 
 FULL = bool(os.environ.get("KAIZEN_TEST_FULL"))
 

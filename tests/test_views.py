@@ -6,7 +6,6 @@ import random
 import shutil
 
 import pytest
-from ledgers import as_lines, bring_in, exported, rows_of, run, view
 
 from git_kaizen.errors import BadInput
 from git_kaizen.interop import views, withdrawal
@@ -19,6 +18,8 @@ from git_kaizen.store import staging
 from git_kaizen.store.append import flush
 from git_kaizen.store.lines import MAX_LINE_BYTES
 from git_kaizen.store.retention import retention_records
+
+from ledgers import as_lines, bring_in, exported, rows_of, run, view
 
 FULL = os.environ.get("KAIZEN_TEST_FULL")
 

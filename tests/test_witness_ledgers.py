@@ -6,7 +6,6 @@ import time
 import tracemalloc
 
 import pytest
-from simulation import FULL
 
 from git_kaizen.errors import BadInput
 from git_kaizen.interop.columns import Columns, read_time
@@ -15,6 +14,7 @@ from git_kaizen.metrics.outside import audit_ledger
 from git_kaizen.records import timestamp
 
 from scratch import DAY, START
+from simulation import FULL
 
 CLEAN = "session_id,verdict,reviewer,timestamp\na,good,ci,2024-06-20\nb,broken,Zoë,2024-06-21\n"
 GUARD = [

@@ -21,11 +21,12 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 import executions
-from generated import GeneratedHistory
 
 from git_kaizen.git.repository import Repository
 from git_kaizen.records import encode, new_record
 from git_kaizen.store.append import append, write_notes
+
+from generated import GeneratedHistory
 
 REPORT = ["git", "kaizen", "report"]
 READ_DIFFS = """

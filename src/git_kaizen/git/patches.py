@@ -20,7 +20,7 @@ MAX_PATCH_BYTES = 64 << 20
 _DIFF_TREE = ("diff-tree", "--stdin", "-r", "--root", "--always")
 _PATCH = ("-p", "-U0", "-M", "-l1000", "--full-index", "--no-prefix")
 # Neighbouring commits share delta bases, so each git gets runs of them.
-_SHORTEST_RUN, _LONGEST_RUN = 32, 512
+_SHORTEST_RUN, _LONGEST_RUN = 32, 128
 _MOST_WORKERS = 8
 _CHUNK = 1 << 20
 # Git allocates and frees two whole files for each diff; glibc would return them to the kernel.

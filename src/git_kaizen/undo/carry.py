@@ -40,6 +40,8 @@ class Carry:
                 if not common.isdisjoint(removed[old.start : old.stop]):
                     self._reindent(old, new)
             self._move([new for file in files for _, new in file if new], common)
+        if not replacing and all(len(file) < 2 for file in files):
+            return
         # A line that is blank or carried is empty in these two.
         before = self._bare_removed = _bare(removed, self._left)
         after = self._bare_added = _bare(added, self._arrived)

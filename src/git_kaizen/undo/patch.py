@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import codecs
 import re
-from collections import Counter
 from collections.abc import Iterable
 from itertools import chain, filterfalse
 from zlib import crc32
 
 from git_kaizen.undo.carry import Carry, Span
 from git_kaizen.undo.delta import BINARY, TEXT, Delta, FileChange, pack, stand_in
+from git_kaizen.undo.paths import in_vendor_folder
 
 _WHITE_SPACE = b" \t\r\f\v"
 _HUNK = re.compile(rb"\n@@ -(\d+),?(\d*) \+\d+,?(\d*)")
@@ -44,35 +44,35 @@ class Draft:
 def parse_patch(patch: bytes, unread: Iterable[Draft] = ()) -> Delta:
     """`unread` are further files of the commit, which the patch leaves out."""
     drafts: list[Draft] = []
-    spans: list[list[Span]] = []
-    removed: list[bytes] = []
-    added: list[bytes] = []
+    sections = []
     for section in patch.split(b"\ndiff --git ")[1:]:
         start = section.find(b"\n@@ -")
         draft = _read_header(section if start < 0 else section[:start], start >= 0)
-        drafts.append(draft)
-        file: list[Span] = []
-        spans.append(file)
         if start < 0:
-            continue
-        old, new = len(removed), len(added)
-        for line, old_count, new_count in _HUNK.findall(section, start):
-            taken, given = int(old_count or 1), int(new_count or 1)
-            draft.hunks += int(line) - (taken > 0), taken, given
-            file.append((range(old, old := old + taken), range(new, new := new + given)))
-        body = section[start:].translate(None, _WHITE_SPACE).replace(codecs.BOM_UTF8, b"")
-        if old > len(removed):
-            removed += _REMOVED.findall(body)
-        if new > len(added):
-            added += _ADDED.findall(body)
-    carry = Carry(removed, added, spans)
+            drafts.append(draft)
+        else:
+            sections.append(
+                (in_vendor_folder(draft.sides[1] or draft.sides[0]), draft, section[start:])
+            )
+    # Vendored files come last, and are not searched for moves: they are huge and nobody's work.
+    sections.sort(key=lambda entry: entry[0])
+    removed: list[bytes] = []
+    added: list[bytes] = []
+    spans = [_read_hunks(draft, body, removed, added) for _, draft, body in sections]
+    own = spans[: sum([not vendored for vendored, _, _ in sections])]
+    old, new = own[-1][-1] if own else (range(0), range(0))
+    carry = Carry(removed[: old.stop], added[: new.stop], own)
+    drafts = [*(draft for _, draft, _ in sections), *drafts, *unread]
+
     went, came = list(map(crc32, removed)), list(map(crc32, added))
-    for draft, file in zip(drafts, spans, strict=True):
-        if file:
-            (first_old, first_new), (last_old, last_new) = file[0], file[-1]
-            draft.lost += _real(went, first_old.start, last_old.stop, carry.rewrapped_from)
-            draft.gained += _real(came, first_new.start, last_new.stop, carry.rewrapped_to)
-    drafts += unread
+    packed = pack(went), pack(came)
+    for hashes, rewrapped in ((went, carry.rewrapped_from), (came, carry.rewrapped_to)):
+        for position in rewrapped:
+            hashes[position] = 0
+    for draft, file in zip(drafts, spans, strict=False):
+        (first_old, first_new), (last_old, last_new) = file[0], file[-1]
+        draft.lost += filter(None, went[first_old.start : last_old.stop])
+        draft.gained += filter(None, came[first_new.start : last_new.stop])
     _cancel_moves(drafts)
     if carry.rewrapped_from and not any(draft.lost or draft.gained for draft in drafts):
         _keep_punctuation(drafts, spans, removed, added)
@@ -80,8 +80,23 @@ def parse_patch(patch: bytes, unread: Iterable[Draft] = ()) -> Delta:
         FileChange(*d.sides, d.state, pack(d.hunks), pack(d.lost), pack(d.gained)) for d in drafts
     ]
     carried = pack([old for old, _ in carry.pairs]), pack([new for _, new in carry.pairs])
-    rewrapped = len(carry.rewrapped_from) + len(carry.rewrapped_to)
-    return Delta(files, pack(went), pack(came), *carried, rewrapped)
+    return Delta(files, *packed, *carried, len(carry.rewrapped_from) + len(carry.rewrapped_to))
+
+
+def _read_hunks(draft: Draft, body: bytes, removed: list[bytes], added: list[bytes]) -> list[Span]:
+    """Add a file's lines to the commit's, and tell where each hunk's are."""
+    spans = []
+    old, new = len(removed), len(added)
+    for line, old_count, new_count in _HUNK.findall(body):
+        taken, given = int(old_count or 1), int(new_count or 1)
+        draft.hunks += int(line) - (taken > 0), taken, given
+        spans.append((range(old, old := old + taken), range(new, new := new + given)))
+    body = body.translate(None, _WHITE_SPACE).replace(codecs.BOM_UTF8, b"")
+    if old > len(removed):
+        removed += _REMOVED.findall(body)
+    if new > len(added):
+        added += _ADDED.findall(body)
+    return spans
 
 
 def _read_header(header: bytes, has_lines: bool) -> Draft:
@@ -116,12 +131,6 @@ def _unquote(path: bytes) -> bytes:
     return path[1:-1].decode("unicode_escape").encode("latin-1")
 
 
-def _real(hashes: list[int], start: int, stop: int, rewrapped: set[int]) -> Iterable[int]:
-    if not rewrapped:
-        return filter(None, hashes[start:stop])
-    return (hashes[n] for n in range(start, stop) if hashes[n] and n not in rewrapped)
-
-
 def _keep_punctuation(
     drafts: list[Draft], spans: list[list[Span]], removed: list[bytes], added: list[bytes]
 ) -> None:
@@ -139,27 +148,22 @@ def _keep_punctuation(
 
 def _cancel_moves(drafts: list[Draft]) -> None:
     """Strike lines that both went and came: first within each file, then between files."""
-    for draft in drafts:
-        if draft.lost and not set(draft.lost).isdisjoint(draft.gained):
-            _cancel([draft])
-    if len(drafts) > 1:
-        _cancel(drafts)
-
-
-def _cancel(drafts: list[Draft]) -> None:
-    sides = [draft.lost for draft in drafts], [draft.gained for draft in drafts]
-    both = set(chain(*sides[0])).intersection(chain(*sides[1]))
-    if not both:
-        return
-    lost, gained = (Counter(filter(both.__contains__, chain(*side))) for side in sides)
-    for side, own, other in ((sides[0], lost, gained), (sides[1], gained, lost)):
-        surplus = {line: own[line] - other[line] for line in both}
-        for lines in side:
-            if both.isdisjoint(lines):
-                continue
-            shared = Counter(filter(both.__contains__, lines))
-            lines[:] = filterfalse(both.__contains__, lines)
-            for line, count in shared.items():
-                if (kept := min(count, surplus[line])) > 0:
-                    lines += [line] * kept
-                    surplus[line] -= kept
+    both = set(chain(*[d.lost for d in drafts])).intersection(chain(*[d.gained for d in drafts]))
+    balances: dict[int, list[tuple[int, Draft]]] = {}
+    for draft in drafts if both else ():
+        balance: dict[int, int] = {}
+        for sign, lines in ((-1, draft.lost), (1, draft.gained)):
+            if shared := list(filter(both.__contains__, lines)):
+                lines[:] = filterfalse(both.__contains__, lines)
+                for line in shared:
+                    balance[line] = balance.get(line, 0) + sign
+        for line, count in balance.items():
+            if count:
+                balances.setdefault(line, []).append((count, draft))
+    for line, files in balances.items():
+        surplus = sum([count for count, _ in files])
+        for count, draft in files:
+            if count * surplus > 0:
+                kept = min(count, surplus, key=abs)
+                (draft.gained if kept > 0 else draft.lost).extend([line] * abs(kept))
+                surplus -= kept

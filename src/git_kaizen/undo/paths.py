@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Set
 from typing import NamedTuple
 
@@ -27,6 +28,9 @@ _CODE_SUFFIXES = """
     scm scss sh sol sql sv svelte swift tcl tf ts tsx v vb vhd vim vue zig zsh
 """
 _CODE_NAMES = ("Makefile", "Dockerfile", "CMakeLists.txt", "Rakefile")
+_VENDOR_FOLDER = re.compile(
+    "|".join(("^" if n[0] == "/" else "/") + re.escape(n) for n in _VENDORED.split()).encode()
+)
 
 
 class PathKinds(NamedTuple):
@@ -34,6 +38,11 @@ class PathKinds(NamedTuple):
     # Generated, vendored, lock and ignored files: their lines are nobody's work.
     left_out: set[bytes]
     code: set[bytes]
+
+
+def in_vendor_folder(path: bytes) -> bool:
+    """By the defaults alone, so that the answer can be cached."""
+    return _VENDOR_FOLDER.search(b"/" + path) is not None
 
 
 def sort_paths(sandbox: Sandbox, tree: str, paths: Set[bytes], config: Config) -> PathKinds:
