@@ -67,11 +67,12 @@ def map_patches(
     requests: Sequence[Request],
     digest: Callable[[str, bytes | None], bytes],
     advance: Callable[[int], None],
+    meanwhile: Callable[[], None] | None = None,
 ) -> Iterator[tuple[str, bytes]]:
     """Each commit with what `digest` makes of its patch, which is None if it is too large.
 
-    `digest` runs in other processes; `advance` hears how many more are done. A missing object
-    ends a git, and the rest of its share is then left out.
+    `digest` runs in other processes, and `meanwhile` in this one. `advance` hears how many more
+    are done. A missing object ends a git, and the rest of its share is then left out.
     """
     count = min(cores(), _MOST_WORKERS, len(requests) // _SHORTEST_RUN + 1)
     length = max(_SHORTEST_RUN, min(_LONGEST_RUN, len(requests) // (8 * count)))
@@ -91,6 +92,8 @@ def map_patches(
                 git = stack.enter_context(_start(sandbox, share))
                 stack.callback(git.kill)
                 workers.append(stack.enter_context(Worker(partial(work, git, share))))
+        if meanwhile:
+            meanwhile()
         while done := listener.read(1 << 16):
             advance(len(done))
         for worker in workers:

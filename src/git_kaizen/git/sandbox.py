@@ -20,8 +20,8 @@ _SETTINGS = """\
 repositoryformatversion = {version}
 bare = true
 quotePath = false
-packedGitWindowSize = 32m
-packedGitLimit = 192m
+packedGitWindowSize = 16m
+packedGitLimit = 96m
 """
 
 

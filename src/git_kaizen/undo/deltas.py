@@ -26,9 +26,13 @@ _NEVER_TEXT = tuple(
 
 
 def load_deltas(
-    sandbox: Sandbox, cache: Cache, commits: Sequence[Commit], progress: Progress | None = None
+    sandbox: Sandbox,
+    cache: Cache,
+    commits: Sequence[Commit],
+    progress: Progress | None = None,
+    meanwhile: Callable[[], None] | None = None,
 ) -> dict[str, Delta]:
-    """A commit whose trees cannot be read is left out."""
+    """A commit whose trees cannot be read is left out. `meanwhile` runs while git does."""
     cached = cache.get("delta", (commit.oid for commit in commits))
     deltas = {oid: Delta.loads(cached.pop(oid)) for oid in list(cached)}
     # A merge that brings one commit onto that commit's own parent makes the same change.
@@ -39,7 +43,7 @@ def load_deltas(
             before = [trees.get(parent, parent) for parent in commit.parents[:1]]
             alike.setdefault((commit.tree, *before), []).append(commit)
     reader = _Reader(sandbox, [group[0] for group in alike.values()], progress)
-    reader.read()
+    reader.read(meanwhile)
     fresh = {
         commit.oid: reader.deltas[group[0].oid]
         for group in alike.values()
@@ -62,15 +66,15 @@ class _Reader:
         self._oversized: set[str] = set()
         self.deltas: dict[str, Delta] = {}
 
-    def read(self) -> None:
-        self._diff(self._requests(self._commits))
+    def read(self, meanwhile: Callable[[], None] | None) -> None:
+        self._diff(self._requests(self._commits), meanwhile)
         self._work_around([oid for oid in self._commits if oid not in self.deltas])
         self._work_around([o for o in self._commits if o in self._oversized or self._doubtful(o)])
 
     def _requests(self, oids: Iterable[str]) -> list[Request]:
         return [Request.of_commit(o, next(iter(self._commits[o].parents), None)) for o in oids]
 
-    def _diff(self, requests: list[Request]) -> None:
+    def _diff(self, requests: list[Request], meanwhile: Callable[[], None] | None = None) -> None:
         done = len(self._commits) - len(requests)
 
         def advance(count: int) -> None:
@@ -79,7 +83,7 @@ class _Reader:
             if self._progress:
                 self._progress(done, len(self._commits))
 
-        for oid, data in map_patches(self._sandbox, requests, self._parse, advance):
+        for oid, data in map_patches(self._sandbox, requests, self._parse, advance, meanwhile):
             if data:
                 self.deltas[oid] = Delta.loads(data)
                 self._oversized.discard(oid)

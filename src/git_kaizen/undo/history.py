@@ -20,7 +20,7 @@ from git_kaizen.undo.declared import DeclaredUndos, line_evidence
 from git_kaizen.undo.delta import MISSING, TOO_LARGE
 from git_kaizen.undo.deltas import MAX_PATCH_LINES, Progress, load_deltas
 from git_kaizen.undo.graph import Graph
-from git_kaizen.undo.naming import Rewrites, resolve_claims
+from git_kaizen.undo.naming import Naming, Rewrites, resolve_claims
 from git_kaizen.undo.pairs import Undo
 from git_kaizen.undo.paths import sort_paths
 from git_kaizen.undo.silent import SilentUndos
@@ -51,31 +51,38 @@ class History:
         start = None if since is None else since - self._horizon
         commits, cut_short = read_history(repo, tip, start)
         self.graph = Graph(commits)
-        said = ((c.oid, read_claims(c.message)) for c in commits if len(c.parents) == 1)
-        self._claims = {oid: claims for oid, claims in said if claims}
-        self._namings = resolve_claims(repo, sandbox, self.graph, cut_short, self._claims, rewrites)
-        named = {
+        self.commits = dict(self.graph.by_id)
+        self._namings: dict[str, list[Naming]] = {}
+
+        def read_messages() -> None:
+            said = ((c.oid, read_claims(c.message)) for c in commits if len(c.parents) == 1)
+            claims = {oid: listed for oid, listed in said if listed}
+            self._namings = resolve_claims(repo, sandbox, self.graph, cut_short, claims, rewrites)
+
+        shallow, mainline = shallow_commits(repo), {step.oid for step in self.graph.mainline}
+        own = [c for c in commits if len(c.parents) < 2 or c.oid in mainline]
+        self._wanted = [commit for commit in own if commit.oid not in shallow]
+        deltas = load_deltas(sandbox, self._cache, self._wanted, progress, read_messages)
+        # A message can name a commit from before the window, or a merge off the first-parent line.
+        if named := sorted(self._named() - {commit.oid for commit in own}):
+            others = read_commits(repo, named, "--no-walk")
+            self.commits |= {commit.oid: commit for commit in others}
+            others = [commit for commit in others if commit.oid not in shallow]
+            self._wanted += others
+            deltas |= load_deltas(sandbox, self._cache, others)
+        self._shallow = not shallow.isdisjoint(self.commits)
+        paths = {file.path for delta in deltas.values() for file in delta.files}
+        self.paths = sort_paths(sandbox, commits[0].tree, paths, config)
+        self.changes = Changes(deltas, self.paths)
+
+    def _named(self) -> set[str]:
+        return {
             oid
             for namings in self._namings.values()
             for naming in namings
             for candidate, brought in naming.candidates.items()
             for oid in (candidate, *brought)
         }
-        older = sorted(named - self.graph.by_id.keys())
-        commits += read_commits(repo, older, "--no-walk") if older else []
-        self.commits = {commit.oid: commit for commit in commits}
-
-        self._shallow = shallow_commits(repo) & self.commits.keys()
-        needed = named | {step.oid for step in self.graph.mainline}
-        self._wanted = [
-            commit
-            for commit in commits
-            if (len(commit.parents) < 2 or commit.oid in needed) and commit.oid not in self._shallow
-        ]
-        deltas = load_deltas(sandbox, self._cache, self._wanted, progress)
-        paths = {file.path for delta in deltas.values() for file in delta.files}
-        self.paths = sort_paths(sandbox, commits[0].tree, paths, config)
-        self.changes = Changes(deltas, self.paths)
 
     def outcomes(self, same_hand: SameHand) -> tuple[list[Undo], list[Fate]]:
         """Every pair with its status, and the fate of each non-merge commit's lines, in order."""
