@@ -27,13 +27,14 @@ class Agent(NamedTuple):
     quality: float
 
 
+# Invented figures must not rank a real product, so no name here is one.
 _AGENTS = {
-    Agent("claude", "claude", "large-2", 0.32, 0.84): 4,
-    Agent("claude", "claude", "small-2", 0.55, 0.80): 2,
-    Agent("codex", "codex", "medium-5", 0.60, 0.82): 5,
-    Agent("tdd-workflow", "claude", "large-2", 0.14, 0.76): 3,
+    Agent("generalist", "tool-a", "model-a-large", 0.32, 0.84): 4,
+    Agent("generalist", "tool-a", "model-a-small", 0.55, 0.80): 2,
+    Agent("refactorer", "tool-b", "model-b", 0.60, 0.82): 5,
+    Agent("tdd-workflow", "tool-a", "model-a-large", 0.14, 0.76): 3,
     # It thinks the most of itself, and its work lasts the least.
-    Agent("aider", "aider", "small-1", 0.95, 0.93): 3,
+    Agent("quick-fix", "tool-c", "model-c", 0.95, 0.93): 3,
 }
 # What befalls a session's first commit: the days before the tip between which the session ran,
 # and how many such stories there are. A `self` undo takes a commit of the session's own.

@@ -20,7 +20,7 @@ REGISTERED = ("plans/tests-first-prompt.yaml", "plans/plan-mode.yaml")
 _README = """\
 # A synthetic repository
 
-`git kaizen demo` invented everything here: the code, the sessions, the models and the verdicts.
+`git kaizen demo` invented everything here: the code, the agents, the models and the verdicts.
 The figures say nothing about any real agent. Try:
 
 {commands}
