@@ -1,5 +1,6 @@
 """The demo, read by the ordinary commands."""
 
+import re
 import shutil
 
 import pytest
@@ -63,9 +64,18 @@ def test_its_audit(demo):
     assert found["due_experiments"] == ["tests-first-prompt"]
 
 
-@pytest.mark.parametrize("command", ["report", "audit", "experiment show plan-mode"])
-def test_text_fits_80_columns(demo, command):
-    assert max(map(len, demo.kaizen(*command.split()).stdout.splitlines())) <= 80
+@pytest.mark.parametrize(
+    ("command", "columns"),
+    [("report", 46), ("audit", 80), ("experiment list", 80), ("experiment show plan-mode", 80)],
+)
+def test_text_fits_and_has_no_trailing_spaces(demo, command, columns):
+    text = demo.kaizen(*command.split(), env={"COLUMNS": str(columns)}).stdout
+    assert max(map(len, text.splitlines())) <= columns and " \\n" not in text
+
+
+def test_it_names_no_real_product(demo):
+    names = {r[key] for r in demo.records("commit") for key in ("agent", "flavor", "model")}
+    assert not re.search("claude|codex|aider|cursor|gemini|copilot|gpt", " ".join(names))
 
 
 def test_an_unreachable_improvement_is_refused(demo):

@@ -11,6 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from git_kaizen.metrics.measurement import Measurement
+from git_kaizen.reports import figures
 from git_kaizen.reports.markdown import escaped
 from git_kaizen.reports.plain import plain
 
@@ -69,7 +71,7 @@ def figures_of(whole):
 def assert_same(cells, metric, found):
     numbers = [float(n.replace(",", "")) for n in re.findall(r"\d[\d,.]*", " ".join(cells))]
     scale = 100 if "%" in cells[0] else 1
-    counts = [] if metric == "avg_quality_score" else [found["numerator"]]
+    counts = [] if metric in ("avg_quality_score", "noop_streak") else [found["numerator"]]
     ends = [] if found["low"] is None else [found["low"] * scale, found["high"] * scale]
     wanted = [found["value"] * scale, *counts, found["denominator"], *ends]
     wanted += [found["maturing"]] if found.get("maturing") else []
@@ -111,8 +113,6 @@ def test_the_terminal_has_the_numbers_of_the_json(shop):
             name, *cells = re.split(r"\s{2,}", line.strip())
             if found := wanted.get((name, title[1])):
                 checked.add(title[1])
-                if title[1] == "noop_streak":
-                    cells.insert(1, cells[0])
                 assert_same([c for n, c in enumerate(cells) if n < 3 or c != "0"], title[1], found)
     assert len(checked) == 8
 
@@ -170,3 +170,18 @@ def test_the_everyday_formats_load_no_heavy_library(shop, form):
     loaded = set(re.findall(r"\| +(\w+)", done.stderr))
     assert "click" in loaded
     assert loaded.isdisjoint({"matplotlib", "numpy", "jinja2", "duckdb", "multiprocessing"})
+
+
+@pytest.mark.parametrize(
+    ("form", "low", "value", "high", "text"),
+    [
+        ("share", 0.00098, 0.005, 0.031, "0.5% 0.1-3.1%"),
+        ("share", 0.326, 0.9, 0.99999, "90.0% 32.6-100.0%"),
+        ("share", 0.00001, 0.00004, 0.0002, "0.004% 0.001-0.020%"),
+        ("share", 0.9998, 0.99996, 1, "99.996% 99.98-100.00%"),
+        ("mean", 0.0007, 0.004, 0.05, "0.004 0.00-0.05"),
+    ],
+)
+def test_both_ends_are_spelt_alike_and_little_is_not_zero(form, low, value, high, text):
+    found = Measurement("ok", value=value, low=low, high=high, form=form)
+    assert f"{figures.value(found)} {figures.interval(found)}" == text

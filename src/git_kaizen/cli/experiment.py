@@ -88,7 +88,7 @@ def list_(as_of: str | None, branch: str, as_json: bool) -> None:
     if as_json or not found:
         _print(found, warnings, as_json=as_json, alone=False)
         return
-    from git_kaizen.reports.terminal import add_row, console, new_table
+    from git_kaizen.reports.terminal import add_row, console, new_table, print_table
 
     warn(warnings)
     table = new_table("name", "id", "matured", "deadline")
@@ -96,7 +96,7 @@ def list_(as_of: str | None, branch: str, as_json: bool) -> None:
         plan = one.experiment.plan
         progress = f"{min(one.matured.values()):,} of {plan.min_sample:,}"
         add_row(table, [plan.name, plan.id[:8], progress, plan.deadline[:10]], one.status)
-    console().print(table)
+    print_table(table, console())
 
 
 @experiment.command()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import textwrap
+from decimal import Decimal
 
 from git_kaizen.metrics.measurement import Form, Measurement
 from git_kaizen.metrics.value import Review
@@ -12,16 +13,22 @@ from git_kaizen.text import DAY
 
 NOTHING = "-"
 WIDTH = 80
+_MOST_DIGITS = 6
 
 
 def percent(rate: float) -> str:
     """More digits near the ends, where a tenth of a point would hide what there is."""
-    return f"{rate:.2%}" if 0 < min(rate, 1 - rate) < 0.001 else f"{rate:.1%}"
+    return f"{rate:.{_digits(100 * min(rate, 1 - rate), 1)}%}"
+
+
+def _digits(amount: float, least: int) -> int:
+    """The decimal places with which a small amount does not read as zero."""
+    return min(_MOST_DIGITS, max(least, -Decimal(f"{amount:.0e}").adjusted()))
 
 
 def number(amount: float, form: Form) -> str:
     if form == "mean":
-        return f"{amount:.2g}" if 0 < abs(amount) < 0.01 else f"{amount:,.2f}"
+        return f"{amount:,.{_digits(amount, 2)}f}"
     return percent(amount) if form == "share" else f"{amount:,.0f}"
 
 
@@ -38,10 +45,13 @@ def counts(measurement: Measurement) -> str:
 
 
 def interval(measurement: Measurement) -> str:
-    if measurement.low is None or measurement.high is None:
+    """Both ends have the same decimal places, and enough of them to differ."""
+    low, high = measurement.low, measurement.high
+    if low is None or high is None:
         return NOTHING
-    low, high = (number(end, measurement.form) for end in (measurement.low, measurement.high))
-    return f"{low.removesuffix('%')}-{high}"
+    scale, least, sign = (100, 1, "%") if measurement.form == "share" else (1, 2, "")
+    digits = _digits(scale * (high - low) / 2, least)
+    return f"{scale * low:,.{digits}f}-{scale * high:,.{digits}f}{sign}"
 
 
 def review_text(review: Review) -> str:

@@ -67,7 +67,7 @@ def _shows(found: Measurement) -> bool:
 
 
 def _cells(name: str, unit: str, found: Measurement) -> dict[str, str]:
-    has_numerator = name != "avg_quality_score"
+    has_numerator = found.form != "count" and name != "avg_quality_score"
     return {
         "value": figures.value(found),
         unit: figures.counts(found) if has_numerator else f"{found.denominator:,}",

@@ -34,7 +34,7 @@ def console(file: TextIO | None = None) -> Console:
 
 
 def print_report(report: Report, out: Console) -> None:
-    out.print(_heading(report))
+    _print_wrapped(_heading(report), out)
     absent: defaultdict[str, list[str]] = defaultdict(list)
     for metric in CATALOGUE.values():
         total = report.totals.metrics[metric.name]
@@ -44,7 +44,7 @@ def print_report(report: Report, out: Console) -> None:
             _print_metric(report, metric, out)
     if report.totals.self_reported["success_rate"].value is not None:
         _print_title("Self-reported", "success_rate, avg_quality_score", "self", out)
-        out.print(_self_reported(report))
+        print_table(_self_reported(report), out)
     notes = [f"{status}: {', '.join(names)}." for status, names in absent.items()]
     notes = [" ".join([*notes, "`git kaizen audit` has the cures."])] if notes else []
     if len(report.groups) > _MOST_GROUPS:
@@ -77,6 +77,14 @@ def add_row(table: Table, cells: list[str], status: str, style: str = "") -> Non
     table.add_row(*(Text(plain(cell)) for cell in cells), Text(status, colour), style=style)
 
 
+def print_table(table: Table, out: Console) -> None:
+    """Without the spaces with which rich fills the last column."""
+    for segments in out.render_lines(table, pad=False):
+        line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
+        line.rstrip()
+        out.print(line)
+
+
 def _heading(report: Report) -> str:
     start = f"{report.since[:10]} to" if report.since else "all history to"
     commits = figures.plural(report.totals.commits, "commit")
@@ -87,7 +95,10 @@ def _heading(report: Report) -> str:
 
 def _print_title(title: str, name: str, witness: str, out: Console) -> None:
     out.print()
-    out.print(Text.assemble((title, "bold"), f" ({name}; witness: {witness})"))
+    for line in figures.wrapped("", f"{title} ({name}; witness: {witness})", out.width):
+        text = Text(line)
+        text.highlight_words([title], "bold")
+        out.print(text)
 
 
 def _print_metric(report: Report, metric: Metric, out: Console) -> None:
@@ -106,7 +117,7 @@ def _print_metric(report: Report, metric: Metric, out: Console) -> None:
             cells = [spell(found) for spell in columns.values()]
             add_row(table, [group.name, *cells], found.status, style)
     _print_title(metric.title, metric.name, metric.witness, out)
-    out.print(table)
+    print_table(table, out)
     for group in report.groups[:_MOST_GROUPS]:
         if commit := group.metrics[metric.name].dominant_commit:
             _print_wrapped(f"One commit, {commit[:10]}, dominates {group.name}.", out, style="dim")
