@@ -4,6 +4,9 @@ import pytest
 from sessions import add_records, add_sessions, fraction, totals
 
 from git_kaizen.metrics.catalogue import CATALOGUE
+from git_kaizen.records import timestamp
+
+from scratch import DAY
 
 
 def events(repo, *rows):
@@ -161,3 +164,22 @@ def test_imported_executions_are_self_reported_and_have_no_real_value_to_judge(r
 def test_bad_usage_names_the_cure_and_stores_nothing(repo, args, words):
     assert words in repo.kaizen(*args.split(), status=2).stderr
     assert not repo.records()
+
+
+def test_as_of_takes_the_authorship_of_later_records_and_nothing_else(repo):
+    oid = repo.commit({"a.py": "a = 1\n"})
+    made, then = timestamp(repo.now), ("--as-of", timestamp(repo.now + DAY))
+    repo.kaizen("metrics", "record", "coder", "--success", "--session-id", "s", "--commit", oid)
+    assert repo.json("audit", *then)["metrics"]["real_value_rate"]["last_write"] == made
+    [group] = repo.json("report", *then)["groups"]
+    assert (group["name"], group["commits"]) == ("coder", 1)
+    assert group["self_reported"]["success_rate"]["status"] == "no_source"
+
+
+def test_the_finding_compares_only_named_groups_that_have_commits(repo):
+    add_sessions(repo, 2, labels={"prompt": "v1"})
+    add_sessions(repo, 2)
+    repo.kaizen("metrics", "record", "idler", "--success", "--session-id", "idle")
+    for by in ("agent", "label:prompt"):
+        assert "only one group" in repo.json("report", "--by", by)["finding"]
+    assert "did you mean `prompt`" in repo.json("report", "--by", "label:promt")["warnings"][-1]

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from itertools import combinations
 
-from git_kaizen.attribution.author import BOT
+from git_kaizen.attribution.author import BOT, UNKNOWN
 from git_kaizen.metrics.measurement import ENOUGH, Measurement
 
 # Group to metric to its measurement on matured work.
@@ -30,14 +29,19 @@ def rank(groups: Matured) -> list[str]:
 
 def finding(groups: Matured) -> str:
     """`groups` come ranked. A difference is supported where two intervals do not overlap."""
-    rivals = {name: metrics for name, metrics in groups.items() if name != BOT}
+    working = {name: metrics for name, metrics in groups.items() if _has_work(metrics)}
+    rivals = {name: metrics for name, metrics in working.items() if name not in (BOT, UNKNOWN)}
     supported = [text for metric in _CLAIMS if (text := _clearest(rivals, metric))]
     if supported:
         return f"On matured work, {', and '.join(supported)}; {_CAVEAT}"
     if len(rivals) < 2:
-        lone = "There is only one group to score" if groups else "No commit is in this window"
+        lone = "There is only one group to score" if working else "No commit is in this window"
         return f"{lone}, so the figures show what was undone but compare nothing; {_CAVEAT}"
     return f"The intervals support no difference between the groups: {_need(rivals)}; {_CAVEAT}"
+
+
+def _has_work(metrics: Mapping[str, Measurement]) -> bool:
+    return bool(metrics["revert_rate"].denominator or metrics["revert_rate"].maturing)
 
 
 def _clearest(groups: Matured, metric: str) -> str | None:
@@ -61,11 +65,9 @@ def _clearest(groups: Matured, metric: str) -> str | None:
 def _need(groups: Matured) -> str:
     """How much more work would tell the two largest groups apart."""
     one, other = sorted(groups, key=lambda name: -groups[name]["revert_rate"].sample)[:2]
+    pairs = [(groups[one][metric], groups[other][metric]) for metric in _CLAIMS]
     factors = [
-        (_growth(a, b), a.sample + b.sample)
-        for metric in _CLAIMS
-        for a, b in combinations((groups[one][metric], groups[other][metric]), 2)
-        if a.status == b.status == "ok"
+        (_growth(a, b), a.sample + b.sample) for a, b in pairs if a.status == b.status == "ok"
     ]
     if not factors:
         short = sum(max(0, ENOUGH - groups[n]["revert_rate"].sample) for n in (one, other))

@@ -1,9 +1,9 @@
-"""Splitting work and sessions by agent, tool, model, session or label."""
+"""Splitting work and sessions by agent, tool, model, session, label or repository."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -41,11 +41,13 @@ class Slice:
 
 
 def _executions(analysis: Analysis) -> list[tuple[Author, Record]]:
+    """One that claims a commit outlives `--as-of`, but only to say who made that commit."""
+    window = analysis.window
     standing = {execution.id for execution in read_ledger(analysis.records).standing}
     return [
         (analysis.authorship.facts.author(record), record)
         for record in analysis.records.of_kind("execution")
-        if record.id in standing and analysis.window.holds(record.time)
+        if record.id in standing and window.holds(record.time) and record.time <= window.as_of
     ]
 
 
@@ -59,6 +61,13 @@ def group_namer(by: str) -> Callable[[Author], str]:
         return value or (UNKNOWN if author.is_agent else author.agent)
 
     return name
+
+
+def split_pooled(analyses: Mapping[str, Analysis], whole: Slice, by: str) -> dict[str, Slice]:
+    """`whole` pools the `analyses`, whose names are the groups of `repo`."""
+    if by == "repo":
+        return {repo: Slice.whole([analysis]) for repo, analysis in analyses.items()}
+    return split(whole, by)
 
 
 def split(whole: Slice, by: str) -> dict[str, Slice]:

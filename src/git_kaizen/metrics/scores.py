@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from git_kaizen.metrics.analysis import Analysis
 from git_kaizen.metrics.catalogue import CATALOGUE
 from git_kaizen.metrics.comparison import finding, rank
-from git_kaizen.metrics.groups import Slice, split
+from git_kaizen.metrics.groups import Slice, split_pooled
 from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.metrics.oddities import oddities
 from git_kaizen.metrics.self_reported import self_reported
 from git_kaizen.metrics.value import Review, review
 from git_kaizen.records import timestamp
+from git_kaizen.text import nearest
 
 
 @dataclass(frozen=True)
@@ -54,10 +55,7 @@ def score(analysis: Analysis, by: str = "agent") -> Report:
 def score_pooled(analyses: Mapping[str, Analysis], by: str = "agent") -> Report:
     """One report on the work of several repositories, given by name."""
     whole = Slice.whole(list(analyses.values()))
-    if by == "repo":
-        parts = {name: Slice.whole([analysis]) for name, analysis in analyses.items()}
-    else:
-        parts = split(whole, by)
+    parts = split_pooled(analyses, whole, by)
     groups = {name: measure(name, part) for name, part in parts.items()}
     by_size = sorted(groups, key=lambda name: (-groups[name].commits, -groups[name].sessions, name))
     ranked = [groups[name] for name in rank({name: groups[name].matured for name in by_size})]
@@ -77,7 +75,7 @@ def score_pooled(analyses: Mapping[str, Analysis], by: str = "agent") -> Report:
         totals=measure("total", whole),
         groups=ranked,
         finding=finding({group.name: group.matured for group in ranked}),
-        warnings=warnings + oddities(whole.sources) + _dominated(ranked),
+        warnings=warnings + _unlabelled(whole, by) + oddities(whole.sources) + _dominated(ranked),
     )
 
 
@@ -89,6 +87,17 @@ def measure(name: str, part: Slice) -> Group:
     }
     sizes = len(part.work), len(part.sessions)
     return Group(name, *sizes, metrics, matured, review(part), self_reported(part))
+
+
+def _unlabelled(whole: Slice, by: str) -> list[str]:
+    """A misspelt label would else look like one that says nothing."""
+    if not (label := by.partition(":")[2]):
+        return []
+    authors = [author for item in whole.work for author in item.authors]
+    authors += [session.author for session in whole.sessions]
+    known = sorted({key for author in authors for key, _ in author.labels})
+    cure = f"; {nearest(label, known[:20])}" if known else ""
+    return [] if label in known else [f"nothing in this window has the label {label!r}{cure}"]
 
 
 def _dominated(groups: list[Group]) -> list[str]:

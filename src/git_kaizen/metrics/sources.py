@@ -62,7 +62,7 @@ class Sources:
 
 
 def _writes(analysis: Analysis, source: str) -> dict[str, float]:
-    """The time of each row, by its id."""
+    """The time of each row, by its id. Later records of authorship apply, but are no rows yet."""
     if source == "history":
         commits = [item.commit for item in analysis.work] or [analysis.window.tip]
         return {commit.oid: commit.time for commit in commits}
@@ -72,7 +72,8 @@ def _writes(analysis: Analysis, source: str) -> dict[str, float]:
         return {
             e.id: e.time for e in analysis.records.of_kind("event") if e.fields["type"] in types
         }
-    return {r.id: r.time for r in analysis.records.of_kind(source.removesuffix("s"))}
+    records = analysis.records.of_kind(source.removesuffix("s"))
+    return {r.id: r.time for r in records if r.time <= analysis.window.as_of}
 
 
 def _session_writes(analysis: Analysis) -> dict[str, float]:
@@ -81,7 +82,7 @@ def _session_writes(analysis: Analysis) -> dict[str, float]:
         session: record.time
         for session, records in analysis.authorship.facts.records.items()
         for record in records
-        if record.kind != "event"
+        if record.kind != "event" and record.time <= analysis.window.as_of
     }
     for session in analysis.sessions:
         if session.work:

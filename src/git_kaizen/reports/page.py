@@ -14,7 +14,7 @@ from git_kaizen.experiments.progress import Standing, standings
 from git_kaizen.metrics import trends
 from git_kaizen.metrics.audit import audit
 from git_kaizen.metrics.catalogue import CATALOGUE
-from git_kaizen.metrics.groups import Slice, split
+from git_kaizen.metrics.groups import Slice, split_pooled
 from git_kaizen.metrics.pool import Pool
 from git_kaizen.metrics.scores import Report, score_pooled
 from git_kaizen.reports import charts, figures, tables, undo_list
@@ -42,10 +42,7 @@ class Plot(NamedTuple):
 def report_html(report: Report, pool: Pool) -> str:
     analyses = list(pool.analyses.values())
     whole = Slice.whole(analyses)
-    if report.by == "repo":
-        parts = {name: Slice.whole([analysis]) for name, analysis in pool.analyses.items()}
-    else:
-        parts = split(whole, report.by)
+    parts = split_pooled(pool.analyses, whole, report.by)
     pens = _pens(parts)
     weeks = trends.weeks(whole, _MOST_WEEKS)
     template = _environment().get_template("report.html")
