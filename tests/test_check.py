@@ -1,6 +1,7 @@
 """The gate passes or fails only when the interval says so."""
 
 import pytest
+from sessions import add_sessions
 
 from git_kaizen.metrics.gate import Bound
 from git_kaizen.metrics.measurement import Measurement
@@ -66,3 +67,11 @@ def test_a_gate_cannot_pass_without_one_of_its_repositories(shop, tmp_path):
 )
 def test_bad_usage_names_the_cure(shop, options, cure):
     assert cure in shop.kaizen("check", *options.split(), status=2).stderr.split("hint: ")[1]
+
+
+def test_a_group_that_the_metric_is_not_about_does_not_hold_the_gate_up(repo):
+    add_sessions(repo, 40, idle=5)
+    repo.commit({"by_hand.py": "a = 1\n"})
+    gate = ("check", "real_value_rate", "--min", "50%", "--by", "agent")
+    assert [check["group"] for check in repo.json(*gate)["checks"]] == ["claude"]
+    repo.kaizen(*gate, "--group", "unattributed", status=3)

@@ -64,7 +64,7 @@ def check(
     bound = _bound(measured, highest, lowest)
     pool = repositories.read(query)
     report = score_pooled(pool.analyses, by or "agent")
-    groups = _chosen(report, names) if by or names else [report.totals]
+    groups = _chosen(report, measured, names) if by or names else [report.totals]
     gate = run_gate(measured, bound, groups, complete=not pool.failures)
     warnings = pool.warnings + report.warnings
     warn(warnings)
@@ -93,10 +93,15 @@ def _bound(metric: Metric, highest: str | None, lowest: str | None) -> Bound:
     return Bound(side, limit)
 
 
-def _chosen(report: Report, names: Sequence[str]) -> list[Group]:
+def _chosen(report: Report, metric: Metric, names: Sequence[str]) -> list[Group]:
+    """Unless it is named, a group that the metric is not about cannot hold the gate up."""
+    if not names:
+        return [
+            g for g in report.groups if (g.commits if metric.ledger == "history" else g.sessions)
+        ]
     groups = {group.name: group for group in report.groups}
     for name in names:
         if name not in groups:
             cure = nearest(name, list(groups)[:20]) if groups else "widen the window with --since"
             raise BadInput(f"no {report.by} named {name!r} has work in this window", cure)
-    return [groups[name] for name in dict.fromkeys(names or groups)]
+    return [groups[name] for name in dict.fromkeys(names)]
