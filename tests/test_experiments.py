@@ -262,3 +262,14 @@ def test_run_draws_an_arm_and_tells_the_command(repo):
     assert "chooses it" in repo.kaizen("run", "--label=prompt=v2", *command, status=2).stderr
     drawn = [assign(repo.open(), "trial", {}).variables["KAIZEN_ARM"] for _ in range(40)]
     assert set(drawn) == {"treatment", "control"}
+
+
+def test_a_commit_in_the_second_of_the_registration_goes_by_its_record(repo):
+    for name, moment in (("before", 0.2), ("after", 0.8)):
+        repo.now = START
+        oid = repo.commit({f"{name}.py": numbered(name, 6)})
+        stamp = timestamp(repo.now + moment)
+        repo.record("commit", oid, timestamp=stamp, session_id=name, agent="a", **V2)
+    repo.now += 0.5
+    registered_long_ago(repo)
+    assert state(repo).matured == {"treatment": 1, "control": 0}

@@ -47,14 +47,17 @@ def enrolled(experiment: Experiment, whole: Slice) -> dict[str, list[Session]]:
     plan, metric, config = experiment.plan, experiment.metric, whole.analyses[0].config
     arms: dict[str, list[Session]] = {arm: [] for arm in plan.arms}
     for session in usable(whole, metric):
-        # A rebase gives old work a new date, but its records keep theirs.
-        began = min([session.began, *(record.time for record in session.records)])
         arm = plan.arm_of(dict(session.author.labels))
-        if arm and began > experiment.registered:
+        if arm and _began_after(session, experiment.registered):
             arms[arm].append(session)
     for sessions in arms.values():
         sessions.sort(key=lambda session: (matures(session, metric, config), session.id))
     return arms
+
+
+def _began_after(session: Session, moment: float) -> bool:
+    """A commit's date is cut to the second, and a rebase renews it. Records keep their times."""
+    return session.began >= int(moment) and all(record.time > moment for record in session.records)
 
 
 def arm_slice(whole: Slice, sessions: Sequence[Session], rival: Mapping[str, str] | None) -> Slice:
