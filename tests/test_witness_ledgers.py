@@ -132,11 +132,12 @@ def healthy(count, **more):
         (lines(healthy(29)), "too_few", {"too_few_events"}),
         (lines(healthy(40, session_id="a")), "too_few", {"too_few_sessions"}),
         (lines(healthy(40)), "ok", set()),
+        (lines(healthy(40) + healthy(1, ts=START + DAY, rule="x")), "ok", set()),
         (lines(healthy(40)) + '{"cut', "ok", {"broken_rows"}),
         (lines(healthy(40) + healthy(5, ts=START + DAY, rule="x")), "ok", {"recent_field"}),
         (lines(healthy(5, ts=START + DAY, rule="x") + healthy(40)[::-1]), "ok", {"recent_field"}),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_an_outside_ledger_gets_its_status(tmp_path, content, status, findings):
     assert census(tmp_path, content) == (status, findings)

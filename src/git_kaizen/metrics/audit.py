@@ -113,7 +113,7 @@ def cure(metric: Metric, found: Measurement) -> str | None:
         few = "no session in the window was reviewed; `git kaizen review --pending` lists some"
     return {
         "no_source": start,
-        "no_denominator": f"{start}, or widen the window with --all",
+        "no_denominator": f"{start}, or widen the window with --since",
         "too_few": few,
         "saturated": "it has no room left to show an improvement; decide by an independent metric",
         "stale": f"{writer} wrote nothing in the {STALE_DAYS} days before the tip; "

@@ -164,7 +164,8 @@ def _weaknesses(census: Census, now: float) -> Iterator[Finding]:
     for key, span in census.keys.items():
         older = census.rows - 1 - span.last if census.newest_first else span.first
         # A field that is merely rare is also absent from a long run of rows.
-        if older > _RECENT_AFTER * census.rows and 2 * span.rows >= census.rows - older:
+        is_usual = span.rows > 1 and 2 * span.rows >= census.rows - older
+        if is_usual and older > _RECENT_AFTER * census.rows:
             since = "" if span.since is None else f", since {timestamp(span.since)[:10]}"
             text = f"only recent rows carry `{key[:40]}`: {span.rows:,} of {census.rows:,}{since}"
             yield Finding("recent_field", "ok", text, "take rates over those rows alone")
