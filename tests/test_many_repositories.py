@@ -136,3 +136,8 @@ def test_without_duckdb_the_cure_is_named(shop, tmp_path):
     code = "import sys; sys.modules['duckdb'] = None; import git_kaizen.__main__"
     done = shop.run(sys.executable, "-c", code, "dump", tmp_path / "dump", status=2)
     assert "pip install duckdb" in done.stderr and not (tmp_path / "dump").exists()
+
+
+def test_a_dump_folder_that_cannot_be_made_is_bad_input(repo):
+    repo.commit({"a.py": "a = 1\n"})
+    assert "cannot make" in repo.kaizen("dump", "a.py/dump", status=2).stderr

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 import duckdb
 
-from git_kaizen.errors import KaizenError
+from git_kaizen.errors import BadInput, KaizenError
 from git_kaizen.metrics.analysis import Analysis
 from git_kaizen.reports.dump_tables import SHARE, TABLES, TIME, DumpTable
 
@@ -20,7 +20,10 @@ _OFFLINE = {"autoinstall_known_extensions": "false"}
 def write_tables(folder: Path, name: str, analysis: Analysis) -> dict[str, int]:
     """Replace one repository's partition of each table, once all are written. Gives their rows."""
     partition = f"repo={quote(name, safe='', errors='replace')}"
-    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise BadInput(f"cannot make {folder}: {error.strerror}", "name another folder") from None
     with tempfile.TemporaryDirectory(prefix=".dump-", dir=folder) as drafts:
         rows = {key: _write(table, analysis, Path(drafts, key)) for key, table in TABLES.items()}
         for key in TABLES:
