@@ -119,3 +119,23 @@ def test_a_bare_repository_takes_records_and_gets_no_files(tmp_path):
     assert record(bare, "docs", "--success").stderr == ""
     assert len(exported(bare, "docs")) == 1
     assert not (bare.path / ".kaizen").exists()
+
+
+@pytest.mark.parametrize(
+    ("option", "culprit"),
+    [
+        ("--lower-is-better", "--lower-is-better belongs to no metric"),
+        ("--target=1", "--target belongs to no metric"),
+        ('--json={"tokens": {"input": -5}}', "`tokens.input`"),
+        ('--metadata={"infra_overhead_share": -0.1}', "`metadata.infra_overhead_share`"),
+    ],
+)
+def test_a_wrong_part_of_a_nested_field_is_refused(repo, option, culprit):
+    assert culprit in record(repo, "docs", "--success", option, status=2).stderr
+    assert exported(repo) == []
+
+
+def test_a_null_timestamp_defaults_like_a_missing_one(repo):
+    record(repo, "docs", stdin='{"success": true, "agent": null, "timestamp": null}')
+    [stored] = exported(repo)
+    assert stored["agent"] == "docs" and stored["timestamp"].endswith("Z")

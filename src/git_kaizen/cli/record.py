@@ -80,8 +80,7 @@ def record(
         )
     options |= {"agent": agent, "success": success if has_outcome else None}
     fields |= {name: value for name, value in options.items() if value is not None}
-    _merge(fields, "primary_metric", _primary_metric(metric, target, fields))
-    _merge(fields, "primary_metric", {"lower_is_better": True} if lower_is_better else {})
+    _merge(fields, "primary_metric", _primary_metric(metric, target, lower_is_better, fields))
     for entry in metadata:
         _merge(fields, "metadata", _metadata(entry))
     fields = with_session(repo, fields)
@@ -112,12 +111,15 @@ def _read_record(source: str | None) -> tuple[dict[str, Any], str]:
 
 
 def _primary_metric(
-    metric: str | None, target: float | None, fields: dict[str, Any]
+    metric: str | None, target: float | None, lower_is_better: bool, fields: dict[str, Any]
 ) -> dict[str, Any]:
     primary: dict[str, Any] = {} if target is None else {"target": target}
+    if lower_is_better:
+        primary["lower_is_better"] = True
     if metric is None:
         if primary and not fields.get("primary_metric"):
-            raise BadInput("--target belongs to no metric", hint="add --metric NAME=VALUE")
+            flag = "--lower-is-better" if target is None else "--target"
+            raise BadInput(f"{flag} belongs to no metric", hint="add --metric NAME=VALUE")
         return primary
     name, _, value = metric.rpartition("=")
     try:

@@ -55,6 +55,9 @@ def check_execution(fields: dict[str, Any]) -> tuple[float, bytes]:
     for name in ("metadata", "primary_metric"):
         if (value := fields.get(name)) is not None and type(value) is not dict:
             raise _wrong(name, value, "a JSON object")
+    share: Any = (fields.get("metadata") or {}).get("infra_overhead_share")
+    if type(share) in _NUMBERS and not 0 <= share <= 1:
+        _refuse_amount("metadata.infra_overhead_share", share, 1)
     return moment, checked_line(fields)
 
 
@@ -89,7 +92,11 @@ def _put_into_utc(fields: dict[str, Any]) -> float:
 
 def _refuse_amount(name: str, value: Any, most: float) -> None:
     if name == "tokens" and type(value) is dict:
-        return  # Input and output, as Helix Forge counts them.
+        # Input and output, as Helix Forge counts them.
+        for part, count in value.items():
+            if type(count) in _NUMBERS and count < 0:
+                _refuse_amount(f"tokens.{part}", count, most)
+        return
     if type(value) is float and not math.isfinite(value):
         raise _wrong(name, value, "a finite number")
     raise _wrong(name, value, f"a number from 0 to {most:g}")

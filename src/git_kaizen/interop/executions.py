@@ -20,10 +20,11 @@ from git_kaizen.text import nearest
 
 @dataclass(frozen=True)
 class Executions:
-    """`known` are the agents that any record or folder names, with executions or without."""
+    """`known` are the agents that any record or folder names. Only the files hold `strays`."""
 
     records: RecordSet
     ledger: Ledger
+    strays: list[Execution]
     known: set[str]
     warnings: list[str]
 
@@ -60,4 +61,4 @@ def read_executions(repo: Repository, as_of: float | None = None) -> Executions:
     executors = {record.fields["agent"] for record in records.of_kind("execution")}
     if unsafe := sum(not is_plain_name(agent) for agent in executors):
         warnings.append(f"the executions of {unsafe} agent(s) without a plain name are left out")
-    return Executions(records, ledger, set(filter(is_plain_name, named)), warnings)
+    return Executions(records, ledger, strays, set(filter(is_plain_name, named)), warnings)

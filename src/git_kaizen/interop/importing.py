@@ -13,6 +13,7 @@ from git_kaizen.interop import helix, views
 from git_kaizen.interop.batch import Batch, document_kind
 from git_kaizen.interop.checks import check_agent
 from git_kaizen.interop.columns import Columns, filled, simple
+from git_kaizen.interop.folder import EXECUTIONS_FILE
 from git_kaizen.interop.rows import STDIN, Row, read_lines
 from git_kaizen.interop.tables import table_rows
 from git_kaizen.interop.witnesses import add_witness_rows
@@ -35,7 +36,7 @@ def import_ledgers(
         check_agent(agent)
     batch = Batch()
     for path in paths:
-        if path and (path.is_dir() or document_kind(path)):
+        if path and (path.is_dir() or path.name == EXECUTIONS_FILE or document_kind(path)):
             batch.add_path(path, agent)
         else:
             _add_ledger(batch, path, agent, columns or Columns())

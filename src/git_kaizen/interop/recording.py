@@ -38,7 +38,9 @@ def record_execution(
     The record claims the revision `commit`. Without one it goes on its session's newest commit,
     else on HEAD. `place` says where the fields were read, for errors.
     """
-    given = {"timestamp": timestamp(), **fields}
+    given = dict(fields)
+    if given.get("timestamp") is None:
+        given["timestamp"] = timestamp()
     try:
         moment, line = check_execution(given)
     except Invalid as error:

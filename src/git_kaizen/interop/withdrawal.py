@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.settings import load_config
 from git_kaizen.interop import views
+from git_kaizen.interop.executions import read_executions
 from git_kaizen.interop.secrets import find_secrets, secret_warning
 from git_kaizen.records import new_record, timestamp
-from git_kaizen.store.executions import read_ledger, spell
+from git_kaizen.store.executions import spell
 from git_kaizen.store.read import read_records
 from git_kaizen.store.retention import find_retractable, retention_records
 from git_kaizen.text import DAY
@@ -41,12 +42,11 @@ def prune(repo: Repository, agent: str | None = None, *, dry_run: bool = False) 
     days = load_config(repo).retention_days
     before = int(time.time()) - days * DAY
     warnings = [] if dry_run else views.refresh(repo)
-    records = read_records(repo)
-    ledger = read_ledger(records)
-    strays = views.unimported(repo, records, ledger) if dry_run else []
+    found = read_executions(repo)
+    standing = found.ledger.standing if agent is None else found.of(agent)
     aged = [
         execution
-        for execution in (*ledger.standing, *strays)
+        for execution in (*standing, *found.strays)
         if execution.time < before and agent in (None, execution.fields["agent"])
     ]
     if aged and not dry_run:
@@ -54,7 +54,7 @@ def prune(repo: Repository, agent: str | None = None, *, dry_run: bool = False) 
             repo, retention_records([execution.id for execution in aged], days)
         )
     agents = dict(sorted(Counter(execution.fields["agent"] for execution in aged).items()))
-    return Pruned(len(aged), agents, timestamp(before), days, dry_run, records.warnings + warnings)
+    return Pruned(len(aged), agents, timestamp(before), days, dry_run, found.warnings + warnings)
 
 
 def retract(repo: Repository, name: str, reason: str | None = None) -> Retracted:
