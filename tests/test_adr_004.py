@@ -96,6 +96,34 @@ def test_pruning_changes_no_metric_of_the_catalogue(repo):
     assert (docs.sessions, docs.metrics["revert_rate"].numerator) == (2, 1)
 
 
+def test_the_export_as_one_object_can_be_imported(repo, tmp_path):
+    bring_in(repo, twelve_runs())
+    other = Repo.create(tmp_path / "other")
+    other.kaizen("metrics", "import", stdin=repo.kaizen("metrics", "export", "--json").stdout)
+    assert exported(other) == twelve_runs()
+
+
+def test_pruning_a_misspelt_agent_is_refused(repo):
+    bring_in(repo, [run(200)])
+    assert "`docs`" in repo.kaizen("metrics", "prune", "dcos", status=2).stderr
+    assert repo.json("metrics", "prune", "docs")["pruned"] == 1
+
+
+def test_a_file_with_the_name_of_the_ledger_holds_executions(repo):
+    (repo.path / "executions.jsonl").write_text('{"timestamp": "2026-06-16", "type": "lint"}\n')
+    refusal = repo.kaizen("metrics", "import", "executions.jsonl", "--agent=docs", status=2)
+    assert "line 1: `success` is missing" in refusal.stderr
+
+
+def test_the_api_page_names_every_export_and_only_fields_that_exist():
+    page = (DOCS / "python-api.md").read_text()
+    assert all(f"`{name}" in page for name in git_kaizen.__all__)
+    promised = re.findall(r"`([A-Z]\w+)\.(\w+)`", page)
+    assert ("Measurement", "value") in promised
+    for value, field in promised:
+        assert field in getattr(git_kaizen, value).__dataclass_fields__
+
+
 def test_the_api_raises_and_warns_as_the_commands_do(repo):
     store = MetricsStore(repo.path)
     with pytest.raises(BadInput, match=r"`metadata\.where` must be a JSON value"):

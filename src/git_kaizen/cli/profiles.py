@@ -82,5 +82,7 @@ def optimize(agent: str | None, dry_run: bool, query: Query, as_json: bool) -> N
             say(line)
     if not result.agents:
         say(f"Too little data: an agent needs {FEWEST_EXECUTIONS} executions, and none has any.")
+    elif dry_run:
+        say("Nothing was stored.")
     else:
         say(f"Added {result.added} recommendation(s) to the history.")

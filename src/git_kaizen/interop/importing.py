@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from git_kaizen.collector import without_collector
 from git_kaizen.errors import BadInput
@@ -48,6 +49,7 @@ def import_ledgers(
 def _add_ledger(batch: Batch, path: Path | None, agent: str | None, columns: Columns) -> None:
     source = str(path or STDIN)
     is_csv, rest = table_rows(read_lines(path), columns.known)
+    rest = _unwrapped(rest)
     start = list(islice(rest, _ROWS_THAT_TELL))
     if not _are_executions(start, agent, columns):
         add_witness_rows(batch, chain(start, rest), source, columns)
@@ -58,6 +60,17 @@ def _add_ledger(batch: Batch, path: Path | None, agent: str | None, columns: Col
         )
     else:
         batch.add_executions(chain(start, rest), source, agent)
+
+
+def _unwrapped(rows: Iterable[Row]) -> Iterator[Row]:
+    """`metrics export --json` prints all executions in one object."""
+    for row in rows:
+        inner: Any = row.fields.get("executions")
+        is_export = type(inner) is list and row.fields.keys() == {"schema", "executions"}
+        if is_export and all(isinstance(fields, dict) for fields in inner):
+            yield from (Row(row.line, fields) for fields in inner)
+        else:
+            yield row
 
 
 def _are_executions(rows: list[Row], agent: str | None, columns: Columns) -> bool:
