@@ -57,6 +57,11 @@ def append(
             hint="shorten its text fields",
         )
     spool.put(repo, target, lines)
+    return try_flush(repo, patience)
+
+
+def try_flush(repo: Repository, patience: float) -> KaizenError | None:
+    """The result says why records still wait in the spool."""
     try:
         flush(repo, patience)
     except KaizenError as delay:

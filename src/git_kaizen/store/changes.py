@@ -10,8 +10,8 @@ from git_kaizen.git.objects import ObjectReader
 from git_kaizen.git.promisor import without_promises
 from git_kaizen.git.repository import Repository
 from git_kaizen.store import spool, staging
-from git_kaizen.store.append import MAX_NOTE_BYTES, NOTES_REF, note_lines
-from git_kaizen.store.read import FETCHED_REFS
+from git_kaizen.store.append import MAX_NOTE_BYTES, note_lines
+from git_kaizen.store.read import notes_refs
 
 
 class Position(NamedTuple):
@@ -25,8 +25,7 @@ def position(repo: Repository) -> Position:
     # In the order in which a record travels, so that one on its way is not missed.
     waiting = [*staging.entries(repo), *spool.entries(repo)]
     lines = {line for entry in waiting for line in entry.lines}
-    refs = repo.refs(NOTES_REF, FETCHED_REFS)
-    return Position({name: refs[name] for name in refs if name.endswith("/kaizen")}, lines)
+    return Position(notes_refs(repo), lines)
 
 
 def gained(repo: Repository, old: Position, new: Position) -> set[bytes] | None:

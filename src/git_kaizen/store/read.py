@@ -95,12 +95,16 @@ def read_records(repo: Repository) -> RecordSet:
     """The notes, the notes fetched from remotes, and the spool, in two git processes."""
     # In the order in which records move on: one that leaves a place meanwhile is in the next.
     held = [(e.target, e.lines) for e in [*staging.entries(repo), *spool.entries(repo)]]
+    notes, unread = read_notes(repo, notes_refs(repo).values())
+    return collect([*notes, *held], unread)
+
+
+def notes_refs(repo: Repository) -> dict[str, str]:
+    """Name to id, for our notes and then the fetched ones."""
     refs = repo.refs(NOTES_REF, FETCHED_REFS)
     # The refspec is a glob, so it also brings refs such as `refs/notes/kaizen-backup`.
     names = [name for name in refs if name.endswith("/kaizen")]
-    ours_first = sorted(names, key=lambda name: name != NOTES_REF)
-    notes, unread = read_notes(repo, [refs[name] for name in ours_first])
-    return collect([*notes, *held], unread)
+    return {name: refs[name] for name in sorted(names, key=lambda name: name != NOTES_REF)}
 
 
 def read_notes(

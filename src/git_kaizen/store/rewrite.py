@@ -12,9 +12,9 @@ from git_kaizen.git.promisor import without_promises
 from git_kaizen.git.repository import Repository
 from git_kaizen.records import encode, new_record, timestamp
 from git_kaizen.store import spool
-from git_kaizen.store.append import MAX_NOTE_BYTES, NOTES_REF, flush, note_lines
+from git_kaizen.store.append import MAX_NOTE_BYTES, note_lines, try_flush
 from git_kaizen.store.lines import Record
-from git_kaizen.store.read import FETCHED_REFS, collect
+from git_kaizen.store.read import collect, notes_refs
 
 # Four levels of fan-out hold 256**5 notes.
 _DEPTHS = range(5)
@@ -57,12 +57,7 @@ def carry(
             spool.put(repo, rewrite.commit, [*new, rewrite.link()])
             held[rewrite.commit] |= new
             spooled = True
-    try:
-        if spooled:
-            flush(repo, patience)
-    except KaizenError as delay:
-        return delay
-    return None
+    return try_flush(repo, patience) if spooled else None
 
 
 def claims_on(repo: Repository, commits: Iterable[str]) -> dict[str, list[Record]]:
@@ -71,8 +66,7 @@ def claims_on(repo: Repository, commits: Iterable[str]) -> dict[str, list[Record
     if not claims:
         return claims
     notes = [(e.target, e.lines) for e in spool.entries(repo) if e.target in claims]
-    refs = repo.refs(NOTES_REF, FETCHED_REFS)
-    tips = {oid for name, oid in refs.items() if name.endswith("/kaizen")}
+    tips = set(notes_refs(repo).values())
     places = [(oid, f"{tip}:{_path(oid, n)}") for oid in claims for tip in tips for n in _DEPTHS]
     with without_promises(repo) as objects, ObjectReader(objects, MAX_NOTE_BYTES) as reader:
         found = reader.read_all(name for _, name in places)
