@@ -238,6 +238,33 @@ def test_an_abandoned_squash_credits_nobody(topic):
     assert credits(topic) == ["d"]
 
 
+@pytest.mark.parametrize(("discarded", "expected"), [("abc", "d"), ("b", "acd")])
+def test_what_is_thrown_out_of_a_squash_credits_nobody(topic, discarded, expected):
+    topic.git("switch", "-q", "main")
+    topic.git("merge", "--squash", "topic")
+    topic.git("rm", "-qf", *discarded)
+    topic.commit({"d": numbered("d", 20)}, session="d")
+    assert credits(topic) == [expected]
+
+
+def test_a_squash_keeps_its_writers_across_a_rename_and_a_conflict(topic):
+    topic.git("branch", "-f", "main", "topic")
+    topic.commit({"a": numbered("a", 5)}, session="d")
+    topic.commit({"b": numbered("b", 5)}, session="e")
+    topic.git("switch", "-q", "main")
+    topic.commit({"a": None, "moved": numbered("a", 4), "b": "conflict\n"})
+    topic.git("merge", "--squash", "topic", status=1)
+    topic.commit({"b": "resolved\n"})
+    assert credits(topic)[-1] == "de"
+
+
+def test_a_soft_reset_may_be_committed_on_another_branch(topic, replayer):
+    topic.git("reset", "--soft", "HEAD~")
+    topic.git("switch", "-q", "main")
+    topic.git("commit", "-m", "belongs here", env=replayer)
+    assert credits(topic) == ["c"]
+
+
 def test_a_soft_reset_credits_every_writer(topic, replayer):
     topic.commit({"b": numbered("d", 4)}, session="d")
     topic.git("reset", "--soft", "HEAD~1")

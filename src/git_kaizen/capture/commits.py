@@ -8,15 +8,15 @@ from itertools import zip_longest
 from git_kaizen.capture import scraps
 from git_kaizen.capture.hook import PATIENCE
 from git_kaizen.capture.identity import identify
-from git_kaizen.errors import KaizenError
 from git_kaizen.git.reflog import recent_moves
 from git_kaizen.records import encode_texts, new_record
 from git_kaizen.store import spool, staging
-from git_kaizen.store.append import flush
+from git_kaizen.store.append import try_flush
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from git_kaizen.capture.identity import Identity
+    from git_kaizen.errors import KaizenError
     from git_kaizen.git.reflog import Move
     from git_kaizen.git.repository import Repository
 
@@ -51,11 +51,7 @@ def record_commit(repo: Repository, commit: str, who: Identity) -> KaizenError |
     scraps.write(repo, scraps.RECORDED, claim)
     if who.session_id:
         staging.release(repo, who.session_id, commit)
-    try:
-        flush(repo, PATIENCE)
-    except KaizenError as delay:
-        return delay
-    return None
+    return try_flush(repo, PATIENCE)
 
 
 def is_amend(moves: list[Move]) -> bool:
@@ -68,16 +64,22 @@ def is_amend(moves: list[Move]) -> bool:
 
 
 def left_by_reset(repo: Repository, moves: list[Move]) -> list[str]:
-    """Where HEAD was before the resets that led up to the newest commit."""
+    """For rev-list: where HEAD was before the resets that led up to the newest commit."""
     split = scraps.take(repo, scraps.SPLIT)
     if len(moves) < 2:
         return []
     left = split[1:] if split[:1] == [moves[1].oid] else []
+    was_reset = switched = False
     for move, earlier in zip_longest(moves[1:], moves[2:]):
         stayed = earlier is not None and move.oid == earlier.oid
         if move.action == "reset" and move.subject != "reset: moving to HEAD":
+            if switched and not was_reset:
+                left.append(f"^{move.oid}")  # What stays on the other branch is not left behind.
+            was_reset = True
             # The entry before may have expired, so the last reset's own word counts too.
             left += [earlier.oid, "ORIG_HEAD"] if earlier else ["ORIG_HEAD"]
+        elif move.action == "checkout" and not was_reset:
+            switched |= not stayed
         elif not (stayed and move.action in ("reset", "checkout")):
             break
     return left

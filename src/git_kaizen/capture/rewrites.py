@@ -96,7 +96,25 @@ def _origin(
         return Rewrite(commit, sources, "cherry-pick")
     if how == "reset" and len(base) < 2:
         words = _recommitted(repo, commit, left, base)
+    elif how == "squash":
+        words = _squashed(repo, commit, words)
     return Rewrite(commit, words, how)
+
+
+def _squashed(repo: Repository, commit: str, listed: list[str]) -> list[str]:
+    """Of the commits that git lists, newest first, those whose changes were not thrown away."""
+    changes = changed_lines(repo, [commit, *reversed(listed)])
+    if not changes or not (held := _all([changes.pop(commit)])):
+        return listed
+    # A resolved conflict leaves the file in common, and a rename the lines.
+    files, texts = {file for file, _ in held}, {text for _, text in held}
+    traced = {
+        oid
+        for oid, change in changes.items()
+        if any(file in files or text in texts for file, text in _all([change]))
+    }
+    net = _net(changes.values())
+    return [oid for oid in changes if oid in traced or (traced and not changes[oid].added & net)]
 
 
 def _credit(
