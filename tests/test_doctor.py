@@ -105,3 +105,51 @@ def test_a_lost_refspec_is_restored(healthy, tmp_path):
     healthy.git("config", "--unset", "remote.origin.fetch", "kaizen")
     fixed, left = repair(healthy.open())
     assert (wrong(fixed), wrong(left)) == (["refspec"], [])
+
+
+def statuses(repo, status):
+    return [(f["name"], f["status"]) for f in repo.json("doctor", status=status)["findings"]]
+
+
+def test_unpublished_records_are_wrong_and_fix_does_not_publish(healthy, tmp_path):
+    remote = Repo.create(tmp_path / "remote", "--bare")
+    healthy.git("remote", "add", "origin", remote.path)
+    healthy.init("--no-push")
+    assert statuses(healthy, 0) == []
+    healthy.init("--push")
+    assert statuses(healthy, 1) == [("unpublished", "problem")]
+    healthy.kaizen("doctor", "--fix", status=1)
+    assert remote.records() == []
+    healthy.git("push", "origin", "main")
+    assert statuses(healthy, 0) == []
+
+
+def test_stranded_records_are_wrong_until_they_are_withdrawn(healthy, tmp_path):
+    dropped = healthy.commit({"a": "1\n"}, session="t")
+    healthy.git("reset", "--hard", "HEAD~")
+    healthy.git("worktree", "add", "--detach", tmp_path / "aside", dropped)
+    assert statuses(healthy, 0) == []
+    healthy.git("worktree", "remove", tmp_path / "aside")
+    assert statuses(healthy, 1) == [("stranded", "problem")]
+    teammate = healthy.clone(tmp_path / "teammate")
+    teammate.init()
+    assert statuses(teammate, 0) == [("stranded", "note")]
+    healthy.kaizen("metrics", "retract", healthy.records("commit")[-1]["id"])
+    assert statuses(healthy, 0) == []
+
+
+@pytest.mark.parametrize("earlier", [False, True])
+def test_lines_appended_to_our_hook_are_never_lost(repo, earlier):
+    hook = repo.path / ".git/hooks/post-commit"
+    if earlier:
+        hook.write_text("#!/bin/sh\ntouch earlier\n")
+        hook.chmod(0o755)
+    repo.init()
+    hook.write_text(hook.read_text() + "touch appended\n")
+    repo.kaizen("doctor", status=1)
+    repo.kaizen("doctor", "--fix")
+    repo.commit(session="s")
+    assert repo.records() and (repo.path / ("earlier" if earlier else "appended")).exists()
+    repo.kaizen("uninstall")
+    kept = hook.with_name("post-commit.before-kaizen") if earlier else hook
+    assert kept.read_text() == "#!/bin/sh\ntouch appended\n"

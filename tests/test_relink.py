@@ -2,7 +2,7 @@ import pytest
 
 from git_kaizen.git.process import Process
 from git_kaizen.store.read import read_records
-from git_kaizen.store.relink import count_stranded
+from git_kaizen.store.relink import stranded_claims
 
 from hub import NOTES, Hub, sync
 from scratch import numbered
@@ -55,7 +55,7 @@ def authors(repo, commit):
 
 
 def stranded(repo):
-    return count_stranded(repo.open(), read_records(repo.open()))
+    return len(stranded_claims(repo.open(), read_records(repo.open())))
 
 
 @pytest.mark.parametrize("storage", ["files", "sha256", "reftable"])
@@ -194,6 +194,14 @@ def test_a_squash_into_another_branch_is_followed_to_the_trunk(hub):
     outer = squash(hub, "develop")
     sync(dev)
     assert authors(dev, inner) == authors(dev, outer) == {"topic-1", "topic-2"}
+
+
+def test_a_squash_into_a_branch_needs_no_fetch_first(hub):
+    hub.seed.git("push", "-q", "origin", "main:develop")
+    dev = hub.member("dev")
+    propose(dev)
+    commit = squash(hub, onto="develop")
+    assert [rewrite.commit for rewrite in sync(dev).relinked] == [commit]
 
 
 def test_work_that_goes_on_after_a_squash_goes_to_the_next_one(hub):

@@ -249,3 +249,9 @@ def test_a_renamed_or_removed_remote_is_tidied_without_loss(hub):
     one.git("remote", "remove", "team")
     findings(one)["leftover"].fix()
     assert ids(one) == written and not one.git("for-each-ref", "refs/kaizen")
+
+
+def test_sync_asks_which_of_several_remotes_is_meant(repo):
+    for name in ("one", "two"):
+        repo.git("remote", "add", name, repo.path / name)
+    assert "git kaizen sync REMOTE" in repo.kaizen("sync", status=2).stderr

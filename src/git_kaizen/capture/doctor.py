@@ -14,6 +14,7 @@ from git_kaizen.capture.hook import PROBE_ANSWER
 from git_kaizen.capture.install import SWITCHED_OFF, Hooks, Route
 from git_kaizen.capture.shims import outdated_shims, shim_call, shim_folder
 from git_kaizen.errors import BadInput, KaizenError
+from git_kaizen.git.branches import is_shallow
 from git_kaizen.git.repository import Repository
 from git_kaizen.store import checkup, spool
 from git_kaizen.store.append import NOTES_REF, break_stale_lock, flush
@@ -144,7 +145,7 @@ def _spool(repo: Repository) -> Iterator[Problem]:
 
 
 def _history(repo: Repository) -> Iterator[Problem]:
-    if repo.run("rev-parse", "--is-shallow-repository").strip() == b"true":
+    if is_shallow(repo):
         cause = "the history is shallow, so older commits and their undos are unseen"
         yield Problem("shallow", cause, "run `git fetch --unshallow`")
     if (

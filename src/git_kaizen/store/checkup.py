@@ -13,7 +13,7 @@ from git_kaizen.git.transport import missing_objects
 from git_kaizen.store.append import NOTES_REF
 from git_kaizen.store.merge import merge
 from git_kaizen.store.read import FETCHED_REFS, read_records
-from git_kaizen.store.relink import count_stranded
+from git_kaizen.store.relink import stranded_claims
 from git_kaizen.store.remotes import Remotes, connect, fetched_ref, read_remotes, refspec
 from git_kaizen.store.sync import count_new
 
@@ -114,11 +114,21 @@ def _records(repo: Repository, remotes: Remotes) -> Iterator[Problem]:
             yield Problem("unfetched", cause, "`git kaizen sync` fetches them")
         elif remotes.push and (count := count_new(repo, ours, theirs)):
             cause = f"{count} record(s) are not yet published to {remotes.chosen}"
-            yield Problem("unpublished", cause, "`git push` or `git kaizen sync`", wrong=False)
-    if count := count_stranded(repo, read_records(repo)):
-        cause = f"{count} record(s) are stranded on commits that no branch or tag holds"
+            yield Problem("unpublished", cause, "`git push` or `git kaizen sync` publishes them")
+    yield from _stranded(repo)
+
+
+def _stranded(repo: Repository) -> Iterator[Problem]:
+    commits = stranded_claims(repo, read_records(repo))
+    relink = "`git kaizen sync` relinks those that were squashed or rebased"
+    if here := sorted(filter(None, commits)):
+        cause = f"{len(here)} record(s) are stranded on commits that no branch or tag holds"
         cure = (
-            "`git fetch`, then `git kaizen sync` relinks those that were squashed or rebased; "
-            "the rest is abandoned work, which counts for nobody"
+            f"{relink}; if work is abandoned, `git notes --ref=kaizen show {here[0][:12]}` lists "
+            "its records and `git kaizen metrics retract ID` withdraws each"
         )
+        yield Problem("stranded", cause, cure)
+    if absent := len(commits) - len(here):
+        cause = f"{absent} record(s) may be stranded: this clone does not have their commits"
+        cure = f"{relink}; the rest is work that is unpushed, unfetched or abandoned"
         yield Problem("stranded", cause, cure, wrong=False)

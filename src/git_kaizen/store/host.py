@@ -34,14 +34,13 @@ class Host:
         trunk = next((self._refs[name] for name in names if name in self._refs), None)
         return trunk if trunk and self._fetch_commits({trunk}) else None
 
-    def branches(self, *, fetch: bool) -> dict[str, str]:
-        """The remote's branches that this clone has the commits of, or can `fetch`."""
+    def branches(self, known: Collection[str], *, fetch_all: bool) -> dict[str, str]:
+        """The remote's branches that are here, once those among the `known` refs are fetched."""
         tips = {name: oid for name, oid in self._refs.items() if name.startswith("refs/heads/")}
         present = set(object_sizes(self._link.repo, set(tips.values())))
-        if fetch:
-            present |= self._fetch_commits(
-                set(sorted({*tips.values()} - present)[:MAX_FETCHED_REFS])
-            )
+        tracked = {ref.replace(f"refs/remotes/{self.remote}/", "refs/heads/", 1) for ref in known}
+        wanted = {oid for name, oid in tips.items() if fetch_all or name in tracked} - present
+        present |= self._fetch_commits(set(sorted(wanted)[:MAX_FETCHED_REFS]))
         return {f"{self.remote}:{name}": oid for name, oid in tips.items() if oid in present}
 
     def fetch_reviews(self, lost: Collection[str], messages: Iterable[str]) -> set[str]:

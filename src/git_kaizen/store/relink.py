@@ -14,6 +14,7 @@ from git_kaizen.errors import GitError
 from git_kaizen.git.branches import (
     Branches,
     branch_heads,
+    checked_out,
     guess_trunk,
     is_shallow,
     unreferenced_descendants,
@@ -74,21 +75,22 @@ def relink(repo: Repository, host: Host | None = None) -> list[Rewrite]:
     return found
 
 
-def count_stranded(repo: Repository, records: RecordSet) -> int:
-    """Claims of authorship whose commits are on no branch or tag that this clone has."""
+def stranded_claims(repo: Repository, records: RecordSet) -> list[str | None]:
+    """For each claim that no branch, tag or worktree holds, its commit if this clone has it."""
     holders = _holders(records)
     every = {oid for commits in holders.values() for oid in commits}
     if not every:
-        return 0
+        return []
     with Sandbox(repo) as sandbox:
         present = _commits_among(sandbox, every)
-    living = [*branch_heads(repo).values(), *repo.refs("refs/tags").values()]
+    living = [*branch_heads(repo).values(), *repo.refs("refs/tags").values(), *checked_out(repo)]
     asked = "".join([*(f"{oid}\n" for oid in present), *(f"^{oid}\n" for oid in living)])
     lost = set(repo.attempt("rev-list", "--stdin", stdin=asked.encode()).output.decode().split())
     # A shallow clone cannot tell a lost commit from an old one.
     if not is_shallow(repo):
         lost |= every - present
-    return sum(lost.issuperset(commits) for commits in holders.values())
+    stranded = filter(lost.issuperset, holders.values())
+    return [min(present.intersection(commits), default=None) for commits in stranded]
 
 
 class _Search:
@@ -118,7 +120,7 @@ class _Search:
             lost = {oid for claim in self._newly_stranded() for oid in self._holders[claim]}
             absent = bool(lost - self._branches.off_trunk.keys()) and not self._shallow
             self._trunk = self._host.fetch_trunk() or self._trunk
-            self._heads |= self._host.branches(fetch=absent)
+            self._heads |= self._host.branches(self._heads.keys(), fetch_all=absent)
             self._survey()
         self._prove()
         if self._claims.open and not self._shallow and self._find_more_tips():

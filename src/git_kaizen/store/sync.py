@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from git_kaizen.errors import KaizenError
+from git_kaizen.errors import BadInput, KaizenError
 from git_kaizen.git.notes_diff import compare_notes
 from git_kaizen.git.objects import ObjectReader
 from git_kaizen.git.promisor import without_promises
@@ -54,6 +54,11 @@ def synchronize(
 ) -> Outcome:
     """After `init --no-push`, only a remote that is `named` gets records."""
     outcome = Outcome(choose_remote(repo, named))
+    if outcome.remote is None and (names := read_remotes(repo).names):
+        raise BadInput(
+            f"none of the remotes {', '.join(names)} is chosen for records",
+            hint="name one: `git kaizen sync REMOTE`, or `git kaizen init REMOTE` for good",
+        )
     link = _connection(repo, outcome.remote, timeout) if outcome.remote else None
     staging.release(repo)
     if link:
