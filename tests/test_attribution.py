@@ -34,7 +34,7 @@ def sessions(repo, commit):
         ("Co-authored-by: aider (gpt-4o) <aider@aider.chat>", ("aider", "gpt-4o", None)),
         ("Co-authored-by: Codex <noreply@openai.com>", ("codex", None, None)),
         ("Made-with: Cursor", ("cursor", None, None)),
-        ("Amp-Thread-ID: https://ampcode.com/threads/T-1", ("amp", None, "T-1")),
+        ("Amp-Thread-ID: https://ampcode.com/threads/T-1?x=1", ("amp", None, "T-1")),
         ("Copilot-Session: 4f1c", ("copilot", None, "4f1c")),
         ("Assisted-by: Claude:claude-3-opus sparse", ("claude", "claude-3-opus", None)),
         ("Assisted-by: Opus 4.7", ("claude", "Opus 4.7", None)),

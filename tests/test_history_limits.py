@@ -50,6 +50,7 @@ def test_a_partial_clone_is_read_without_fetching(repo, undone, tmp_path, withou
     before = clone.git("count-objects", "-v")
     assert f"{cause} missing, as in a partial clone" in warning(clone)
     assert clone.git("count-objects", "-v") == before
+    assert clone.json("explain", "HEAD~")["lines_surviving"] is None
     if without == "blob:none":
         assert clone.undos() == undone
 

@@ -91,6 +91,7 @@ def test_invalid_lines_are_all_named_and_refuse_the_file_unless_skipped(repo):
         ("tokens", -5),
         ("infra_overhead_share", 12),
         ("primary_metric", {"value": float("nan")}),
+        ("primary_metric", {"value": -1}),
         ("metadata", "text"),
         ("metadata", {"log": "x" * MAX_LINE_BYTES}),
     ],

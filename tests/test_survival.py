@@ -90,8 +90,10 @@ def test_lines_that_the_same_session_replaced_are_left_out(repo, target):
 
 
 def test_lines_put_back_in_time_are_still_there(repo, target):
-    repo.revert(repo.revert(target))
+    reland = repo.revert(repo.revert(target))
     assert lines(repo, target) == (10, 10)
+    repo.revert(repo.revert(reland))
+    assert lines(repo, target) == lines(repo, reland) == (10, 10)
 
 
 def test_the_clock_starts_at_the_merge_and_lines_that_never_land_are_left_out(repo):

@@ -32,6 +32,8 @@ def target(repo):
         f"revert: {SUBJECT}",
         "revert(cache): keep compiled templates between requests",
         "revert: too slow\n\nRefs: {short}",
+        f'Back out "{SUBJECT}"',
+        f"fix: revert {SUBJECT}",
         "Revert #41",
         "Revert PR 41",
         "Too slow\n\nReverts acme/shop#41",

@@ -74,7 +74,7 @@ class Marks:
         logs = []
         for start, rest in self._line.findall(commit.message):
             start, value = start.lower(), rest.strip()
-            key, last_part = start.removesuffix(":"), value.rstrip("/").rpartition("/")[2]
+            key, last_part = start.removesuffix(":"), _last_part(value)
             if key == "agent-logs-url":
                 logs.append(last_part)
             elif key in self._trailers:
@@ -114,6 +114,10 @@ class Marks:
 
 def _each_once(values: list[str]) -> list[str | None]:
     return list(dict.fromkeys(values)) if values else [None]
+
+
+def _last_part(url: str) -> str:
+    return re.split(r"[?#]", url)[0].rstrip("/").rpartition("/")[2]
 
 
 def _slug(name: str) -> str:

@@ -24,7 +24,9 @@ branch_option = click.option(
     "--branch", default="HEAD", metavar="REV", help="The branch to read.  [default: HEAD]"
 )
 as_of_option = click.option(
-    "--as-of", metavar="DATE", help="Hide all that came later.  [default: now]"
+    "--as-of",
+    metavar="DATE",
+    help="Hide all that came later; a date alone is its start, in UTC.  [default: now]",
 )
 
 

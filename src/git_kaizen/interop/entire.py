@@ -12,7 +12,7 @@ from git_kaizen.git.objects import Object, ObjectReader
 from git_kaizen.interop.git_ai import ForeignSession
 
 ENTIRE_REFS = ("refs/heads/entire/checkpoints/v1", "refs/remotes/*/entire/checkpoints/v1")
-_TRAILER = re.compile(r"^\s*Entire-Checkpoint:\s*([0-9a-f]{12})\b", re.MULTILINE)
+_TRAILER = re.compile(r"^[ \t]*Entire-Checkpoint:[ \t]*([0-9a-f]{12})\b", re.MULTILINE)
 _DATE_PREFIX = re.compile(r"^\d{4}-\d\d-\d\d-(?=[0-9a-f]{8}-)")
 _MOST_SESSIONS = 200
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from git_kaizen.attribution.author import Author, session_ids
@@ -36,6 +36,8 @@ class Lines:
     removed_by: tuple[tuple[Commit, int], ...]
     # Lines that its own session replaced in that time. They are not among `added`.
     replaced: int
+    # Some or all of its files could not be read. If that leaves no line, `surviving` is None.
+    unread: bool
     # For survival curves, at any age: (seconds after landing, lines, whether they count as
     # removed; if not, their own session replaced them or they were lost from sight).
     departures: tuple[tuple[int, int, bool], ...]
@@ -139,21 +141,19 @@ def _work(
             paths=tuple(map(os.fsdecode, paths)),
             undos=tuple(by_target.get(oid, ())),
             matured=window.as_of - commit.time >= config.revert_horizon_days * DAY,
-            lines=_lines(
-                fate, history.commits, authorship, config.survival_days * DAY, window.as_of
-            ),
+            lines=_lines(fate, history, authorship, config.survival_days * DAY, window.as_of),
         )
 
 
 def _lines(
-    fate: Fate, commits: Mapping[str, Commit], authorship: Authorship, period: int, as_of: float
+    fate: Fate, history: History, authorship: Authorship, period: int, as_of: float
 ) -> Lines:
     added, replaced, departures = fate.added, 0, []
     removed_by: Counter[Commit] = Counter()
-    commit = commits[fate.oid]
+    commit, unread = history.commits[fate.oid], history.is_unread(fate.oid)
     has_session = bool(fate.removals and session_ids(authorship.of(commit)))
     for (age, oid), count in fate.removals.items():
-        remover = commits[oid] if oid else None
+        remover = history.commits[oid] if oid else None
         own = has_session and remover is not None and authorship.same_session(commit, remover)
         counts = remover is not None and not own
         if age <= period and not counts:
@@ -163,9 +163,10 @@ def _lines(
             departures.append((age, count, counts))
             if remover and age <= period:
                 removed_by[remover] += count
-    surviving = added - removed_by.total() if as_of - fate.landed >= period else None
+    known = as_of - fate.landed >= period and (added or not unread)
+    surviving = added - removed_by.total() if known else None
     removers = tuple(removed_by.most_common()) if removed_by else ()
-    return Lines(added, surviving, fate.landed, removers, replaced, tuple(departures))
+    return Lines(added, surviving, fate.landed, removers, replaced, unread, tuple(departures))
 
 
 def _sessions(

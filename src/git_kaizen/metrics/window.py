@@ -47,7 +47,9 @@ class Window:
 
 def open_window(repo: Repository, query: Query) -> Window:
     # Rounded up, so that a record written this very second is not in the future.
-    as_of = math.ceil(time.time()) if query.as_of is None else _date(query.as_of, "--as-of", "")
+    as_of: float = math.ceil(time.time())
+    if query.as_of not in (None, "now"):
+        as_of = _date(query.as_of or "", "--as-of", "")
     if _BOOKKEEPING.fullmatch(query.branch):
         raise BadInput(f"{query.branch} is Entire's bookkeeping", hint="name a branch with code")
     head = repo.commit(query.branch)

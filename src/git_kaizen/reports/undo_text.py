@@ -103,6 +103,8 @@ def _lines(found: Explanation) -> str:
     lines, days = found.lines, found.analysis.config.survival_days
     if lines is None:
         return "a merge is not scored; the commits that it brought in are"
+    if lines.unread and not lines.added:
+        return "unknown: its files could not be read"
     own = f" (and {lines.replaced:,} that its own session replaced)" if lines.replaced else ""
     added = f"{lines.added:,} added{own}"
     if not found.on_branch:

@@ -6,8 +6,8 @@ import re
 from typing import NamedTuple
 
 _MOST_CLAIMS = 200
-_LONGEST_LINE = 2000
-_MOST_CHARACTERS = 200_000
+LONGEST_LINE = 1000
+_MOST_CHARACTERS = 65_536
 _HINTS = ("revert", "reappl", "re-appl", "reland", "re-land", "undo", "backout", "rollback")
 _PHRASES = ("back out", "backs out", "backed out", "roll back", "rolls back")
 _VERB = (
@@ -29,7 +29,8 @@ _ANY_TARGET = re.compile(rf"{_ID}|(?:#|/pull/)\d+\b")
 _KEPT_PARENT = re.compile(rf"reversing\s+changes\s+made\s+to\s+{_ID}")
 _HEADLINE = re.compile(
     r"[\s*-]*(?P<prefix>(?:\[[^\]]*\]\s*|[\w./()!-]+:\s+)*?)(?:partial(?:ly)?\s+)?"
-    r"(?P<verb>revert(?:s|ed)?|re-?apply|re-?land)(?P<colon>(?:\([^)]*\))?!?:)?\s+(?P<rest>.+)",
+    r"(?P<verb>revert(?:s|ed|ing)?|undo|back ?out|roll ?back|re-?apply|re-?land)"
+    r"(?P<colon>(?:\([^)]*\))?!?:)?\s+(?P<rest>.+)",
     re.IGNORECASE,
 )
 # A host that shortens the subject cuts the closing quote off too.
@@ -79,7 +80,7 @@ def read_claims(message: str) -> list[Claim]:
 
 def without_number(subject: str) -> str:
     """The subject less the pull-request numbers that a host appends."""
-    return _PULL_REQUEST.sub("", subject[:_LONGEST_LINE]) if subject.endswith(")") else subject
+    return _PULL_REQUEST.sub("", subject[:LONGEST_LINE]) if subject.endswith(")") else subject
 
 
 def _claim(target: str, named: bool) -> Claim:
@@ -90,7 +91,7 @@ def _claim(target: str, named: bool) -> Claim:
 
 def _headline_claims(line: str, is_subject: bool) -> list[Claim]:
     """`Revert "subject"`, `revert(scope): subject`, `Reapply "subject"` and their kin."""
-    found = _HEADLINE.match(line[:_LONGEST_LINE])
+    found = _HEADLINE.match(line[:LONGEST_LINE])
     if not found:
         return []
     rest = found["rest"].strip()
@@ -100,9 +101,9 @@ def _headline_claims(line: str, is_subject: bool) -> list[Claim]:
         subject = without_number(rest)
     else:
         return []
-    if not found["verb"].lower().startswith("revert"):
+    if found["verb"].lower().endswith(("apply", "land")):
         return [Claim("subject", f'Revert "{subject}"')]
-    claims = [Claim("subject", subject, named=bool(quoted or found["colon"]))]
+    claims = [Claim("subject", subject)]
     if quoted and (several := re.split(r'"(?:,| and|, and) "', subject))[1:]:
         claims += [Claim("subject", part) for part in several]
     return claims

@@ -125,6 +125,11 @@ class History:
         tracker = Tracker(self.changes, self.paths.left_out, period, follow_moves)
         return [(f.oid, f.landed, f.added, f.removals) for f in tracker.follow(self.graph)]
 
+    def is_unread(self, oid: str) -> bool:
+        """Whether the commit has lines that were skipped."""
+        delta = self.changes.deltas.get(oid)
+        return not delta or any(file.state in (MISSING, TOO_LARGE) for file in delta.files)
+
     def warnings(self) -> list[str]:
         deltas, found = self.changes.deltas, []
         if self._shallow:

@@ -14,7 +14,7 @@ from git_kaizen.git.commits import Commit, read_commits, read_history, shallow_c
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.undo.cache import Cache
-from git_kaizen.undo.claims import Claim, without_number
+from git_kaizen.undo.claims import LONGEST_LINE, Claim, without_number
 from git_kaizen.undo.graph import Graph
 
 # Old id to the commits that were rewritten from it.
@@ -168,7 +168,7 @@ class _Index:
         """By subject, exact and loose, and by `#number`."""
         index = defaultdict(list)
         for commit in self._graph.commits:
-            subject = commit.subject
+            subject = commit.subject[:LONGEST_LINE]
             names = {subject, _loosely(subject), _loosely(_CONVENTIONAL.sub("", subject))}
             numbers = ["".join(n) for n in _NUMBERED.findall(subject)] if "#" in subject else []
             if commit.parents[1:]:

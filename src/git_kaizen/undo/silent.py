@@ -13,6 +13,8 @@ from git_kaizen.undo.pairs import DECLARED_SHARE, SILENT_SHARE
 
 # These bound the work for a commit, however alike a history's lines are.
 _COMMITS_A_FILE = 1000
+# The search back through a file ends once its lines are accounted for so many times over.
+_EXPLANATIONS = 10
 _MOST_CANDIDATES = 200
 _LONGEST_CHAIN = 200
 _MAKERS_A_BLOB = 32
@@ -137,9 +139,12 @@ class SilentUndos:
         sizes, largest = self._sizes, known / DECLARED_SHARE
         for recent, lines in met:
             wanted = set(lines)
-            for n, edit in recent.edits[-_COMMITS_A_FILE:]:
+            room = _EXPLANATIONS * (len(lines) + 1)
+            for n, edit in islice(reversed(recent.edits), _COMMITS_A_FILE):
                 if sizes[n] <= largest and not wanted.isdisjoint(edit):
-                    hits[n] += sum(map(wanted.__contains__, edit))
+                    hits[n] += (count := sum(map(wanted.__contains__, edit)))
+                    if count == len(edit) and (room := room - count) < 0:
+                        break
         enough = [(count, n) for n, count in hits.items() if count >= DECLARED_SHARE * sizes[n]]
         reachable = [n for _, n in sorted(enough, reverse=True) if self._in_reach(here, n)]
         return reachable[:_MOST_CANDIDATES]

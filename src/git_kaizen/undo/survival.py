@@ -28,8 +28,11 @@ class Fate:
 
 # A line has no owner if it is blank, old or left out, and several if lines were joined.
 Owner = Fate | tuple[Fate, ...] | None
-_Grave = tuple[Fate, tuple[int, str | None]]
+# A removed line's owners, oldest first, each with the key of that removal.
+_Grave = list[tuple[Fate, tuple[int, str | None]]]
 _MOST_OWNERS = 64
+# Each time a line is put back it gains an owner. Only the earliest ones get it back again.
+_MOST_REVIVED = 4
 _MOST_SPLICES = 50
 
 
@@ -162,10 +165,11 @@ class Tracker:
         for owner, key in compress(zip(gone, went, strict=True), gone):
             deaths[owner, removers[key].pop() if removers.get(key) else otherwise].append(key)
         for (owner, remover), keys in deaths.items():
-            for fate in _fates(owner):
-                grave = fate, _remove(fate, step, remover, len(keys))
-                for key in keys if self._young(grave, step) else ():
-                    self._graves.setdefault(key, []).append(grave)
+            grave = [(fate, _remove(fate, step, remover, len(keys))) for fate in _fates(owner)]
+            young = [entry for entry in grave if step.time - entry[0].landed <= self._period]
+            grave = sorted(young, key=lambda entry: entry[0].landed)[:_MOST_REVIVED]
+            for key in keys if grave else ():
+                self._graves.setdefault(key, []).append(grave)
 
     def _revive(self, step: Commit, hunks: list[Hunk], came: list[int], born: list[Owner]) -> None:
         """A hunk that mostly restores young lines restores them to their authors too."""
@@ -176,16 +180,17 @@ class Tracker:
             known = [n for n in lines if came[n] in self._graves and self._waiting(came[n], step)]
             for n in known if 2 * len(known) > len(lines) else ():
                 if self._waiting(came[n], step):
-                    fate, removal = self._graves[came[n]].pop()
-                    fate.removals[removal] -= 1
-                    born[n] = _both(fate, born[n])
+                    for fate, removal in self._graves[came[n]].pop():
+                        if step.time - fate.landed <= self._period:
+                            fate.removals[removal] -= 1
+                            born[n] = _both(fate, born[n])
 
     def _waiting(self, key: int, step: Commit) -> bool:
         graves = self._graves.get(key)
         return bool(graves and self._young(graves[-1], step))
 
     def _young(self, grave: _Grave, step: Commit) -> bool:
-        return step.time - grave[0].landed <= self._period
+        return step.time - grave[-1][0].landed <= self._period
 
 
 def _patched(owners: list[Owner], hunks: list[Hunk], pieces: list[list[Owner]]) -> list[Owner]:
