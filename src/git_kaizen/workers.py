@@ -7,7 +7,7 @@ import os
 import signal
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from typing import IO, Any
+from typing import IO, Any, NoReturn
 
 from git_kaizen.errors import KaizenError
 
@@ -21,14 +21,14 @@ class Worker:
     """Runs a job whose items are plain values. Leaving the `with` block ends it.
 
     Threads would share one core. A process pool would have to pickle the job's input, and takes
-    longer to start than a small report does.
+    longer to start than a small report does. Unless `apart`, the job runs here, in `results`.
     """
 
-    def __init__(self, job: Callable[[], Iterable[Any]]) -> None:
+    def __init__(self, job: Callable[[], Iterable[Any]], apart: bool) -> None:
+        self._job, self._pid = job, 0
         self._items = tempfile.TemporaryFile()  # noqa: SIM115
-        self._pid = os.fork()
-        if not self._pid:
-            _serve(job, self._items)
+        if apart:
+            self._pid = os.fork() or _serve(job, self._items)
 
     def __enter__(self) -> Worker:
         return self
@@ -41,6 +41,9 @@ class Worker:
 
     def results(self) -> Iterator[Any]:
         """Wait for the job, then give its items."""
+        if not self._pid:
+            yield from self._job()
+            return
         status, self._pid = os.waitpid(self._pid, 0)[1], 0
         if status:
             raise KaizenError(
@@ -52,7 +55,7 @@ class Worker:
             yield marshal.loads(self._items.read(size))
 
 
-def _serve(job: Callable[[], Iterable[Any]], items: IO[bytes]) -> None:
+def _serve(job: Callable[[], Iterable[Any]], items: IO[bytes]) -> NoReturn:
     status = 1
     try:
         for data in map(marshal.dumps, job()):

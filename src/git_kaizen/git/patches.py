@@ -71,10 +71,10 @@ def map_patches(
 ) -> Iterator[tuple[str, bytes]]:
     """Each commit with what `digest` makes of its patch, which is None if it is too large.
 
-    `digest` runs in other processes, and `meanwhile` in this one. `advance` hears how many more
+    `digest` may run in other processes; `meanwhile` runs in this one. `advance` hears how many more
     are done. A missing object ends a git, and the rest of its share is then left out.
     """
-    count = min(cores(), _MOST_WORKERS, len(requests) // _SHORTEST_RUN + 1)
+    count = min(cores(), _MOST_WORKERS, len(requests) // _LONGEST_RUN + 1)
     length = max(_SHORTEST_RUN, min(_LONGEST_RUN, len(requests) // (8 * count)))
     runs = [requests[start : start + length] for start in range(0, len(requests), length)]
     shares = [[request for run in runs[n::count] for request in run] for n in range(count)]
@@ -82,7 +82,10 @@ def map_patches(
     def work(git: subprocess.Popen[bytes], share: list[Request]) -> Iterator[tuple[str, bytes]]:
         for request, patch in _split(git, share):
             yield request.commit, digest(request.commit, patch)
-            ticks.write(b".")
+            if count > 1:
+                ticks.write(b".")
+            else:
+                advance(1)
 
     heard, told = os.pipe()
     with ExitStack() as stack, open(heard, "rb", 0) as listener:
@@ -91,7 +94,7 @@ def map_patches(
             for share in filter(None, shares):
                 git = stack.enter_context(_start(sandbox, share))
                 stack.callback(git.kill)
-                workers.append(stack.enter_context(Worker(partial(work, git, share))))
+                workers.append(stack.enter_context(Worker(partial(work, git, share), count > 1)))
         if meanwhile:
             meanwhile()
         while done := listener.read(1 << 16):

@@ -22,6 +22,7 @@ bare = true
 quotePath = false
 packedGitWindowSize = 16m
 packedGitLimit = 96m
+deltaBaseCacheLimit = 48m
 """
 
 

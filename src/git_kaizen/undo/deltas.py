@@ -25,35 +25,43 @@ _NEVER_TEXT = tuple(
 )
 
 
-def load_deltas(
-    sandbox: Sandbox,
-    cache: Cache,
-    commits: Sequence[Commit],
-    progress: Progress | None = None,
-    meanwhile: Callable[[], None] | None = None,
-) -> dict[str, Delta]:
-    """A commit whose trees cannot be read is left out. `meanwhile` runs while git does."""
-    cached = cache.get("delta", (commit.oid for commit in commits))
-    deltas = {oid: Delta.loads(cached.pop(oid)) for oid in list(cached)}
-    # A merge that brings one commit onto that commit's own parent makes the same change.
-    trees = {commit.oid: commit.tree for commit in commits}
-    alike: dict[tuple[str, ...], list[Commit]] = {}
-    for commit in commits:
-        if commit.oid not in deltas:
-            before = [trees.get(parent, parent) for parent in commit.parents[:1]]
-            alike.setdefault((commit.tree, *before), []).append(commit)
-    reader = _Reader(sandbox, [group[0] for group in alike.values()], progress)
-    reader.read(meanwhile)
-    fresh = {
-        commit.oid: reader.deltas[group[0].oid]
-        for group in alike.values()
-        if group[0].oid in reader.deltas
-        for commit in group
-    }
-    # A missing blob may yet be fetched.
-    whole = [oid for oid, delta in fresh.items() if all(f.state != MISSING for f in delta.files)]
-    cache.put("delta", ((oid, fresh[oid].dumps()) for oid in whole))
-    return deltas | fresh
+class Deltas:
+    """Those read so far, in `by_id`. A commit whose trees cannot be read is left out."""
+
+    def __init__(self, sandbox: Sandbox, cache: Cache) -> None:
+        self._sandbox, self._cache = sandbox, cache
+        self._fresh: list[str] = []
+        self.by_id: dict[str, Delta] = {}
+
+    def load(
+        self,
+        commits: Sequence[Commit],
+        progress: Progress | None = None,
+        meanwhile: Callable[[], None] | None = None,
+    ) -> None:
+        """`meanwhile` runs while git does."""
+        cached = self._cache.get("delta", (commit.oid for commit in commits))
+        self.by_id.update((oid, Delta.loads(cached.pop(oid))) for oid in list(cached))
+        # A merge that brings one commit onto that commit's own parent makes the same change.
+        trees = {commit.oid: commit.tree for commit in commits}
+        alike: dict[tuple[str, ...], list[Commit]] = {}
+        for commit in commits:
+            if commit.oid not in self.by_id:
+                before = [trees.get(parent, parent) for parent in commit.parents[:1]]
+                alike.setdefault((commit.tree, *before), []).append(commit)
+        reader = _Reader(self._sandbox, [group[0] for group in alike.values()], progress)
+        reader.read(meanwhile)
+        for group in alike.values():
+            if delta := reader.deltas.get(group[0].oid):
+                oids = [commit.oid for commit in group]
+                self.by_id.update(dict.fromkeys(oids, delta))
+                self._fresh += oids
+
+    def save(self) -> None:
+        """Cache the new ones, except where a missing blob may yet be fetched."""
+        fresh = ((oid, self.by_id[oid]) for oid in self._fresh)
+        whole = (pair for pair in fresh if all(file.state != MISSING for file in pair[1].files))
+        self._cache.put("delta", ((oid, delta.dumps()) for oid, delta in whole))
 
 
 class _Reader:

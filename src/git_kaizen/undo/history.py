@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -18,7 +19,7 @@ from git_kaizen.undo.changes import Changes
 from git_kaizen.undo.claims import read_claims
 from git_kaizen.undo.declared import DeclaredUndos, line_evidence
 from git_kaizen.undo.delta import MISSING, TOO_LARGE
-from git_kaizen.undo.deltas import MAX_PATCH_LINES, Progress, load_deltas
+from git_kaizen.undo.deltas import MAX_PATCH_LINES, Deltas, Progress
 from git_kaizen.undo.graph import Graph
 from git_kaizen.undo.naming import Naming, Rewrites, resolve_claims
 from git_kaizen.undo.pairs import Undo
@@ -26,7 +27,7 @@ from git_kaizen.undo.paths import sort_paths
 from git_kaizen.undo.silent import SilentUndos
 from git_kaizen.undo.status import Relands, SameHand, with_statuses
 from git_kaizen.undo.survival import Fate, Tracker
-from git_kaizen.workers import Worker, cores
+from git_kaizen.workers import Worker
 
 _NAMED_IN_A_WARNING = 3
 # Commits. With more, the worker's copy of the history would take too much memory.
@@ -62,14 +63,16 @@ class History:
         shallow, mainline = shallow_commits(repo), {step.oid for step in self.graph.mainline}
         own = [c for c in commits if len(c.parents) < 2 or c.oid in mainline]
         self._wanted = [commit for commit in own if commit.oid not in shallow]
-        deltas = load_deltas(sandbox, self._cache, self._wanted, progress, read_messages)
+        self._deltas = Deltas(sandbox, self._cache)
+        self._deltas.load(self._wanted, progress, read_messages)
         # A message can name a commit from before the window, or a merge off the first-parent line.
         if named := sorted(self._named() - {commit.oid for commit in own}):
             others = read_commits(repo, named, "--no-walk")
             self.commits |= {commit.oid: commit for commit in others}
             others = [commit for commit in others if commit.oid not in shallow]
             self._wanted += others
-            deltas |= load_deltas(sandbox, self._cache, others)
+            self._deltas.load(others)
+        deltas = self._deltas.by_id
         self._shallow = not shallow.isdisjoint(self.commits)
         paths = {file.path for delta in deltas.values() for file in delta.files}
         self.paths = sort_paths(sandbox, commits[0].tree, paths, config)
@@ -86,9 +89,12 @@ class History:
 
     def outcomes(self, same_hand: SameHand) -> tuple[list[Undo], list[Fate]]:
         """Every pair with its status, and the fate of each non-merge commit's lines, in order."""
-        if cores() == 1 or len(self._wanted) not in _WORTH_A_WORKER:
-            return self._undos(same_hand), [Fate(*row) for row in self._fates()]
-        with Worker(lambda: [self._fates()]) as tracker:
+
+        def beside() -> Iterator[list[tuple[Any, ...]]]:
+            self._deltas.save()
+            yield self._fates()
+
+        with Worker(beside, apart=len(self._wanted) in _WORTH_A_WORKER) as tracker:
             undos = self._undos(same_hand)
             return undos, [Fate(*row) for rows in tracker.results() for row in rows]
 
