@@ -138,6 +138,8 @@ class _Reader:
                     _as_utf8(e, reader, writer) if s == TEXT and e.path in doubtful else (s, e)
                     for s, e in sorted_out
                 ]
+                if doubtful and all(s == BINARY for s, e in sorted_out if e.path in doubtful):
+                    continue  # Git was right.
                 self._unread[oid] = [_draft(e).unread(s) for s, e in sorted_out if s != TEXT]
                 kept = [entry for state, entry in sorted_out if state == TEXT]
                 before = {_flat(e.path): (e.old_mode, e.old_id) for e in kept if e.old_id}
