@@ -70,6 +70,15 @@ def first_report(repo):
     return seconds(repo, [*REPORT, "--all"])
 
 
+def held_kilobytes(pid):
+    """Linux's proportional set size: a page that forked workers share counts once in all."""
+    try:
+        rollup = Path("/proc", pid, "smaps_rollup").read_text()
+    except (FileNotFoundError, ProcessLookupError):
+        return 0
+    return sum(int(row.split()[1]) for row in rollup.splitlines() if row.startswith("Pss:"))
+
+
 def peak_megabytes(repo):
     """The most that a first report and its gits hold at once, mapped packs included."""
     shutil.rmtree(repo / ".git/kaizen", ignore_errors=True)
@@ -77,9 +86,9 @@ def peak_megabytes(repo):
     report = subprocess.Popen([*REPORT, "--all"], cwd=repo, start_new_session=True, **quiet)
     peak = 0
     while report.poll() is None:
-        rows = subprocess.check_output(["ps", "-A", "-o", "pgid=,rss="], text=True).splitlines()
-        peak = max(peak, sum(int(r.split()[1]) for r in rows if int(r.split()[0]) == report.pid))
-        time.sleep(0.05)
+        group = subprocess.run(["pgrep", "-g", str(report.pid)], capture_output=True, text=True)
+        peak = max(peak, sum(map(held_kilobytes, group.stdout.split())))
+        time.sleep(0.1)
     assert report.returncode == 0
     return peak / 1024
 
@@ -92,7 +101,7 @@ def medians(ours, reference, rounds):
 
 def first(scratch, source):
     repo, log = history(scratch, source), ["git", "log", "-p", "-U0", "--no-merges"]
-    return medians(lambda: first_report(repo), lambda: seconds(repo, log), 3)
+    return medians(lambda: first_report(repo), lambda: seconds(repo, log), 5)
 
 
 def pydriller(scratch, source):

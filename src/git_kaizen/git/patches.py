@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import fcntl
 import os
+import signal
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -90,9 +91,10 @@ def map_patches(
     heard, told = os.pipe()
     with ExitStack() as stack, open(heard, "rb", 0) as listener:
         workers = []
-        with open(told, "wb", _SHORTEST_RUN) as ticks:
+        with open(told, "wb", _SHORTEST_RUN) as ticks, _uninterrupted():
             for share in filter(None, shares):
                 git = stack.enter_context(_start(sandbox, share))
+                stack.callback(git.wait)
                 stack.callback(git.kill)
                 workers.append(stack.enter_context(Worker(partial(work, git, share), count > 1)))
         if meanwhile:
@@ -101,6 +103,16 @@ def map_patches(
             advance(len(done))
         for worker in workers:
             yield from worker.results()
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Ctrl-C waits until each new process is known to the code that ends it."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _start(sandbox: Sandbox, share: Sequence[Request]) -> subprocess.Popen[bytes]:

@@ -59,7 +59,7 @@ class Work:
 
     @property
     def reverted(self) -> bool:
-        return any(undo.status == "counted" for undo in self.undos)
+        return bool(self.undos) and any(undo.status == "counted" for undo in self.undos)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
