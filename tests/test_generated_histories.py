@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from git_kaizen.git import patches
 from git_kaizen.git.process import Process
 from git_kaizen.metrics.analysis import analyse
 from git_kaizen.metrics.window import Query
@@ -49,7 +50,19 @@ def test_a_window_agrees_with_all_of_history(repo, seed):
     assert undos == {pair: status for pair, status in all_undos.items() if pair[1] in lines}
 
 
+def test_any_number_of_cores_gives_the_same_result(repo, monkeypatch):
+    GeneratedHistory(0, commits=700).write(repo.path)
+    found = []
+    for cores in (1, 5):
+        monkeypatch.setattr(patches, "cores", lambda count=cores: count)
+        shutil.rmtree(repo.path / ".git/kaizen", ignore_errors=True)
+        found.append(results(repo))
+    assert found[0] == found[1]
+    assert found[0][1].keys() == set(repo.git("rev-list", "--no-merges", "main").split())
+
+
 def test_the_number_of_processes_does_not_grow_with_history(tmp_path, monkeypatch):
+    monkeypatch.setattr(patches, "cores", lambda: 1)
     started, start, counts = [], Process.__init__, []
     monkeypatch.setattr(Process, "__init__", lambda *args: started.append(args) or start(*args))
     for commits in (20, 400):

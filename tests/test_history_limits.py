@@ -12,6 +12,7 @@ import pytest
 from git_kaizen.git.patches import MAX_FILE_BYTES
 from git_kaizen.undo.deltas import MAX_PATCH_LINES
 
+from generated import GeneratedHistory
 from scratch import numbered
 
 FIXED = ("--all", "--as-of", "2025-01-01")
@@ -123,19 +124,22 @@ def test_a_second_report_diffs_new_commits_only(repo, undone, tmp_path):
     assert asked.read_text().split() == [new, repo.git("rev-parse", "HEAD~"), "end"]
 
 
-def test_an_interrupt_leaves_no_child_process(repo, undone, tmp_path):
-    pid_file = tmp_path / "pid"
-    env = wrap_git(tmp_path, f'case "$*" in *diff-tree*) echo $$ >{pid_file}; exec sleep 60;; esac')
+@pytest.mark.parametrize("commits", [20, 300], ids=["one process", "forked workers"])
+def test_an_interrupt_leaves_no_child_process(repo, tmp_path, commits):
+    GeneratedHistory(0, commits).write(repo.path)
+    started = tmp_path / "started"
+    env = wrap_git(tmp_path, f'case "$*" in *diff-tree*) touch {started}; exec sleep 60;; esac')
     report = subprocess.Popen(
-        ["git-kaizen", "report"],
+        ["git-kaizen", "report", "--all"],
         cwd=repo.path,
         env=os.environ | env,
+        start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
-    while not (pid_file.exists() and pid_file.read_text()):
+    while not started.exists():
         assert report.poll() is None
         time.sleep(0.05)
     report.send_signal(signal.SIGINT)
     assert report.wait(30) == 130
     with pytest.raises(ProcessLookupError):
-        os.kill(int(pid_file.read_text()), 0)
+        os.killpg(report.pid, 0)

@@ -110,6 +110,21 @@ def test_a_three_way_merge_proves_a_revert_across_a_rename_and_drift(any_repo):
     assert pair(any_repo)["share"] == 1
 
 
+def test_a_three_way_merge_proves_a_revert_in_a_file_that_changed_since(repo, target):
+    repo.commit({"app.py": numbered("head", 3) + BASE + FEATURE, "docs/other.md": "words\n"})
+    repo.revert(target)
+    assert pair(repo)["evidence"] == ["message", "lines", "three_way"]
+
+
+def test_a_revert_that_spares_a_renamed_file_is_not_proved_whole(repo):
+    repo.commit({"app.py": BASE})
+    target = repo.commit({"app.py": BASE + FEATURE, "new.py": numbered("new", 5)})
+    repo.commit({"new.py": None, "lib/new.py": numbered("new", 5)})
+    repo.commit({"app.py": BASE}, f"This reverts commit {target}.")
+    assert pair(repo)["evidence"] == ["message", "lines"]
+    assert pair(repo)["share"] == pytest.approx(10 / 15, abs=0.001)
+
+
 def test_a_declared_revert_of_a_pure_rename_or_reformat_counts(any_repo):
     any_repo.commit({"app.py": BASE})
     renamed = any_repo.commit({"app.py": None, "main.py": BASE}, "Rename")
@@ -130,6 +145,20 @@ def test_reverting_a_merge_undoes_the_commits_it_brought_in(repo):
     later = repo.revert(merge, "-m1")
     assert repo.undos() == {(draft, later): "counted", (final, later): "counted"}
     assert len(repo.json("explain", merge)["reverts"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("message", "found"), [("Revert #1", True), ("Undo the slow part\n\nSee #1.", False)]
+)
+def test_a_number_that_several_forks_used_must_be_named_outright(repo, message, found):
+    repo.commit({"app.py": BASE})
+    for fork in ("ann", "bob"):
+        repo.git("checkout", "-qb", fork)
+        brought = repo.commit({f"{fork}.py": numbered(fork, 5)})
+        repo.git("checkout", "-q", "main")
+        repo.make("merge", "-q", "--no-ff", "-m", f"Merge pull request #1 from {fork}/fix", fork)
+    repo.commit({"bob.py": None}, message)
+    assert (pair(repo)["target"], "message" in pair(repo)["evidence"]) == (brought, found)
 
 
 def test_a_window_finds_a_target_from_long_before_it(repo, target):

@@ -7,6 +7,7 @@ import os
 import signal
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import IO, Any, NoReturn
 
 from git_kaizen.errors import KaizenError
@@ -15,6 +16,16 @@ from git_kaizen.errors import KaizenError
 def cores() -> int:
     usable = getattr(os, "sched_getaffinity", None)
     return len(usable(0)) if usable else os.cpu_count() or 1
+
+
+@contextmanager
+def shared(numbers: Iterable[int]) -> Iterator[Iterator[int]]:
+    """A queue for workers that start in the block: each number goes to whichever asks first."""
+    with tempfile.TemporaryFile() as file:
+        file.write(b"".join(number.to_bytes(8) for number in numbers))
+        file.seek(0)
+        # Forked processes share the position in a file.
+        yield map(int.from_bytes, iter(lambda: os.read(file.fileno(), 8), b""))
 
 
 class Worker:

@@ -2,28 +2,26 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import signal
-import subprocess
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
+from git_kaizen.git.process import Process
 from git_kaizen.git.sandbox import Sandbox
-from git_kaizen.workers import Worker, cores
+from git_kaizen.workers import Worker, cores, shared
 
 MAX_FILE_BYTES = 8 << 20
 MAX_PATCH_BYTES = 64 << 20
 _DIFF_TREE = ("diff-tree", "--stdin", "-r", "--root", "--always")
 _PATCH = ("-p", "-U0", "-M", "-l1000", "--full-index", "--no-prefix")
-# Neighbouring commits share delta bases, so each git gets runs of them.
-_SHORTEST_RUN, _LONGEST_RUN = 32, 128
+_THRESHOLD = ("-c", f"core.bigFileThreshold={MAX_FILE_BYTES}")
+# Neighbouring commits share delta bases, so a git gets runs of them.
+_RUN = 128
 _MOST_WORKERS = 8
-_CHUNK = 1 << 20
 # Git allocates and frees two whole files for each diff; glibc would return them to the kernel.
 _TUNING = {
     "GIT_FLUSH": "0",
@@ -49,7 +47,7 @@ class Request(NamedTuple):
         return cls(commit, f"{before} {after}", f"{before} {after}")
 
 
-# Git repeats a line that is no id. No line of a patch reads like this one, or like an id.
+# Git repeats a line that is no id, and flushes. No line of a patch reads like this or an id.
 _END = Request("", "end", "end")
 
 
@@ -73,15 +71,13 @@ def map_patches(
     """Each commit with what `digest` makes of its patch, which is None if it is too large.
 
     `digest` may run in other processes; `meanwhile` runs in this one. `advance` hears how many more
-    are done. A missing object ends a git, and the rest of its share is then left out.
+    are done. A missing object ends a git, and what it was asked for is then left out.
     """
-    count = min(cores(), _MOST_WORKERS, len(requests) // _LONGEST_RUN + 1)
-    length = max(_SHORTEST_RUN, min(_LONGEST_RUN, len(requests) // (8 * count)))
-    runs = [requests[start : start + length] for start in range(0, len(requests), length)]
-    shares = [[request for run in runs[n::count] for request in run] for n in range(count)]
+    runs = range(0, len(requests), _RUN)
+    count = min(cores(), _MOST_WORKERS, len(runs))
 
-    def work(git: subprocess.Popen[bytes], share: list[Request]) -> Iterator[tuple[str, bytes]]:
-        for request, patch in _split(git, share):
+    def work(git: Process) -> Iterator[tuple[str, bytes]]:
+        for request, patch in _patches(git, (requests[n : n + _RUN] for n in starts)):
             yield request.commit, digest(request.commit, patch)
             if count > 1:
                 ticks.write(b".")
@@ -90,13 +86,12 @@ def map_patches(
 
     heard, told = os.pipe()
     with ExitStack() as stack, open(heard, "rb", 0) as listener:
-        workers = []
-        with open(told, "wb", _SHORTEST_RUN) as ticks, _uninterrupted():
-            for share in filter(None, shares):
-                git = stack.enter_context(_start(sandbox, share))
-                stack.callback(git.wait)
-                stack.callback(git.kill)
-                workers.append(stack.enter_context(Worker(partial(work, git, share), count > 1)))
+        starts, workers = stack.enter_context(shared(runs)), []
+        with open(told, "wb", _RUN) as ticks, _uninterrupted():
+            for _ in range(count):
+                git = sandbox.start(*_THRESHOLD, *_DIFF_TREE, *_PATCH, env=_TUNING)
+                stack.enter_context(git)
+                workers.append(stack.enter_context(Worker(partial(work, git), count > 1)))
         if meanwhile:
             meanwhile()
         while done := listener.read(1 << 16):
@@ -115,44 +110,41 @@ def _uninterrupted() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _start(sandbox: Sandbox, share: Sequence[Request]) -> subprocess.Popen[bytes]:
-    with tempfile.TemporaryFile(dir=sandbox.path) as asked:
-        asked.write(_lines([*share, _END]))
-        asked.seek(0)
-        git = subprocess.Popen(
-            ["git", "-c", f"core.bigFileThreshold={MAX_FILE_BYTES}", *_DIFF_TREE, *_PATCH],
-            cwd=sandbox.path,
-            env=sandbox.env | _TUNING,
-            stdin=asked,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-        )
-    if git.stdout and (resize := getattr(fcntl, "F_SETPIPE_SZ", None)):
-        with suppress(OSError):
-            fcntl.fcntl(git.stdout, resize, _CHUNK)
-    return git
-
-
-def _split(
-    git: subprocess.Popen[bytes], share: list[Request]
+def _patches(
+    git: Process, runs: Iterator[Sequence[Request]]
 ) -> Iterator[tuple[Request, bytes | None]]:
-    assert git.stdout
-    buffer = bytearray()
-    for request, following in pairwise([*share, _END]):
-        boundary = f"\n{following.echo}\n".encode()
-        searched, too_large = 0, False
-        while (end := buffer.find(boundary, searched)) < 0:
-            if len(buffer) > MAX_PATCH_BYTES:
-                too_large = True
-                del buffer[: -len(boundary)]
-            searched = max(0, len(buffer) - len(boundary))
-            if not (data := git.stdout.read(_CHUNK // 4)):
+    """Git is asked for the next run before this one is read, so that it never waits."""
+    buffer, asked = bytearray(), list[Request]()
+    for run in chain(runs, [()]):
+        ahead = [*run, _END] if run else []
+        git.send(_lines(ahead), last=not ahead)
+        for request, following in pairwise(asked):
+            try:
+                patch = _take_until(f"\n{following.echo}\n".encode(), buffer, git)
+            except EOFError:
                 return
-            buffer += data
-        if not too_large and not buffer.startswith(request.echo.encode()):
-            return
-        yield request, None if too_large else bytes(buffer[:end])
-        del buffer[: end + 1]
+            if patch is not None and not patch.startswith(request.echo.encode()):
+                return
+            yield request, patch
+        if asked:
+            del buffer[: len(_END.echo) + 1]
+        asked = ahead
+
+
+def _take_until(boundary: bytes, buffer: bytearray, git: Process) -> bytes | None:
+    """Git's output before the boundary, or None if that is too much. The rest stays buffered."""
+    searched, too_large = 0, False
+    while (end := buffer.find(boundary, searched)) < 0:
+        if len(buffer) > MAX_PATCH_BYTES:
+            too_large = True
+            del buffer[: -len(boundary)]
+        searched = max(0, len(buffer) - len(boundary))
+        if not (data := git.read()):
+            raise EOFError
+        buffer += data
+    taken = None if too_large else bytes(memoryview(buffer)[:end])
+    del buffer[: end + 1]
+    return taken
 
 
 def list_entries(sandbox: Sandbox, requests: Sequence[Request]) -> dict[str, list[Entry]]:

@@ -102,9 +102,10 @@ def analyse(repo: Repository, query: Query, progress: Progress | None = None) ->
             for source in link.fields["sources"]:
                 rewrites[source].append(link.fields["commit"])
         history = History(repo, sandbox, window.tip.oid, window.since, config, rewrites, progress)
-        authorship = Authorship(repo, sandbox, config, records, history.commits)
-        undos, fates = history.outcomes(authorship.same_hand)
-        work = list(_work(history, authorship, undos, fates, window, config))
+        with history.following_lines() as fates:
+            authorship = Authorship(repo, sandbox, config, records, history.commits)
+            undos = history.undos(authorship.same_hand)
+            work = list(_work(history, authorship, undos, fates, window, config))
         sessions = _sessions(work, authorship.facts, history, window)
     return Analysis(
         window,
@@ -123,19 +124,28 @@ def _work(
     history: History,
     authorship: Authorship,
     undos: list[Undo],
-    fates: list[Fate],
+    fates: Iterator[Fate],
     window: Window,
     config: Config,
 ) -> Iterator[Work]:
     by_target = defaultdict(list)
     for undo in undos:
         by_target[undo.target.oid].append(undo)
-    for fate in fates:
-        oid, commit = fate.oid, history.commits[fate.oid]
-        paths = [file.path for file in history.changes.files(oid)]
-        yield Work(
+    # All that needs no fate comes first, while another core is still busy with those.
+    known = {
+        commit.oid: (
             commit,
             authorship.of(commit),
+            [f.path for f in history.changes.files(commit.oid)],
+        )
+        for commit in history.graph.commits
+        if len(commit.parents) < 2
+    }
+    for fate in fates:
+        commit, authors, paths = known.pop(oid := fate.oid)
+        yield Work(
+            commit,
+            authors,
             readable=oid in history.changes.deltas,
             touches_code=not history.paths.code.isdisjoint(paths),
             paths=tuple(map(os.fsdecode, paths)),

@@ -116,7 +116,9 @@ class DeclaredUndos:
         if known := self._cache.get("revert", [key]):
             return bool(known[key])
         sides = {"base": target.oid, "ours": later.parents[0], "theirs": target.parents[0]}
-        proof = self._merges.gives(later.oid, **sides)
+        files = [file for c in (target, later) for file in self._changes.deltas[c.oid].files]
+        paths = sorted({path for file in files for path in (file.old_path, file.new_path) if path})
+        proof = self._merges.gives(later.oid, **sides, paths=paths)
         if proof is not None:
             self._cache.put("revert", [(key, b"1" if proof else b"")])
         return bool(proof)

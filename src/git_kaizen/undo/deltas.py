@@ -100,7 +100,7 @@ class _Reader:
 
     def _parse(self, oid: str, patch: bytes | None) -> bytes:
         """Empty if the patch is too large."""
-        if patch is None or patch.count(b"\n") > MAX_PATCH_LINES:
+        if patch is None or (len(patch) > MAX_PATCH_LINES and patch.count(b"\n") > MAX_PATCH_LINES):
             return b""
         delta = parse_patch(patch, self._unread.get(oid, ()))
         if oid in self._unread:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -54,24 +55,24 @@ class History:
         self.graph = Graph(commits)
         self.commits = dict(self.graph.by_id)
         self._namings: dict[str, list[Naming]] = {}
-
-        def read_messages() -> None:
-            said = ((c.oid, read_claims(c.message)) for c in commits if len(c.parents) == 1)
-            claims = {oid: listed for oid, listed in said if listed}
-            self._namings = resolve_claims(repo, sandbox, self.graph, cut_short, claims, rewrites)
-
+        self._deltas = Deltas(sandbox, self._cache)
         shallow, mainline = shallow_commits(repo), {step.oid for step in self.graph.mainline}
         own = [c for c in commits if len(c.parents) < 2 or c.oid in mainline]
         self._wanted = [commit for commit in own if commit.oid not in shallow]
-        self._deltas = Deltas(sandbox, self._cache)
-        self._deltas.load(self._wanted, progress, read_messages)
-        # A message can name a commit from before the window, or a merge off the first-parent line.
-        if named := sorted(self._named() - {commit.oid for commit in own}):
-            others = read_commits(repo, named, "--no-walk")
-            self.commits |= {commit.oid: commit for commit in others}
-            others = [commit for commit in others if commit.oid not in shallow]
-            self._wanted += others
-            self._deltas.load(others)
+
+        def follow_messages() -> None:
+            said = ((c.oid, read_claims(c.message)) for c in commits if len(c.parents) == 1)
+            claims = {oid: listed for oid, listed in said if listed}
+            self._namings = resolve_claims(repo, sandbox, self.graph, cut_short, claims, rewrites)
+            # They can name a commit from before the window, or a merge off the first-parent line.
+            if named := sorted(self._named() - {commit.oid for commit in own}):
+                others = read_commits(repo, named, "--no-walk")
+                self.commits |= {commit.oid: commit for commit in others}
+                others = [commit for commit in others if commit.oid not in shallow]
+                self._wanted = self._wanted + others
+                self._deltas.load(others)
+
+        self._deltas.load(self._wanted, progress, meanwhile=follow_messages)
         deltas = self._deltas.by_id
         self._shallow = not shallow.isdisjoint(self.commits)
         paths = {file.path for delta in deltas.values() for file in delta.files}
@@ -87,18 +88,24 @@ class History:
             for oid in (candidate, *brought)
         }
 
-    def outcomes(self, same_hand: SameHand) -> tuple[list[Undo], list[Fate]]:
-        """Every pair with its status, and the fate of each non-merge commit's lines, in order."""
+    @contextmanager
+    def following_lines(self) -> Iterator[Iterator[Fate]]:
+        """The fate of each non-merge commit's lines, in order.
+
+        Another core works them out, so do what else there is to do before asking for the first.
+        """
 
         def beside() -> Iterator[list[tuple[Any, ...]]]:
             self._deltas.save()
-            yield self._fates()
+            period, follow_moves = self._config.survival_days * DAY, self._config.follow_moves
+            tracker = Tracker(self.changes, self.paths.left_out, period, follow_moves)
+            yield [(f.oid, f.landed, f.added, f.removals) for f in tracker.follow(self.graph)]
 
-        with Worker(beside, apart=len(self._wanted) in _WORTH_A_WORKER) as tracker:
-            undos = self._undos(same_hand)
-            return undos, [Fate(*row) for rows in tracker.results() for row in rows]
+        with Worker(beside, apart=len(self._wanted) in _WORTH_A_WORKER) as worker:
+            yield (Fate(*row) for rows in worker.results() for row in rows)
 
-    def _undos(self, same_hand: SameHand) -> list[Undo]:
+    def undos(self, same_hand: SameHand) -> list[Undo]:
+        """Every pair, with its status."""
         declared = DeclaredUndos(self.commits, self.changes, ThreeWay(self._sandbox), self._cache)
         silent = SilentUndos(self.graph, self.changes, self._horizon)
         relands = Relands(self.graph, self.changes)
@@ -125,11 +132,6 @@ class History:
             undos += own.values()
         reverts = self._declared_reverts(undos)
         return with_statuses(undos, relands.found, reverts, same_hand, self._horizon)
-
-    def _fates(self) -> list[tuple[Any, ...]]:
-        period, follow_moves = self._config.survival_days * DAY, self._config.follow_moves
-        tracker = Tracker(self.changes, self.paths.left_out, period, follow_moves)
-        return [(f.oid, f.landed, f.added, f.removals) for f in tracker.follow(self.graph)]
 
     def is_unread(self, oid: str) -> bool:
         """Whether the commit has lines that were skipped."""

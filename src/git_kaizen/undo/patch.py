@@ -91,7 +91,9 @@ def _read_hunks(draft: Draft, body: bytes, removed: list[bytes], added: list[byt
         taken, given = int(old_count or 1), int(new_count or 1)
         draft.hunks += int(line) - (taken > 0), taken, given
         spans.append((range(old, old := old + taken), range(new, new := new + given)))
-    body = body.translate(None, _WHITE_SPACE).replace(codecs.BOM_UTF8, b"")
+    body = body.translate(None, _WHITE_SPACE)
+    if not body.isascii():
+        body = body.replace(codecs.BOM_UTF8, b"")
     if old > len(removed):
         removed += _REMOVED.findall(body)
     if new > len(added):
