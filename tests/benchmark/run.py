@@ -106,7 +106,7 @@ def first(scratch, source):
 
 def pydriller(scratch, source):
     repo, reader = history(scratch, source, 2000), [sys.executable, "-c", READ_DIFFS]
-    return medians(lambda: first_report(repo), lambda: seconds(repo, reader), 3)
+    return medians(lambda: first_report(repo), lambda: seconds(repo, reader), 5)
 
 
 def repeated(scratch, source):

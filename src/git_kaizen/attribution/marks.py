@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from git_kaizen.attribution.author import BOT, UNATTRIBUTED, UNKNOWN, Author
 from git_kaizen.attribution.table import Table
@@ -53,10 +54,7 @@ class Marks:
             models.setdefault(tool, []).extend(filter(None, [model]))
             sessions.setdefault(tool, []).extend(filter(None, [session]))
         if not models:
-            by_bot = any(
-                map(_BOT.search, (commit.author_name.lower(), commit.author_email.lower()))
-            )
-            return [Author(BOT if by_bot else UNATTRIBUTED, "commit")]
+            return [_unmarked(commit.author_name, commit.author_email)]
         return [
             Author(tool, "commit", tool, model, session)
             for tool in models
@@ -64,13 +62,14 @@ class Marks:
             for session in _each_once(sessions[tool])
         ]
 
-    def _find(self, commit: Commit) -> Iterator[_Mark]:
+    def _find(self, commit: Commit) -> list[_Mark]:
         own = list(self._identity(commit.author_name, commit.author_email))
-        name, opening = commit.author_name.lower(), commit.message[:100].lower()
-        own += [(t, None, None) for suffix, t in self._suffixes.items() if name.endswith(suffix)]
-        own += [
-            (t, None, None) for prefix, t in self._prefixes.items() if opening.startswith(prefix)
-        ]
+        for suffix, tool in self._suffixes.items():
+            if commit.author_name.lower().endswith(suffix):
+                own.append((tool, None, None))
+        for prefix, tool in self._prefixes.items():
+            if commit.message[:100].lower().startswith(prefix):
+                own.append((tool, None, None))
         logs = []
         for start, rest in self._line.findall(commit.message):
             start, value = start.lower(), rest.strip()
@@ -87,9 +86,8 @@ class Marks:
                 own += self._identity(identity[1].strip(), identity[2])
             elif key != "co-authored-by":
                 own += self._helper(value, may_be_person=key == "assisted-by")
-        yield from own
         # That address is the platform's, whichever agent ran on it.
-        yield from ((own[0][0], None, session) for session in logs if own)
+        return own + [(own[0][0], None, session) for session in logs if own]
 
     def _identity(self, name: str, email: str) -> Iterator[_Mark]:
         if tool := self._emails.get(email.strip().lower()):
@@ -110,6 +108,12 @@ class Marks:
             yield self._aliases[slug], None, None
         else:
             yield from ((t, model, None) for t in self._models if (model := self._model(t, value)))
+
+
+@lru_cache(maxsize=4096)
+def _unmarked(name: str, email: str) -> Author:
+    by_bot = _BOT.search(name.lower()) or _BOT.search(email.lower())
+    return Author(BOT if by_bot else UNATTRIBUTED, "commit")
 
 
 def _each_once(values: list[str]) -> list[str | None]:

@@ -112,9 +112,9 @@ class _Index:
             ancestors = {c for c in found if c in position and self._graph.descends(oid, c)}
             newest = sorted(ancestors, key=position.__getitem__, reverse=True)[:_MOST_CANDIDATES]
             commits = [self._graph.by_id[c] for c in newest]
-            # Several merges bear one number where each fork counts its own pull requests.
-            shared = claim.kind == "number" and sum(len(c.parents) > 1 for c in commits) > 1
-            if commits and (claim.named or not shared):
+            # Merges repeat their words: each fork has its "pull request #1". Their diffs are huge.
+            vague = sum(len(commit.parents) > 1 for commit in commits) > 1
+            if commits and (claim.named or not vague):
                 candidates = {commit.oid: self._brought(commit) for commit in commits}
                 return Naming(how if claim.named else "mention", candidates)
         return None

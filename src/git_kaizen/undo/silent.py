@@ -62,9 +62,12 @@ class SilentUndos:
         met = [
             (self._recent[s ^ GAINED], lines) for s, lines in sides if s ^ GAINED in self._recent
         ]
-        if not declared and 2 * sum([len(lines) for _, lines in met]) <= size:
-            return []
-        known = sum([recent.count(lines) for recent, lines in met])
+        # For most commits the largest side alone shows that half of the lines reverse nothing.
+        known = sum([len(lines) for _, lines in met])
+        for recent, lines in sorted(met, key=lambda pair: -len(pair[1])):
+            if not declared and 2 * known <= size:
+                break
+            known -= len(lines) - recent.count(lines)
         if not declared and 2 * known <= size:
             return []
         suspects = self._suspects(here, met, known)
