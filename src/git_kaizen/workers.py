@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-import marshal
 import os
+import pickle
 import signal
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from typing import IO, Any, NoReturn
 
 from git_kaizen.errors import KaizenError
+
+_BATCH = 100
 
 
 def cores() -> int:
@@ -29,7 +32,7 @@ def shared(numbers: Iterable[int]) -> Iterator[Iterator[int]]:
 
 
 class Worker:
-    """Runs a job whose items are plain values. Leaving the `with` block ends it.
+    """Runs a job that gives items. Leaving the `with` block ends it.
 
     Threads would share one core. A process pool would have to pickle the job's input, and takes
     longer to start than a small report does. Unless `apart`, the job runs here, in `results`.
@@ -62,15 +65,16 @@ class Worker:
                 hint="check the free memory and temporary space; KAIZEN_DEBUG=1 shows more",
             )
         self._items.seek(0)
-        while size := int.from_bytes(self._items.read(8)):
-            yield marshal.loads(self._items.read(size))
+        while self._items.peek(1):
+            yield from pickle.load(self._items)
 
 
 def _serve(job: Callable[[], Iterable[Any]], items: IO[bytes]) -> NoReturn:
     status = 1
     try:
-        for data in map(marshal.dumps, job()):
-            items.write(len(data).to_bytes(8) + data)
+        given = iter(job())
+        while batch := list(islice(given, _BATCH)):
+            pickle.dump(batch, items)
         items.flush()
         status = 0
     except Exception:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from git_kaizen.attribution.author import Author, session_ids
 from git_kaizen.attribution.authorship import Authorship, SessionFacts
@@ -53,9 +53,9 @@ class Work:
     readable: bool
     touches_code: bool
     paths: tuple[str, ...]
-    undos: tuple[Undo, ...]
     matured: bool
     lines: Lines
+    undos: tuple[Undo, ...] = ()
 
     @property
     def reverted(self) -> bool:
@@ -102,10 +102,11 @@ def analyse(repo: Repository, query: Query, progress: Progress | None = None) ->
             for source in link.fields["sources"]:
                 rewrites[source].append(link.fields["commit"])
         history = History(repo, sandbox, window.tip.oid, window.since, config, rewrites, progress)
-        with history.following_lines() as fates:
-            authorship = Authorship(repo, sandbox, config, records, history.commits)
-            undos = history.undos(authorship.same_hand)
-            work = list(_work(history, authorship, undos, fates, window, config))
+        authorship = Authorship(repo, sandbox, config, records, history.commits)
+        with history.finding_undos(authorship.same_hand) as found:
+            work = list(_work(history, authorship, window, config))
+            undos = list(found)
+        work = _with_undos(work, undos)
         sessions = _sessions(work, authorship.facts, history, window)
     return Analysis(
         window,
@@ -121,38 +122,30 @@ def analyse(repo: Repository, query: Query, progress: Progress | None = None) ->
 
 
 def _work(
-    history: History,
-    authorship: Authorship,
-    undos: list[Undo],
-    fates: Iterator[Fate],
-    window: Window,
-    config: Config,
+    history: History, authorship: Authorship, window: Window, config: Config
 ) -> Iterator[Work]:
-    by_target = defaultdict(list)
-    for undo in undos:
-        by_target[undo.target.oid].append(undo)
-    # All that needs no fate comes first, while another core is still busy with those.
-    known = {
-        commit.oid: (
-            commit,
-            authorship.of(commit),
-            [f.path for f in history.changes.files(commit.oid)],
-        )
-        for commit in history.graph.commits
-        if len(commit.parents) < 2
-    }
-    for fate in fates:
-        commit, authors, paths = known.pop(oid := fate.oid)
+    for fate in history.fates():
+        oid, commit = fate.oid, history.commits[fate.oid]
+        paths = [file.path for file in history.changes.files(oid)]
         yield Work(
             commit,
-            authors,
+            authorship.of(commit),
             readable=oid in history.changes.deltas,
             touches_code=not history.paths.code.isdisjoint(paths),
             paths=tuple(map(os.fsdecode, paths)),
-            undos=tuple(by_target.get(oid, ())),
             matured=window.as_of - commit.time >= config.revert_horizon_days * DAY,
             lines=_lines(fate, history, authorship, config.survival_days * DAY, window.as_of),
         )
+
+
+def _with_undos(work: list[Work], undos: list[Undo]) -> list[Work]:
+    against = defaultdict(list)
+    for undo in undos:
+        against[undo.target.oid].append(undo)
+    return [
+        replace(item, undos=tuple(own)) if (own := against.get(item.commit.oid)) else item
+        for item in work
+    ]
 
 
 def _lines(

@@ -6,7 +6,6 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
 
 from git_kaizen.config import Config
 from git_kaizen.git.commits import Commit, read_commits, read_history, shallow_commits
@@ -89,23 +88,22 @@ class History:
         }
 
     @contextmanager
-    def following_lines(self) -> Iterator[Iterator[Fate]]:
-        """The fate of each non-merge commit's lines, in order.
+    def finding_undos(self, same_hand: SameHand) -> Iterator[Iterator[Undo]]:
+        """Every pair with its status. Another core looks for them, so ask for them last."""
 
-        Another core works them out, so do what else there is to do before asking for the first.
-        """
-
-        def beside() -> Iterator[list[tuple[Any, ...]]]:
+        def beside() -> list[Undo]:
             self._deltas.save()
-            period, follow_moves = self._config.survival_days * DAY, self._config.follow_moves
-            tracker = Tracker(self.changes, self.paths.left_out, period, follow_moves)
-            yield [(f.oid, f.landed, f.added, f.removals) for f in tracker.follow(self.graph)]
+            return self._undos(same_hand)
 
         with Worker(beside, apart=len(self._wanted) in _WORTH_A_WORKER) as worker:
-            yield (Fate(*row) for rows in worker.results() for row in rows)
+            yield worker.results()
 
-    def undos(self, same_hand: SameHand) -> list[Undo]:
-        """Every pair, with its status."""
+    def fates(self) -> list[Fate]:
+        """Of each non-merge commit's lines, in the graph's order."""
+        period, follow_moves = self._config.survival_days * DAY, self._config.follow_moves
+        return Tracker(self.changes, self.paths.left_out, period, follow_moves).follow(self.graph)
+
+    def _undos(self, same_hand: SameHand) -> list[Undo]:
         declared = DeclaredUndos(self.commits, self.changes, ThreeWay(self._sandbox), self._cache)
         silent = SilentUndos(self.graph, self.changes, self._horizon)
         relands = Relands(self.graph, self.changes)

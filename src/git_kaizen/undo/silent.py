@@ -64,10 +64,10 @@ class SilentUndos:
         ]
         # For most commits the largest side alone shows that half of the lines reverse nothing.
         known = sum([len(lines) for _, lines in met])
-        for recent, lines in sorted(met, key=lambda pair: -len(pair[1])):
+        for recent, hashes in sorted(met, key=lambda pair: -len(pair[1])):
             if not declared and 2 * known <= size:
                 break
-            known -= len(lines) - recent.count(lines)
+            known -= len(hashes) - recent.count(hashes)
         if not declared and 2 * known <= size:
             return []
         suspects = self._suspects(here, met, known)
