@@ -22,6 +22,8 @@ _THRESHOLD = ("-c", f"core.bigFileThreshold={MAX_FILE_BYTES}")
 # Neighbouring commits share delta bases, so a git gets runs of them.
 _RUN = 128
 _MOST_WORKERS = 8
+# On a history this long a git and its reader hold about 200 MB, and a report keeps under 1 GB.
+_LONG_HISTORY, _MOST_WORKERS_ON_LONG = 20_000, 3
 # Git allocates and frees two whole files for each diff; glibc would return them to the kernel.
 _TUNING = {
     "GIT_FLUSH": "0",
@@ -74,7 +76,8 @@ def map_patches(
     are done. A missing object ends a git, and what it was asked for is then left out.
     """
     runs = range(0, len(requests), _RUN)
-    count = min(cores(), _MOST_WORKERS, len(runs))
+    most = _MOST_WORKERS if len(requests) < _LONG_HISTORY else _MOST_WORKERS_ON_LONG
+    count = min(cores(), most, len(runs))
 
     def work(git: Process) -> Iterator[tuple[str, bytes]]:
         for request, patch in _patches(git, (requests[n : n + _RUN] for n in starts)):
