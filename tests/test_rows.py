@@ -1,6 +1,7 @@
 import codecs
 import io
 import json
+import os
 
 import pytest
 from hypothesis import given, settings
@@ -44,6 +45,16 @@ SAVED = {
 @pytest.mark.parametrize("how", SAVED)
 def test_a_ledger_reads_the_same_however_it_was_saved(how):
     assert [(row.fields, row.fault) for row in read(SAVED[how])] == [(row, "") for row in RUNS]
+
+
+@pytest.mark.parametrize("held", [10, 1 << 20])
+def test_a_pipe_reads_like_a_file_whether_or_not_it_fits_in_memory(held, monkeypatch):
+    monkeypatch.setattr("git_kaizen.interop.rows._MOST_BYTES_HELD", held)
+    source, sink = os.pipe()
+    with open(sink, "wb") as writer:
+        writer.write(SAVED["PowerShell"])
+    with open(source, "rb") as pipe:
+        assert [row.fields for row in json_rows(decoded_lines(pipe, "pipe"))] == RUNS
 
 
 def test_a_row_has_the_line_that_it_begins_on():

@@ -5,16 +5,19 @@ from __future__ import annotations
 import io
 import json
 import re
+import shutil
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from git_kaizen.errors import BadInput
 from git_kaizen.text import encoding_of
 
 STDIN = "standard input"
 
+_MOST_BYTES_HELD = 8 << 20
 _DECODER = json.JSONDecoder()
 _BETWEEN_ROWS = re.compile(r"[\s,\ufeff\x1e]*")
 _UNDECODED = re.compile("[\udc80-\udcff]")
@@ -48,10 +51,14 @@ def read_lines(path: Path | None) -> Iterator[str]:
         ) from None
 
 
-def decoded_lines(stream: BinaryIO, source: str) -> Iterator[str]:
+def decoded_lines(stream: IO[bytes], source: str) -> Iterator[str]:
     """Bytes that are no UTF-8 become lone surrogates, so that only their row is at fault."""
     if not stream.seekable():
-        stream = io.BytesIO(stream.read())
+        with tempfile.SpooledTemporaryFile(_MOST_BYTES_HELD) as copy:
+            shutil.copyfileobj(stream, copy)
+            copy.seek(0)
+            yield from decoded_lines(copy, source)
+        return
     start = stream.read(4)
     stream.seek(-len(start), io.SEEK_CUR)
     try:
