@@ -110,7 +110,7 @@ def test_an_empty_window_and_the_users_plot_settings_do_no_harm(repo):
     repo.commit({"matplotlibrc": "text.usetex: True\nsvg.fonttype: path\n"})
     assert "</text>" in repo.kaizen("report", "--format", "html").stdout
     empty = repo.kaizen("report", "--format", "html", "--since", "2025-01-01").stdout
-    assert "No commit is in this window" in empty
+    assert "No commit in this window can be scored" in empty
 
 
 @pytest.mark.parametrize("kind", ["demo", "long names"])

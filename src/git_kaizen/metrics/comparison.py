@@ -34,8 +34,10 @@ def finding(groups: Matured) -> str:
     supported = [text for metric in _CLAIMS if (text := _clearest(rivals, metric))]
     if supported:
         return f"On matured work, {', and '.join(supported)}; {_CAVEAT}"
+    if not working:
+        return "No commit in this window can be scored, so there is nothing to compare."
     if len(rivals) < 2:
-        lone = "There is only one group to score" if working else "No commit is in this window"
+        lone = "There is only one group to score"
         return f"{lone}, so the figures show what was undone but compare nothing; {_CAVEAT}"
     return f"The intervals support no difference between the groups: {_need(rivals)}; {_CAVEAT}"
 
