@@ -6,9 +6,10 @@ from git_kaizen.errors import BadInput, KaizenError
 from git_kaizen.git.objects import FILE, FOLDER, ObjectWriter
 from git_kaizen.records import encode, new_record
 from git_kaizen.store import append as appending
-from git_kaizen.store import merge, read
-from git_kaizen.store.append import FULL_NOTE_BYTES, MAX_NOTE_LINES, append
+from git_kaizen.store import merge, notes, read
+from git_kaizen.store.append import append
 from git_kaizen.store.checkup import problems
+from git_kaizen.store.notes import FULL_NOTE_BYTES, MAX_NOTE_LINES
 from git_kaizen.store.read import collect, read_records
 
 from hub import NOTES, Hub, ids, sync, watch
@@ -83,7 +84,7 @@ PLANTED = {
 
 @pytest.mark.parametrize("name", PLANTED)
 def test_clones_agree_and_keep_their_records(hub, name, monkeypatch):
-    for module in (appending, read):
+    for module in (appending, notes, read):
         monkeypatch.setattr(module, "MAX_NOTE_BYTES", NOTE_LIMIT)
     early, late = hub.member("early"), hub.member("late")
     written = {early.record("commit")["id"]}

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 from git_kaizen.capture.install import Hooks
 from git_kaizen.records import encode, encode_texts
-from git_kaizen.store.append import NOTES_REF
+from git_kaizen.store.notes import NOTES_REF
 
 from scratch import Repo
 

@@ -10,8 +10,9 @@ import pytest
 from git_kaizen.git.process import Process
 from git_kaizen.records import encode, new_record
 from git_kaizen.store import spool
-from git_kaizen.store.append import FULL_NOTE_BYTES, NOTES_REF, append, flush, write_notes
+from git_kaizen.store.append import append, flush, write_notes
 from git_kaizen.store.lock import Lock
+from git_kaizen.store.notes import FULL_NOTE_BYTES, NOTES_REF
 from git_kaizen.store.read import collect, read_records
 
 from scratch import START, Repo

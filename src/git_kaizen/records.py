@@ -7,9 +7,12 @@ import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from json import JSONEncoder
     from typing import Any
 
 VERSION = 1
+# Made at its first use, and kept: making one takes longer than encoding a record.
+_encoder: JSONEncoder | None = None
 
 
 def timestamp(seconds: float | None = None) -> str:
@@ -28,11 +31,16 @@ def new_record(kind: str, /, **fields: Any) -> dict[str, Any]:
     return envelope | {name: value for name, value in fields.items() if value is not None}
 
 
-def encode(record: dict[str, Any]) -> bytes:
+def encode(value: Any) -> bytes:
     """One ASCII line with sorted keys, without its line ending."""
-    import json
+    global _encoder
+    if _encoder is None:
+        from json import JSONEncoder
 
-    return json.dumps(record, sort_keys=True, separators=(",", ":"), allow_nan=False).encode()
+        _encoder = JSONEncoder(
+            sort_keys=True, separators=(",", ":"), allow_nan=False, check_circular=False
+        )
+    return _encoder.encode(value).encode()
 
 
 def encode_texts(value: dict[str, Any] | str | int) -> str:

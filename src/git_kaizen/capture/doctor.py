@@ -14,11 +14,12 @@ from git_kaizen.capture.hook import PROBE_ANSWER
 from git_kaizen.capture.install import SWITCHED_OFF, Hooks, Route
 from git_kaizen.capture.shims import outdated_shims, shim_call, shim_folder
 from git_kaizen.errors import BadInput, KaizenError
-from git_kaizen.git.branches import is_shallow
+from git_kaizen.git.commits import shallow_commits
 from git_kaizen.git.repository import Repository
 from git_kaizen.store import checkup, spool
-from git_kaizen.store.append import NOTES_REF, break_stale_lock, flush
+from git_kaizen.store.append import break_stale_lock, flush
 from git_kaizen.store.checkup import Problem
+from git_kaizen.store.notes import NOTES_REF
 from git_kaizen.store.read import read_records
 
 _FIX = "run `git kaizen doctor --fix`"
@@ -145,7 +146,7 @@ def _spool(repo: Repository) -> Iterator[Problem]:
 
 
 def _history(repo: Repository) -> Iterator[Problem]:
-    if is_shallow(repo):
+    if shallow_commits(repo):
         cause = "the history is shallow, so older commits and their undos are unseen"
         yield Problem("shallow", cause, "run `git fetch --unshallow`")
     if (

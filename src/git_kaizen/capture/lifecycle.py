@@ -21,10 +21,11 @@ from git_kaizen.store import spool, staging
 from git_kaizen.store.append import flush
 from git_kaizen.store.lock import Lock
 from git_kaizen.store.placement import newest_commit
+from git_kaizen.text import DAY
 
 # Well inside the three seconds that the agent allows. After it, records wait in the spool.
 _PATIENCE = 0.5
-_FORGET_AFTER = 30 * 86_400
+_FORGET_AFTER = 30 * DAY
 _REPORT_DENIALS = ("claude", "cursor")
 
 

@@ -11,7 +11,7 @@ import click
 
 from git_kaizen.cli.output import json_option, print_json, say, warn
 from git_kaizen.cli.repositories import Repositories, repository_options
-from git_kaizen.cli.selection import as_of_option, branch_option
+from git_kaizen.cli.selection import as_of_option, branch_option, window_start
 from git_kaizen.errors import BadInput
 from git_kaizen.metrics.window import Query
 from git_kaizen.reports.figures import plural
@@ -47,8 +47,7 @@ def dump(
     Each repository gets its own partition, `DIR/TABLE/repo=NAME/`, which replaces its last one
     and leaves the others alone. Needs DuckDB, which the `dump` extra installs.
     """
-    if everything and since is not None:
-        raise BadInput("--all and --since contradict each other", hint="give one of them")
+    query = Query(branch, window_start(since, everything, None), as_of)
     if name is not None and (not name.strip() or len(repositories.paths) > 1):
         raise BadInput("--name takes one name for one repository", "dump each with its own --name")
     if not importlib.util.find_spec("duckdb"):
@@ -59,7 +58,7 @@ def dump(
         )
     from git_kaizen.reports.parquet import write_tables
 
-    pool = repositories.read(Query(branch, since, as_of))
+    pool = repositories.read(query)
     analyses = {name or own: analysis for own, analysis in sorted(pool.analyses.items())}
     warnings = pool.warnings + [f"{n}: {w}" for n, one in analyses.items() for w in one.warnings]
     warn(warnings)

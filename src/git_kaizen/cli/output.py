@@ -8,7 +8,6 @@ from typing import Any
 
 import click
 
-from git_kaizen.errors import KaizenError
 from git_kaizen.reports.plain import plain
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
@@ -30,12 +29,6 @@ def say(line: str = "") -> None:
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
         click.echo(f"warning: {plain(warning)}", err=True)
-
-
-def warn_if_delayed(delay: KaizenError | None) -> None:
-    """For the result of `store.append`."""
-    if delay:
-        warn([f"stored, but waiting in the spool: {delay}; {delay.hint}"])
 
 
 def print_error(cause: str, hint: str) -> None:

@@ -45,12 +45,16 @@ def query_options(command: Callable[..., Any]) -> Callable[..., Any]:
     def with_query(
         since: str | None, everything: bool, as_of: str | None, branch: str, **others: Any
     ) -> Any:
-        if everything and since is not None:
-            raise BadInput("--all and --since contradict each other", hint="give one of them")
-        start = None if everything else DEFAULT_SPAN if since is None else since
+        start = window_start(since, everything, DEFAULT_SPAN)
         return command(query=Query(branch, start, as_of), **others)
 
     return with_query
+
+
+def window_start(since: str | None, everything: bool, default: str | None) -> str | None:
+    if everything and since is not None:
+        raise BadInput("--all and --since contradict each other", hint="give one of them")
+    return None if everything else default if since is None else since
 
 
 def read_analysis(query: Query, repo: Repository | None = None) -> Analysis:

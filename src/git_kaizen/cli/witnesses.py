@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from git_kaizen.capture.identity import identify
-from git_kaizen.cli.output import json_option, print_json, say, warn, warn_if_delayed
+from git_kaizen.cli.output import json_option, print_json, say, warn
 from git_kaizen.cli.selection import query_options, read_analysis
 from git_kaizen.errors import BadInput
 from git_kaizen.git.repository import Repository
@@ -19,7 +19,7 @@ from git_kaizen.metrics.window import Query
 from git_kaizen.records import new_record, timestamp
 from git_kaizen.reports import figures
 from git_kaizen.reports.figures import wrapped
-from git_kaizen.store.append import append
+from git_kaizen.store.append import append, delay_warnings
 from git_kaizen.store.lines import EVENT_TYPES, VERDICTS
 from git_kaizen.store.placement import newest_commit
 from git_kaizen.store.read import read_records
@@ -108,7 +108,7 @@ def review(
 def _store(
     repo: Repository, record: dict[str, Any], text: str, warnings: list[str], as_json: bool
 ) -> None:
-    warn_if_delayed(append(repo, [record], newest_commit(repo, record["session_id"])))
+    warn(delay_warnings(append(repo, [record], newest_commit(repo, record["session_id"]))))
     warn(warnings)
     if as_json:
         print_json({"warnings": warnings, "record": record})

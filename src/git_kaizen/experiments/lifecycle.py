@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from git_kaizen.errors import BadInput
 from git_kaizen.experiments.plan import Plan
@@ -18,7 +18,7 @@ from git_kaizen.experiments.registry import (
 )
 from git_kaizen.git.repository import Repository
 from git_kaizen.metrics.analysis import Analysis
-from git_kaizen.store.append import append
+from git_kaizen.store.append import append, delay_warnings
 from git_kaizen.store.lock import Lock
 from git_kaizen.store.read import read_records
 
@@ -42,7 +42,7 @@ def register(
         )
     moment = time.time()
     record = experiment_record(plan, forecast.baseline, moment)
-    warnings += _store(repo, record)
+    warnings += delay_warnings(append(repo, [record]))
     return Registered(Experiment(plan, moment, forecast.baseline, record["id"]), forecast, warnings)
 
 
@@ -67,10 +67,5 @@ def evaluate(
         decision = replace(decision, time=now)
     with Lock(repo, _PATIENCE, "experiments"):
         stored = read_registry(read_records(repo)).find(experiment.plan.id).decision
-        warnings = [] if stored else _store(repo, decision_record(experiment, decision))
-    return decided(replace(experiment, decision=stored or decision)), warnings
-
-
-def _store(repo: Repository, record: dict[str, Any]) -> list[str]:
-    delay = append(repo, [record])
-    return [f"the {record['kind']} waits in the spool: {delay}; {delay.hint}"] if delay else []
+        delay = None if stored else append(repo, [decision_record(experiment, decision)])
+    return decided(replace(experiment, decision=stored or decision)), delay_warnings(delay)

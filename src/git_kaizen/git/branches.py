@@ -113,10 +113,6 @@ def guess_trunk(heads: dict[str, str], remote: str | None) -> str | None:
     return next((heads[name] for name in [*theirs, *ours, "HEAD"] if name in heads), None)
 
 
-def is_shallow(repo: Repository) -> bool:
-    return repo.run("rev-parse", "--is-shallow-repository").strip() == b"true"
-
-
 def unreferenced_descendants(repo: Repository, commits: Sequence[str]) -> set[str]:
     """Searches every object, so it also finds the tips of deleted branches."""
     scan = ("cat-file", "--batch-all-objects", "--unordered", "--buffer")

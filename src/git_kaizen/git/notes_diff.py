@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
 from dataclasses import dataclass
 
 from git_kaizen.git.objects import FILE, FOLDER, Object, ObjectReader
 from git_kaizen.git.process import failure
-from git_kaizen.git.promisor import without_promises
-from git_kaizen.git.repository import Repository
 
 _HEX = re.compile(b"[0-9a-f]+")
 
@@ -59,17 +56,6 @@ def compare_notes(
                     opened[1].add(other[digits])
         level = below
     return Difference(found.ours - found.theirs, found.theirs - found.ours, found.regular)
-
-
-def object_sizes(repo: Repository, ids: Collection[str]) -> dict[str, int]:
-    """For those that this clone has."""
-    if not ids:
-        return {}
-    wanted = "".join(f"{oid}\n" for oid in ids).encode()
-    with without_promises(repo) as objects:
-        rows = objects.run("cat-file", "--batch-check=%(objectname) %(objectsize)", stdin=wanted)
-    answers = (row.split() for row in rows.decode().split("\n")[:-1])
-    return {oid: int(size) for oid, size in answers if size.isdigit()}
 
 
 def _split(

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     # Name to mode and id.
     Tree = dict[bytes, tuple[bytes, str]]
 
-FILE, FOLDER = b"100644", b"40000"
+FILE, FOLDER, SUBMODULE = b"100644", b"40000", b"160000"
 _PACK_TYPES = {b"commit": 1, b"tree": 2, b"blob": 3}
 _MOST_LOOSE_OBJECTS = 100
 _IDENTITY = b"git kaizen <git-kaizen@localhost>"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import glob
+from collections.abc import Collection
 from contextlib import AbstractContextManager, nullcontext
 
 from git_kaizen.git.repository import Repository
@@ -15,3 +16,11 @@ def without_promises(repo: Repository) -> AbstractContextManager[Repository]:
     from git_kaizen.git.sandbox import Sandbox
 
     return Sandbox(repo)
+
+
+def object_sizes(repo: Repository, ids: Collection[str]) -> dict[str, int]:
+    """For those that this clone has."""
+    if not ids:
+        return {}
+    with without_promises(repo) as objects:
+        return objects.sizes(ids)

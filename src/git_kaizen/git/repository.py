@@ -7,6 +7,10 @@ import os
 from git_kaizen.errors import BadInput
 from git_kaizen.git.process import Process, failure
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
 # What a hook inherits, and what would point git at another repository than the one named.
 _LOCATION = (
     "GIT_DIR",
@@ -101,12 +105,22 @@ class Repository:
             hint="name a branch, tag or commit of this clone; `git branch --all` lists branches",
         )
 
+    def is_ancestor(self, old: str, new: str) -> bool:
+        return not self.attempt("merge-base", "--is-ancestor", old, new).status
+
     def refs(self, *patterns: str) -> dict[str, str]:
         """Name to id, for the refs that match `git for-each-ref` patterns."""
         listing = os.fsdecode(
             self.run("for-each-ref", "--format=%(refname) %(objectname)", *patterns)
         )
         return dict(line.split(" ") for line in listing.split("\n")[:-1])
+
+    def sizes(self, names: Iterable[str]) -> dict[str, int]:
+        """The size of each of the named objects that is present. See also `object_sizes`."""
+        asked = list(names)
+        query = ("cat-file", "--batch-check=%(objectsize)", "--buffer")
+        rows = self.run(*query, stdin="".join(f"{n}\n" for n in asked).encode()).split(b"\n")
+        return {name: int(row) for name, row in zip(asked, rows, strict=False) if row.isdigit()}
 
 
 def _finish(process: Process, stdin: bytes = b"") -> Result:

@@ -9,7 +9,6 @@ from __future__ import annotations
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable
 from pathlib import Path
 
 from git_kaizen.git.process import Process
@@ -66,10 +65,3 @@ class Sandbox(Repository):
         timeout: float | None = None,
     ) -> Process:
         return Process(["-C", self.git_dir, *args], self.env | (env or {}), timeout)
-
-    def sizes(self, names: Iterable[str]) -> dict[str, int]:
-        """The size of each of the named objects that is present."""
-        asked = list(names)
-        query = ("cat-file", "--batch-check=%(objectsize)", "--buffer")
-        rows = self.run(*query, stdin="".join(f"{n}\n" for n in asked).encode()).split(b"\n")
-        return {name: int(row) for name, row in zip(asked, rows, strict=False) if row.isdigit()}

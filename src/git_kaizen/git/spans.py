@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from itertools import groupby
 from typing import NamedTuple
 
-from git_kaizen.git.objects import ObjectWriter
+from git_kaizen.git.objects import SUBMODULE, ObjectWriter
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.git.three_way import ThreeWay
 
@@ -18,7 +18,6 @@ _DIFF = ("-c", "core.bigFileThreshold=8m", "diff-tree", "--stdin", "-r", "--alwa
 _PATCH = ("-p", "-U1", "-M", "-l1000", "--full-index", "--diff-algorithm=myers")
 _POSITIONAL = (b"@@", b"index ", b"similarity ")
 _COMMIT = re.compile(b"[0-9a-f]{40,64}")
-_SUBMODULE = b"160000"
 
 
 class Span(NamedTuple):
@@ -138,7 +137,7 @@ def _outline(changes: list[tuple[bytes, bytes]]) -> Outline:
     for _, field in changes:
         old_mode, new_mode, old, new, _ = field[1:].split()
         sides = ((old_mode, old), (new_mode, new))
-        blobs += [oid.decode() for mode, oid in sides if mode != _SUBMODULE and oid.strip(b"0")]
+        blobs += [oid.decode() for mode, oid in sides if mode != SUBMODULE and oid.strip(b"0")]
     return Outline(
         _digest(path for path, _ in changes),
         _digest(path + field for path, field in changes),

@@ -10,8 +10,8 @@ from functools import lru_cache
 from typing import Any
 
 from git_kaizen.errors import BadInput
-from git_kaizen.records import timestamp
-from git_kaizen.store.executions import is_plain_name, spell
+from git_kaizen.records import encode, timestamp
+from git_kaizen.store.executions import is_plain_name
 from git_kaizen.store.lines import MAX_DEPTH, MAX_LINE_BYTES, is_too_deep
 from git_kaizen.text import parse_time
 
@@ -68,13 +68,13 @@ def check_execution(fields: dict[str, Any]) -> tuple[float, bytes]:
 def checked_line(fields: dict[str, Any]) -> bytes:
     """The fields as a line that every reader of the notes will accept."""
     try:
-        line = spell(fields)
+        line = encode(fields)
     except RecursionError:
         raise Invalid(f"nested deeper than {MAX_DEPTH - 1} levels") from None
     except (ValueError, TypeError):
         raise Invalid(next(_not_json(fields, ""), "its keys must be text")) from None
     if len(line) > MAX_LINE_BYTES - _ENVELOPE_BYTES:
-        largest = max(fields, key=lambda name: len(spell(fields[name])))
+        largest = max(fields, key=lambda name: len(encode(fields[name])))
         raise Invalid(f"`{largest}` makes the record larger than {MAX_LINE_BYTES >> 20} MiB")
     # A field that moves under `given` sinks by one level.
     if len(line) > 2 * MAX_DEPTH and is_too_deep(b"[" + line):

@@ -11,9 +11,9 @@ from git_kaizen.git.repository import Repository
 from git_kaizen.interop import views
 from git_kaizen.interop.checks import Invalid, check_execution
 from git_kaizen.interop.secrets import find_secrets, secret_warning
-from git_kaizen.records import new_record, timestamp
+from git_kaizen.records import encode, new_record, timestamp
 from git_kaizen.store import staging
-from git_kaizen.store.executions import Execution, as_record, spell
+from git_kaizen.store.executions import Execution, as_record
 from git_kaizen.store.placement import newest_commit
 
 
@@ -59,6 +59,6 @@ def record_execution(
     target = claim.get("commit") or newest_commit(repo, session or None)
     warnings = [secret_warning("the record", what) for what in find_secrets([line]).values()]
     if stage:
-        staging.stage(repo, session, spell(record), target)
+        staging.stage(repo, session, encode(record), target)
         return Recorded(record["id"], warnings + views.refresh(repo))
     return Recorded(record["id"], warnings + views.store_records(repo, [record], target))

@@ -26,17 +26,12 @@ from git_kaizen.interop.folder import (
 )
 from git_kaizen.interop.summary import TREND_WINDOW, Totals, summary_of
 from git_kaizen.interop.view_updates import extend
+from git_kaizen.records import encode
 from git_kaizen.store import spool
-from git_kaizen.store.append import append, flush
+from git_kaizen.store.append import append, delay_warnings, try_flush
 from git_kaizen.store.changes import Position, gained, position
 from git_kaizen.store.documents import ANALYSIS, RECOMMENDATION, documents
-from git_kaizen.store.executions import (
-    Execution,
-    Ledger,
-    imported_line,
-    read_ledger,
-    spell,
-)
+from git_kaizen.store.executions import Execution, Ledger, imported_line, read_ledger
 from git_kaizen.store.lines import parse_line
 from git_kaizen.store.lock import Lock
 from git_kaizen.store.read import RecordSet, read_records
@@ -84,7 +79,7 @@ def store_records(
     repo: Repository, records: list[dict[str, Any]], target: str = spool.UNATTACHED
 ) -> list[str]:
     """Append records that bear on the files, and bring those up to date. Gives warnings."""
-    return _delayed(append(repo, records, target)) + refresh(repo)
+    return delay_warnings(append(repo, records, target)) + refresh(repo)
 
 
 def unimported(repo: Repository, records: RecordSet, ledger: Ledger) -> list[Execution]:
@@ -94,10 +89,6 @@ def unimported(repo: Repository, records: RecordSet, ledger: Ledger) -> list[Exe
     except OSError:
         return []
     return batch.lacking_in(records, ledger).executions if batch else []
-
-
-def _delayed(delay: KaizenError | None) -> list[str]:
-    return [f"stored, but waiting in the spool: {delay}; {delay.hint}"] if delay else []
 
 
 @contextmanager
@@ -118,7 +109,7 @@ class _Store:
         self.records: RecordSet = read_records(repo)
         self.ledger: Ledger = read_ledger(self.records)
         # A missing note can arrive without any ref moving, which a cache would not notice.
-        self.is_whole = not any("not read" in text for text in self.records.warnings)
+        self.is_whole = not self.records.unread
         self._imports: list[Execution] = []
         self.lines = [record.line for record in self.records.stored]
 
@@ -126,13 +117,10 @@ class _Store:
         new = batch.lacking_in(self.records, self.ledger)
         if not new:
             return 0
-        others = [spell(record) for record in new.records]
+        others = [encode(record) for record in new.records]
         lines = [*map(imported_line, new.executions), *others]
         spool.put(self._repo, spool.UNATTACHED, lines)
-        try:
-            flush(self._repo)
-        except KaizenError as delay:
-            self.warnings += _delayed(delay)
+        self.warnings += delay_warnings(try_flush(self._repo))
         self.warnings += shortened(list(new.secrets.values()))
         self.lines += lines
         self._imports += new.executions
@@ -209,5 +197,5 @@ def _write_all(folder: Folder, store: _Store) -> dict[str, Totals]:
     else:
         folder.remove(ANALYSIS_FILE)
     if analyses or advice or RECOMMENDATIONS_FILE in folder.stamps:
-        folder.write(RECOMMENDATIONS_FILE, as_lines(map(spell, advice)))
+        folder.write(RECOMMENDATIONS_FILE, as_lines(map(encode, advice)))
     return totals

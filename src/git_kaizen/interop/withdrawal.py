@@ -11,8 +11,7 @@ from git_kaizen.git.settings import load_config
 from git_kaizen.interop import views
 from git_kaizen.interop.executions import read_executions
 from git_kaizen.interop.secrets import find_secrets, secret_warning
-from git_kaizen.records import new_record, timestamp
-from git_kaizen.store.executions import spell
+from git_kaizen.records import encode, new_record, timestamp
 from git_kaizen.store.read import read_records
 from git_kaizen.store.retention import find_retractable, retention_records
 from git_kaizen.text import DAY
@@ -63,6 +62,6 @@ def retract(repo: Repository, name: str, reason: str | None = None) -> Retracted
     if record.id in records.retracted:
         return Retracted(record.id, record.kind, True, records.warnings)
     warnings = views.store_records(repo, [new_record("retraction", ids=[record.id], reason=reason)])
-    suspect = find_secrets([spell(reason)])
+    suspect = find_secrets([encode(reason)])
     warnings += [secret_warning("the reason", what) for what in suspect.values()]
     return Retracted(record.id, record.kind, False, records.warnings + warnings)

@@ -17,8 +17,8 @@ from git_kaizen.interop.batch import Batch
 from git_kaizen.interop.columns import ALLOWED, DENIED, Columns, filled, read_time
 from git_kaizen.interop.rows import Row
 from git_kaizen.interop.secrets import find_secrets, secret_warning
-from git_kaizen.records import VERSION, timestamp
-from git_kaizen.store.executions import content_id, spell
+from git_kaizen.records import VERSION, encode, timestamp
+from git_kaizen.store.executions import content_id
 from git_kaizen.store.lines import EVENT_TYPES, VERDICTS, is_self_review
 from git_kaizen.text import nearest
 
@@ -117,7 +117,7 @@ def _content(given: Fields) -> Fields:
 
 
 def _add_records(batch: Batch, found: list[tuple[int, Fields]], source: str) -> None:
-    lines = [spell(content) for _, content in found]
+    lines = [encode(content) for _, content in found]
     secrets, repeats, now = find_secrets(lines), Counter[bytes](), time.time()
     for index, (line, (number, content)) in enumerate(zip(lines, found, strict=True)):
         name = content_id(line, repeats[line])

@@ -40,7 +40,7 @@ def explain(
             f"{revision} is dated {timestamp(commit.time)}, after {timestamp(window.as_of)}",
             hint="give a later --as-of",
         )
-    on_branch = not repo.attempt("merge-base", "--is-ancestor", commit.oid, window.tip.oid).status
+    on_branch = repo.is_ancestor(commit.oid, window.tip.oid)
     branch = query.branch if on_branch else commit.oid
     analysis = analyse(repo, Query(branch, timestamp(commit.time), query.as_of), progress)
     lines = next((item.lines for item in analysis.work if item.commit == commit), None)

@@ -14,9 +14,8 @@ from git_kaizen.metrics.profiles import Profile, read_profiles
 from git_kaizen.metrics.window import Query
 from git_kaizen.optimizer import self_reports, witnessed
 from git_kaizen.optimizer.values import AgentAnalysis, Optimization
-from git_kaizen.records import timestamp
+from git_kaizen.records import encode, timestamp
 from git_kaizen.store.documents import ANALYSIS, RECOMMENDATION, document_record, documents
-from git_kaizen.store.executions import spell
 from git_kaizen.store.read import RecordSet
 from git_kaizen.undo.deltas import Progress
 
@@ -63,7 +62,7 @@ def _fingerprint(profile: Profile) -> str:
     figures = [profile.independent[name] for name in ("revert_rate", "line_survival")]
     history = [(found.numerator, found.denominator) for found in figures]
     undone = [(undo.target.oid, undo.undone_by.oid) for undo in profile.undone]
-    lines = [spell([profile.agent, history, undone]), *(e.line for e in profile.executions)]
+    lines = [encode([profile.agent, history, undone]), *(e.line for e in profile.executions)]
     return hashlib.sha256(b"\n".join(lines)).hexdigest()
 
 
@@ -77,7 +76,7 @@ def _new_records(analyses: list[AgentAnalysis], records: RecordSet) -> list[dict
         return []
     # Later than the last analysis, whatever the clock that dated it.
     now = timestamp(max([time.time(), *(r.time + 0.001 for r in records.of_kind(ANALYSIS))]))
-    fingerprint = hashlib.sha256(spell(agents)).hexdigest()
+    fingerprint = hashlib.sha256(encode(agents)).hexdigest()
     content = {"timestamp": now, "input_fingerprint": fingerprint, "agents": agents}
     stored = (r.fields.get("content") for r in records.stored if r.kind == RECOMMENDATION)
     advised = {str(c.get("input_fingerprint")) for c in stored if isinstance(c, dict)}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -16,7 +15,6 @@ from git_kaizen.reports.plain import plain
 from git_kaizen.store.executions import Execution
 from git_kaizen.undo.pairs import Undo
 
-_WIDTH = 80
 _MOST_UNDONE, _MOST_PATHS, _LONGEST_QUOTE = 5, 3, 100
 
 
@@ -89,7 +87,7 @@ def advice_text(analysis: AgentAnalysis) -> Iterator[str]:
     for found in analysis.recommendations:
         yield f"  {found.rule} (witness: {found.witness})"
         for text in (found.finding, found.advice):
-            yield from textwrap.wrap(text, _WIDTH, initial_indent="    ", subsequent_indent="    ")
+            yield from figures.wrapped("    ", text)
     if analysis.executions_needed:
         more = figures.plural(analysis.executions_needed, "more execution")
         yield f"  Too little data: it needs {more} to judge its own reports."

@@ -8,7 +8,7 @@ from git_kaizen.git.commits import Commit
 from git_kaizen.metrics.analysis import Analysis
 from git_kaizen.metrics.pool import Pool
 from git_kaizen.metrics.trends import UndonePath, undone_paths
-from git_kaizen.reports.undo_text import MEANINGS, evidence_text
+from git_kaizen.reports.undo_text import MEANINGS, agents_text, evidence_text
 from git_kaizen.store.website import Website, find_website
 from git_kaizen.undo.pairs import Undo
 
@@ -45,9 +45,10 @@ def listed_undos(pool: Pool) -> list[ListedUndo]:
 
 
 def _linked(commit: Commit, analysis: Analysis, website: Website | None) -> LinkedCommit:
-    agents = ", ".join(dict.fromkeys(author.agent for author in analysis.authorship.of(commit)))
     pages = website and website.commit_pages
-    return LinkedCommit(commit, agents, pages + commit.oid if pages else None)
+    return LinkedCommit(
+        commit, agents_text(analysis, commit), pages + commit.oid if pages else None
+    )
 
 
 def most_undone(pool: Pool) -> list[UndonePath]:

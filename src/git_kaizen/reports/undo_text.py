@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections import Counter
 from collections.abc import Iterator
 
@@ -23,7 +22,6 @@ MEANINGS = {
     "relanded": "somebody else put it back, and it stayed",
     "counted": "counts against the target",
 }
-_WIDTH = 80
 _MOST_PATHS = 3
 
 
@@ -59,15 +57,19 @@ def evidence_text(undo: Undo) -> str:
     return "; ".join(parts)
 
 
+def agents_text(analysis: Analysis, commit: Commit) -> str:
+    return ", ".join(dict.fromkeys(author.agent for author in analysis.authorship.of(commit)))
+
+
 def _undo(analysis: Analysis, undo: Undo) -> Iterator[str]:
     target, later = undo.target, undo.undone_by
     yield f"{undo.status}: {undo.share:.0%} undone after {figures.span(undo.age)}"
     yield _cut(f"  target    {_commit(analysis, target)}")
     yield _cut(f"  undone by {_commit(analysis, later)}")
-    yield from _wrapped("  evidence  ", evidence_text(undo))
+    yield from figures.wrapped("  evidence  ", evidence_text(undo))
     if undo.paths:
         more = f" and {len(undo.paths) - _MOST_PATHS} more" if undo.paths[_MOST_PATHS:] else ""
-        yield from _wrapped("  paths     ", ", ".join(undo.paths[:_MOST_PATHS]) + more)
+        yield from figures.wrapped("  paths     ", ", ".join(undo.paths[:_MOST_PATHS]) + more)
     yield f"  check     git show {target.oid[:12]} {later.oid[:12]}"
 
 
@@ -77,10 +79,10 @@ def explanation_text(found: Explanation) -> Iterator[str]:
     yield _cut(f"{figures.day(commit.time)} {commit.author_name}: {commit.subject}")
     yield ""
     for author in found.authors:
-        yield from _wrapped("Made by   ", _author(author))
+        yield from figures.wrapped("Made by   ", _author(author))
     for record in found.records:
         yield f"Record    {record.kind} {record.id} {figures.day(record.time)}"
-    yield from _wrapped("Lines     ", _lines(found))
+    yield from figures.wrapped("Lines     ", _lines(found))
     for remover, count in found.lines.removed_by if found.lines else ():
         yield _cut(f"{count:>9,} removed by {_commit(analysis, remover)}")
     if found.on_branch and not found.undone_by:
@@ -115,19 +117,9 @@ def _lines(found: Explanation) -> str:
 
 
 def _commit(analysis: Analysis, commit: Commit) -> str:
-    agents = dict.fromkeys(author.agent for author in analysis.authorship.of(commit))
-    return f"{commit.oid[:10]} {figures.day(commit.time)} [{', '.join(agents)}] {commit.subject}"
+    agents = agents_text(analysis, commit)
+    return f"{commit.oid[:10]} {figures.day(commit.time)} [{agents}] {commit.subject}"
 
 
 def _cut(line: str) -> str:
-    return line if len(line) <= _WIDTH else line[: _WIDTH - 3] + "..."
-
-
-def _wrapped(label: str, text: str) -> list[str]:
-    return textwrap.wrap(
-        text,
-        _WIDTH,
-        initial_indent=label,
-        subsequent_indent=" " * len(label),
-        break_on_hyphens=False,
-    )
+    return line if len(line) <= figures.WIDTH else line[: figures.WIDTH - 3] + "..."

@@ -11,30 +11,23 @@ import os
 import time
 
 from git_kaizen.errors import BadInput, GitError, KaizenError
-from git_kaizen.git.notes import edit_notes
-from git_kaizen.git.objects import ObjectReader, ObjectWriter, object_id
+from git_kaizen.git.objects import ObjectReader, object_id
 from git_kaizen.git.process import failure
 from git_kaizen.records import encode
 from git_kaizen.store import spool
 from git_kaizen.store.lock import Lock
+from git_kaizen.store.notes import MAX_NOTE_BYTES, NOTES_REF, Notes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+    from collections.abc import Callable, Iterable, Mapping, Sequence
     from typing import Any
 
-    from git_kaizen.git.notes import Edit
     from git_kaizen.git.repository import Repository
 
-NOTES_REF = "refs/notes/kaizen"
-# Past this size a note takes no more records that could live elsewhere.
-FULL_NOTE_BYTES = 256 * 1024
 MAX_LINE_BYTES = 1 << 20
-MAX_NOTE_BYTES = 64 << 20
-MAX_NOTE_LINES = 500_000
 # Git holds a ref's lock for milliseconds, so one this old has lost its process.
 STALE_LOCK_SECONDS = 5
-_LINES_A_NOTE = 1000
 _ATTEMPTS = 8
 
 
@@ -49,7 +42,7 @@ def append(
     Raises only if nothing was stored. If the records have to wait in the spool, where readers
     see them too, the result says why.
     """
-    target = target or repo.find_commit("HEAD") or object_id(repo, b"tree", b"")
+    target = target or head_or_empty(repo)
     lines = [encode(record) for record in records]
     if any(len(line) > MAX_LINE_BYTES for line in lines):
         raise BadInput(
@@ -60,7 +53,17 @@ def append(
     return try_flush(repo, patience)
 
 
-def try_flush(repo: Repository, patience: float) -> KaizenError | None:
+def head_or_empty(repo: Repository) -> str:
+    """Before the first commit, records go on the empty tree."""
+    return repo.find_commit("HEAD") or object_id(repo, b"tree", b"")
+
+
+def delay_warnings(delay: KaizenError | None) -> list[str]:
+    """What to tell the user about the result of `append` or `try_flush`."""
+    return [f"stored, but waiting in the spool: {delay}; {delay.hint}"] if delay else []
+
+
+def try_flush(repo: Repository, patience: float = 10.0) -> KaizenError | None:
     """The result says why records still wait in the spool."""
     try:
         flush(repo, patience)
@@ -133,148 +136,3 @@ def break_stale_lock(repo: Repository, ref: str, *, wait: bool = False) -> bool:
     except OSError:
         return False
     return True
-
-
-def note_lines(data: bytes | None) -> set[bytes] | None:
-    """A note's distinct lines, or None if it is past the limits."""
-    if data is None or len(data) > MAX_NOTE_BYTES or data.count(b"\n") > MAX_NOTE_LINES:
-        return None
-    return set(data.split(b"\n")) - {b""}
-
-
-class Notes:
-    """The ref as it stands, and one attempt at its next commit."""
-
-    def __init__(self, repo: Repository, reader: ObjectReader) -> None:
-        self.reader, self._writer = reader, ObjectWriter(repo)
-        found = reader.read(NOTES_REF)
-        if found and (found.kind != b"commit" or not found.data):
-            raise KaizenError(
-                f"{NOTES_REF} names a {found.kind.decode()}, not a commit",
-                hint="`git kaizen doctor --fix` repairs it",
-            )
-        self.tip = found.oid if found else None
-        self.tree = found.data[5 : 5 + repo.id_length].decode() if found and found.data else None
-        # Blobs that get a note of their own. Such a note annotates itself, which keeps the
-        # annotated object reachable, so neither `git gc` nor `git notes prune` removes it.
-        self._apart: list[str] = []
-
-    def add(self, additions: Mapping[str, Sequence[bytes]], *, spill: bool) -> str | None:
-        """The tree with more lines."""
-        self._detach(additions.get(spool.UNATTACHED, ()))
-        return self._edit(
-            {
-                target.encode(): self._adding(lines, spill)
-                for target, lines in additions.items()
-                if target != spool.UNATTACHED and lines
-            }
-        )
-
-    def adopt(self, blobs: Mapping[str, Collection[str]]) -> str | None:
-        """The tree with another tree's notes, by annotated object."""
-        return self._edit({target.encode(): self._joining(ids) for target, ids in blobs.items()})
-
-    def covers(
-        self, notes: Iterable[tuple[str, str]], blobs: Mapping[str, Collection[str]]
-    ) -> bool:
-        """Whether another tree's `blobs` hold every line of these notes, on the same objects."""
-        for target, note in notes:
-            lines = self._lines(note)
-            others = (self._lines(blob) or set() for blob in blobs.get(target, ()))
-            if lines is None or not any(lines <= other for other in others):
-                return False
-        return True
-
-    def commit(self, tree: str | None, parents: Iterable[str | None] | None = None) -> str:
-        named = filter(None, [self.tip] if parents is None else parents)
-        commit = self._writer.commit(tree or self._writer.tree({}), named, "Add records")
-        self._writer.flush()
-        return commit
-
-    def _edit(self, edits: dict[bytes, Edit]) -> str | None:
-        tree = edit_notes(self.reader, self._writer, self.tree, edits) if edits else self.tree
-        while self._apart:
-            if tree != self.tree:
-                self._writer.flush()
-            edits = {blob.encode(): self._keeping(blob) for blob in self._apart}
-            self._apart = []
-            tree = edit_notes(self.reader, self._writer, tree, edits)
-        return tree
-
-    def _keeping(self, blob: str) -> Edit:
-        def edit(note: str | None) -> str:
-            if note and note != blob:
-                self._apart.append(note)
-            return blob
-
-        return edit
-
-    def _adding(self, lines: Sequence[bytes], spill: bool) -> Edit:
-        def edit(note: str | None) -> str:
-            held = self._lines(note) if note else set()
-            new = set(lines) - (held or set())
-            if spill and _size(held or ()) + _size(new) > FULL_NOTE_BYTES:
-                # A claim of authorship means something only on its own commit.
-                movable = {line for line in new if b'"commit"' not in line}
-                if movable == new and not held:
-                    movable.remove(min(new))  # The note must not be empty.
-                self._detach(movable)
-                new -= movable
-            if note and not new:
-                return note
-            if note and (held is None or not _fits(held | new)):
-                self._apart.append(note)
-                held = None
-            return self._writer.blob(_note(new | (held or set())))
-
-        return edit
-
-    def _joining(self, blobs: Collection[str]) -> Edit:
-        def edit(note: str | None) -> str:
-            versions = {*blobs, note} if note else {*blobs}
-            if len(versions) == 1:
-                return versions.pop()
-            # Smallest first, so that junk cannot crowd out records, and all clones choose alike.
-            read = {blob: self._lines(blob) for blob in versions}
-            union: set[bytes] = set()
-            for blob in sorted(versions, key=lambda blob: (_size(read[blob] or ()), blob)):
-                if (lines := read[blob]) is not None and _fits(union | lines):
-                    union |= lines
-                else:
-                    self._apart.append(blob)
-            return self._writer.blob(_note(union))
-
-        return edit
-
-    def _lines(self, note: str) -> set[bytes] | None:
-        found = self.reader.read(note)
-        return note_lines(found.data) if found else None
-
-    def _detach(self, lines: Iterable[bytes]) -> None:
-        self._apart += [self._writer.blob(_note(batch)) for batch in _batches(lines)]
-
-
-def _batches(lines: Iterable[bytes]) -> Iterator[list[bytes]]:
-    batch: list[bytes] = []
-    size = 0
-    for line in sorted(lines):
-        batch.append(line)
-        size += len(line)
-        if size > FULL_NOTE_BYTES or len(batch) == _LINES_A_NOTE:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
-
-
-def _size(lines: Collection[bytes]) -> int:
-    return sum(map(len, lines)) + len(lines)
-
-
-def _fits(lines: Collection[bytes]) -> bool:
-    return len(lines) <= MAX_NOTE_LINES and _size(lines) <= MAX_NOTE_BYTES
-
-
-def _note(lines: Iterable[bytes]) -> bytes:
-    """Sorted and unique, as `git notes merge -s cat_sort_uniq` would leave them."""
-    return b"\n".join(sorted(set(lines) - {b""})) + b"\n"

@@ -10,7 +10,7 @@ from git_kaizen.git.objects import ObjectReader
 from git_kaizen.git.promisor import without_promises
 from git_kaizen.git.repository import Repository
 from git_kaizen.store import spool, staging
-from git_kaizen.store.append import MAX_NOTE_BYTES, note_lines
+from git_kaizen.store.notes import MAX_NOTE_BYTES, note_lines
 from git_kaizen.store.read import notes_refs
 
 

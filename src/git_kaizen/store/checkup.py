@@ -10,8 +10,8 @@ from typing import NamedTuple
 from git_kaizen.errors import KaizenError
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.transport import missing_objects
-from git_kaizen.store.append import NOTES_REF
 from git_kaizen.store.merge import merge
+from git_kaizen.store.notes import NOTES_REF
 from git_kaizen.store.read import FETCHED_REFS, read_records
 from git_kaizen.store.relink import stranded_claims
 from git_kaizen.store.remotes import Remotes, connect, fetched_ref, read_remotes, refspec

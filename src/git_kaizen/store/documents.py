@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from git_kaizen.records import VERSION, timestamp
-from git_kaizen.store.executions import content_id, spell
+from git_kaizen.records import VERSION, encode, timestamp
+from git_kaizen.store.executions import content_id
 from git_kaizen.store.read import RecordSet
 from git_kaizen.text import parse_time
 
@@ -20,7 +20,7 @@ def document_record(kind: str, content: dict[str, Any], repeat: int = 0) -> dict
         moment = 0
     return {
         "v": VERSION,
-        "id": content_id(spell({kind: content}), repeat),
+        "id": content_id(encode({kind: content}), repeat),
         "kind": kind,
         "timestamp": timestamp(moment),
         "content": content,

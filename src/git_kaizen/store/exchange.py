@@ -7,9 +7,10 @@ import time
 
 from git_kaizen.errors import GitError
 from git_kaizen.git.transport import Connection, missing_objects
-from git_kaizen.store.append import NOTES_REF, Notes, break_stale_lock, update_notes
+from git_kaizen.store.append import break_stale_lock, update_notes
 from git_kaizen.store.lock import Lock
 from git_kaizen.store.merge import merge
+from git_kaizen.store.notes import NOTES_REF, Notes
 from git_kaizen.store.remotes import fetched_ref, read_remotes, refspec
 
 _ATTEMPTS = 20

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -11,7 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from git_kaizen.records import VERSION
+from git_kaizen.records import VERSION, encode
 from git_kaizen.store.lines import Record
 from git_kaizen.store.read import RecordSet
 
@@ -23,9 +22,6 @@ UNDATED = {"timestamp_source": "import"}
 _NAME = re.compile(r"[^\W_][\w.-]*")
 _NAMES_IN_USE = ("optimizer", "config.json")
 _MAX_NAME_BYTES = 128
-_ENCODER = json.JSONEncoder(
-    sort_keys=True, separators=(",", ":"), allow_nan=False, check_circular=False
-)
 
 
 class Execution(NamedTuple):
@@ -63,10 +59,6 @@ def is_plain_name(agent: object) -> bool:
     )
 
 
-def spell(value: Any) -> bytes:
-    return _ENCODER.encode(value).encode()
-
-
 def content_id(line: bytes, repeat: int = 0) -> str:
     """The id that importing a line gives it in every clone. `repeat` counts equal lines before."""
     # Tools that rewrite JSON, such as jq, turn 41.0 into 41.
@@ -87,7 +79,7 @@ def imported_line(execution: Execution) -> bytes:
     line, places = execution.line, _envelope_places(tuple(execution.fields))
     # A nested key of the same name would make a place uncertain.
     if not places or any(key and line.count(key) != 1 for key in places):
-        return spell(as_record(execution, imported=True))
+        return encode(as_record(execution, imported=True))
     for key, members in places.items():
         at = line.index(key) if key else -1
         line = line[:at] + members.replace(b"ID", execution.id.encode()) + line[at:]
@@ -101,8 +93,11 @@ def _envelope_places(names: tuple[str, ...]) -> dict[bytes, bytes]:
     if RESERVED.isdisjoint(names):
         for own, value in sorted(as_record(Execution(0, b"", "ID", {}), imported=True).items()):
             later = min((name for name in names if name > own), default=None)
-            successor = b"" if later is None else b",%s:" % spell(later)
-            places[successor] = places.get(successor, b"") + b",%s:%s" % (spell(own), spell(value))
+            successor = b"" if later is None else b",%s:" % encode(later)
+            places[successor] = places.get(successor, b"") + b",%s:%s" % (
+                encode(own),
+                encode(value),
+            )
     return places
 
 
@@ -110,7 +105,7 @@ def from_record(record: Record) -> Execution:
     fields = {name: value for name, value in record.fields.items() if name not in RESERVED}
     if isinstance(given := record.fields.get("given"), dict):
         fields.update({name: given[name] for name in RESERVED.intersection(given)})
-    return Execution(record.time, spell(fields), record.id, fields)
+    return Execution(record.time, encode(fields), record.id, fields)
 
 
 def read_ledger(records: RecordSet, imports: Iterable[Execution] = ()) -> Ledger:
@@ -142,7 +137,7 @@ def undated_content(fields: Mapping[str, Any]) -> bytes | None:
     """All that identifies an execution whose timestamp is only the time of its import."""
     metadata = fields.get("metadata")
     if metadata and isinstance(metadata, dict) and UNDATED.items() <= metadata.items():
-        return spell({**fields, "timestamp": None})
+        return encode({**fields, "timestamp": None})
     return None
 
 

@@ -7,7 +7,8 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from git_kaizen.errors import GitError
-from git_kaizen.git.notes_diff import object_sizes
+from git_kaizen.git.branches import USUAL_TRUNKS
+from git_kaizen.git.promisor import object_sizes
 from git_kaizen.git.transport import Connection
 from git_kaizen.store.remotes import read_remotes
 
@@ -30,7 +31,7 @@ class Host:
 
     def fetch_trunk(self) -> str | None:
         """The tip of the default branch, which the user may not have fetched yet."""
-        names = ("HEAD", "refs/heads/main", "refs/heads/master")
+        names = ("HEAD", *(f"refs/heads/{name}" for name in USUAL_TRUNKS))
         trunk = next((self._refs[name] for name in names if name in self._refs), None)
         return trunk if trunk and self._fetch_commits({trunk}) else None
 

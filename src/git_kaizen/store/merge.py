@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 
 from git_kaizen.errors import GitError, KaizenError
-from git_kaizen.git.notes_diff import compare_notes, object_sizes
+from git_kaizen.git.notes_diff import compare_notes
+from git_kaizen.git.promisor import object_sizes
 from git_kaizen.git.repository import Repository
-from git_kaizen.store.append import Notes, update_notes
+from git_kaizen.store.append import update_notes
 from git_kaizen.store.lock import Lock
+from git_kaizen.store.notes import Notes
 from git_kaizen.store.read import MAX_TOTAL_BYTES
 
 
@@ -23,11 +25,11 @@ def merge(repo: Repository, theirs: str, patience: float = 60.0) -> str | None:
         arriving = defaultdict(set)
         for target, blob in difference.theirs:
             arriving[target].add(blob)
-        behind = notes.tip is None or _is_ancestor(repo, notes.tip, theirs)
+        behind = notes.tip is None or repo.is_ancestor(notes.tip, theirs)
         if behind and difference.regular and notes.covers(difference.ours, arriving):
             return theirs
         tree = notes.adopt(arriving)
-        if notes.tip and not behind and _is_ancestor(repo, theirs, notes.tip):
+        if notes.tip and not behind and repo.is_ancestor(theirs, notes.tip):
             return notes.tip if tree == notes.tree else notes.commit(tree)
         return notes.commit(tree, [theirs] if behind else [notes.tip, theirs])
 
@@ -47,7 +49,3 @@ def _check_size(repo: Repository, blobs: set[str]) -> None:
             "the remote's notes would add more than 1 GiB, and were not merged",
             hint="delete refs/notes/kaizen on the remote; each clone's next sync restores its part",
         )
-
-
-def _is_ancestor(repo: Repository, old: str, new: str) -> bool:
-    return not repo.attempt("merge-base", "--is-ancestor", old, new).status

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from git_kaizen.git.objects import object_id
 from git_kaizen.git.repository import Repository
+from git_kaizen.store.append import head_or_empty
 from git_kaizen.store.rewrite import claims_on
 
 _COMMITS_SEARCHED = 200
@@ -17,4 +17,4 @@ def newest_commit(repo: Repository, session_id: str | None) -> str:
         for commit, claims in claims_on(repo, commits).items():
             if any(claim.text("session_id") == session_id for claim in claims):
                 return commit
-    return repo.find_commit("HEAD") or object_id(repo, b"tree", b"")
+    return head_or_empty(repo)

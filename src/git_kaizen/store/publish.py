@@ -12,9 +12,10 @@ from git_kaizen.git.pushing import is_dry_run, running_push
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.transport import Connection
 from git_kaizen.store import exchange
-from git_kaizen.store.append import NOTES_REF, flush
+from git_kaizen.store.append import flush
 from git_kaizen.store.candidates import record_fingerprints
 from git_kaizen.store.lock import Lock
+from git_kaizen.store.notes import NOTES_REF
 from git_kaizen.store.remotes import Remotes, read_remotes
 
 

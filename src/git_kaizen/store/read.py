@@ -12,9 +12,8 @@ from git_kaizen.git.objects import ObjectReader
 from git_kaizen.git.promisor import without_promises
 from git_kaizen.git.repository import Repository
 from git_kaizen.store import spool, staging
-from git_kaizen.store.append import MAX_NOTE_BYTES as MAX_NOTE_BYTES
-from git_kaizen.store.append import NOTES_REF, note_lines
 from git_kaizen.store.lines import BrokenLine, OtherVersion, Record, parse_line
+from git_kaizen.store.notes import MAX_NOTE_BYTES, NOTES_REF, note_lines
 
 # Fetches land here, never in the live ref, where they would erase unpublished records.
 FETCHED_REFS = "refs/kaizen/remotes"
@@ -37,6 +36,8 @@ class RecordSet:
 
     stored: list[Record]
     warnings: list[str]
+    # Notes that are missing from this clone, or past the limits.
+    unread: int = 0
 
     @cached_property
     def retracted(self) -> frozenset[str]:
@@ -73,7 +74,7 @@ class RecordSet:
             if not timeless.isdisjoint(record.fields["ids"]):
                 timeless.add(record.id)
         kept = [r for r in self.stored if r.time <= moment or r.id in timeless]
-        return RecordSet(kept, self.warnings)
+        return RecordSet(kept, self.warnings, self.unread)
 
     @cached_property
     def _by_kind(self) -> dict[str, list[Record]]:
@@ -161,4 +162,4 @@ def collect(notes: Iterable[tuple[str, Collection[bytes]]], unread: int = 0) -> 
         else:
             faults["clash"] += 1
     warnings = [text.format(faults[fault]) for fault, text in _WARNINGS.items() if faults[fault]]
-    return RecordSet(list(by_id.values()), warnings)
+    return RecordSet(list(by_id.values()), warnings, unread)

@@ -16,15 +16,15 @@ from git_kaizen.git.branches import (
     branch_heads,
     checked_out,
     guess_trunk,
-    is_shallow,
     unreferenced_descendants,
 )
+from git_kaizen.git.commits import shallow_commits
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.git.spans import Differ
-from git_kaizen.store.append import NOTES_REF
 from git_kaizen.store.candidates import Candidate, candidates, marks_of
 from git_kaizen.store.host import Host
+from git_kaizen.store.notes import NOTES_REF
 from git_kaizen.store.proof import CLOCK_SLACK, Claims, Prover
 from git_kaizen.store.read import RecordSet, collect, read_notes
 from git_kaizen.store.rewrite import Rewrite, carry
@@ -87,7 +87,7 @@ def stranded_claims(repo: Repository, records: RecordSet) -> list[str | None]:
     asked = "".join([*(f"{oid}\n" for oid in present), *(f"^{oid}\n" for oid in living)])
     lost = set(repo.attempt("rev-list", "--stdin", stdin=asked.encode()).output.decode().split())
     # A shallow clone cannot tell a lost commit from an old one.
-    if not is_shallow(repo):
+    if not shallow_commits(repo):
         lost |= every - present
     stranded = filter(lost.issuperset, holders.values())
     return [min(present.intersection(commits), default=None) for commits in stranded]
@@ -102,7 +102,7 @@ class _Search:
         described = map(Candidate.of_record, records.of_kind("fingerprint"))
         self._fingerprints = [c for c in described if c.commits and c.paths and c.patch]
         self._differ = Differ(sandbox, host.fetch_contents if host else None)
-        self._shallow = is_shallow(repo)
+        self._shallow = bool(shallow_commits(repo))
         self._path = Path(repo.state_dir, "relink.json")
         self._memo = _Memo() if self._shallow else _Memo.load(self._path)
         self._heads = branch_heads(repo)

@@ -14,7 +14,7 @@ from git_kaizen.errors import BadInput
 from git_kaizen.git.process import failure
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.transport import remote_urls
-from git_kaizen.store.append import NOTES_REF
+from git_kaizen.store.notes import NOTES_REF
 from git_kaizen.store.read import FETCHED_REFS
 from git_kaizen.text import nearest
 

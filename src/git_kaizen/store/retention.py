@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from git_kaizen.errors import BadInput
-from git_kaizen.records import new_record
-from git_kaizen.store.executions import spell
+from git_kaizen.records import encode, new_record
 from git_kaizen.store.lines import MAX_LINE_BYTES, Record
 from git_kaizen.store.read import RecordSet
 
@@ -19,7 +18,7 @@ def retention_records(ids: Sequence[str], days: int) -> list[dict[str, Any]]:
     batches: list[list[str]] = []
     room = 0
     for name in ids:
-        size = len(spell(name)) + 1
+        size = len(encode(name)) + 1
         if size > room:
             batches.append([])
             room = MAX_LINE_BYTES // 8

@@ -12,8 +12,9 @@ from git_kaizen.git.promisor import without_promises
 from git_kaizen.git.repository import Repository
 from git_kaizen.records import encode, new_record, timestamp
 from git_kaizen.store import spool
-from git_kaizen.store.append import MAX_NOTE_BYTES, note_lines, try_flush
+from git_kaizen.store.append import try_flush
 from git_kaizen.store.lines import Record
+from git_kaizen.store.notes import MAX_NOTE_BYTES, note_lines
 from git_kaizen.store.read import collect, notes_refs
 
 # Four levels of fan-out hold 256**5 notes.

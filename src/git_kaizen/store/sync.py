@@ -16,11 +16,12 @@ from git_kaizen.git.promisor import without_promises
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.transport import Connection
 from git_kaizen.store import exchange, spool, staging
-from git_kaizen.store.append import MAX_NOTE_BYTES, NOTES_REF, break_stale_lock, flush
+from git_kaizen.store.append import break_stale_lock, flush
 from git_kaizen.store.candidates import record_fingerprints
 from git_kaizen.store.host import Host
 from git_kaizen.store.lock import Lock
 from git_kaizen.store.merge import merge
+from git_kaizen.store.notes import MAX_NOTE_BYTES, NOTES_REF
 from git_kaizen.store.read import collect, read_blobs
 from git_kaizen.store.relink import relink
 from git_kaizen.store.remotes import choose_remote, fetched_ref, read_remotes

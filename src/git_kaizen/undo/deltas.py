@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from git_kaizen.git.commits import Commit
-from git_kaizen.git.objects import ObjectReader, ObjectWriter
+from git_kaizen.git.objects import SUBMODULE, ObjectReader, ObjectWriter
 from git_kaizen.git.patches import MAX_FILE_BYTES, Entry, Request, list_entries, map_patches
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.text import encoding_of
@@ -18,7 +18,6 @@ MAX_PATCH_LINES = 500_000
 # Called with the commits read so far, and with how many there are.
 Progress = Callable[[int, int], None]
 
-_SUBMODULE = b"160000"
 _NEVER_TEXT = tuple(
     f".{suffix}".encode()
     for suffix in "png jpg jpeg gif webp ico pdf zip gz jar mp3 mp4 ttf otf woff woff2".split()  # noqa: SIM905
@@ -156,7 +155,7 @@ class _Reader:
 
 def _blobs(entry: Entry) -> list[str]:
     sides = (entry.old_mode, entry.old_id), (entry.new_mode, entry.new_id)
-    return [blob for mode, blob in sides if blob and mode != _SUBMODULE]
+    return [blob for mode, blob in sides if blob and mode != SUBMODULE]
 
 
 def _state(entry: Entry, sizes: dict[str, int], oversized: bool) -> int:
