@@ -38,6 +38,15 @@ def test_checking_out_an_old_file_undoes_commits_that_edited_each_other(repo):
     assert repo.undos() == {(first, later): "counted", (second, later): "counted"}
 
 
+@pytest.mark.parametrize(("old", "found"), [(BASE, True), (None, False)])
+def test_an_old_file_undoes_what_followed_a_wider_commit_but_deleting_it_does_not(repo, old, found):
+    repo.commit({"README": "demo\n"} | ({"app.py": old} if old else {}))
+    repo.commit({"app.py": BASE + FEATURE, "other.py": numbered("other", 30)})
+    small = repo.commit({"app.py": BASE + FEATURE + "limit = 1\n"})
+    later = repo.commit({"app.py": old})
+    assert repo.undos() == ({(small, later): "counted"} if found else {})
+
+
 def test_deleting_a_renamed_file_undoes_the_commit_that_made_it(repo):
     repo.commit({"app.py": BASE})
     made = repo.commit({"new.py": FEATURE})

@@ -99,6 +99,14 @@ class SilentUndos:
                 found.append((n, reversed_lines / lines))
                 for key in change.keys() & left.keys():
                     left[key] = max(0, left[key] - change[key])
+        # Checking out an old version is all undoing, also where it takes part of a wider commit.
+        edited = {
+            self._changes.file_key(file)
+            for file in self._changes.files(commits[here].oid)
+            if file.old_id and file.new_id
+        }
+        if put_back := {key for n, _ in found for key in restored.get(n, ())} & edited:
+            left = Counter({key: n for key, n in left.items() if file_of(key) not in put_back})
         if not found or 2 * left.total() >= size:
             return []
         if self._rewritten(here, left) > _REWRITTEN_SHARE * (size - left.total()):
