@@ -71,6 +71,16 @@ def test_moving_and_reformatting_undo_nothing(repo, target, after):
     assert repo.undos() == {}
 
 
+def test_a_formatter_that_joins_a_split_f_string_undoes_nothing(repo):
+    whole = '  f"{first} and {second}"\n'
+    repo.commit({"app.py": whole + BASE + "limit = (\n  1000000\n)\n"})
+    repo.commit(
+        {"app.py": '  f"{first} and "\n  f"{second}"\n' + BASE + "limit = (\n  1000000\n)\n"}
+    )
+    repo.commit({"app.py": whole + BASE + "limit = 1000000\n"})
+    assert repo.undos() == {}
+
+
 def test_copying_lines_elsewhere_and_then_deleting_them_is_a_move(repo, target):
     repo.commit({"lib.py": FEATURE})
     repo.commit({"app.py": "import lib\n" + BASE})
@@ -161,3 +171,10 @@ def test_deleting_a_lock_file_does_not_undo_the_feature_that_brought_it(repo):
 def test_writing_other_lines_in_their_place_is_rework(repo, target, new_lines, found):
     later = repo.commit({"app.py": BASE + numbered("rewrite", new_lines)})
     assert repo.undos() == ({(target, later): "counted"} if found else {})
+
+
+def test_rewording_one_commit_while_undoing_another_undoes_only_that(repo, target):
+    repo.commit({"NEWS": "News\n"})
+    repo.commit({"NEWS": "News\nAdded a flag\nFixed a crash\n"})
+    later = repo.commit({"app.py": BASE, "NEWS": "News\nAdded --flag\nFixed a crash on exit\n"})
+    assert repo.undos() == {(target, later): "counted"}

@@ -162,7 +162,9 @@ class Carry:
 
 
 def _bare(lines: list[bytes], carried: set[int]) -> list[bytes]:
-    bare = b"\n".join(lines).translate(None, _PUNCTUATION).split(b"\n")
+    # Each piece of a split f-string repeats the prefix.
+    text = b"\n".join(lines).replace(b'"\nf"', b"\n")
+    bare = text.translate(None, _PUNCTUATION).split(b"\n")
     for position in carried:
         bare[position] = b""
     return bare

@@ -109,7 +109,17 @@ class SilentUndos:
             left = Counter({key: n for key, n in left.items() if file_of(key) not in put_back})
         if not found or 2 * left.total() >= size:
             return []
-        if self._rewritten(here, left) > _REWRITTEN_SHARE * (size - left.total()):
+        rewritten = self._rewritten(here, left)
+        if sum(rewritten.values()) > _REWRITTEN_SHARE * (size - left.total()):
+            return []
+        # One commit may take back some work and reword other work.
+        found = [
+            (n, share)
+            for n, share in found
+            if sum([rewritten.get(key, 0) for key in self._changes.of(commits[n].oid)])
+            <= _REWRITTEN_SHARE * share * self._sizes[n]
+        ]
+        if not found:
             return []
         exact = len(found) == 1 and self._sizes[found[0][0]] == size and not left.total()
         return found if exact or not self._moved_earlier(min(found)[0], here) else []
@@ -165,18 +175,21 @@ class SilentUndos:
         written = {k: n for k, n in change.items() if file_of(k) not in self._changes.generated}
         return overlap(written, left) < DECLARED_SHARE * sum(written.values())
 
-    def _rewritten(self, here: int, left: Change) -> int:
-        """How many of the reversed lines make way for new ones in the same place: rework."""
+    def _rewritten(self, here: int, left: Change) -> dict[int, float]:
+        """How far each reversed line makes way for new ones in the same place: rework."""
         oid = self._graph.commits[here].oid
         delta, explained = self._changes.deltas[oid], self._changes.inverse(oid) - left
         removed, added = iter(unpack(delta.removed)), iter(unpack(delta.added))
-        total = 0
+        rewritten: defaultdict[int, float] = defaultdict(float)
         for file in delta.files:
             key = self._changes.file_key(file)
             for _, taken, given in file.hunks:
-                went = sum([key + GAINED + line in explained for line in islice(removed, taken)])
-                total += min(went, sum([left[key + line] > 0 for line in islice(added, given)]))
-        return total
+                went = [key + GAINED + line for line in islice(removed, taken)]
+                went = [line for line in went if line in explained]
+                came = sum([left[key + line] > 0 for line in islice(added, given)])
+                for line in went if came else ():
+                    rewritten[line] += min(1, came / len(went))
+        return rewritten
 
     def _moved_earlier(self, first: int, here: int) -> bool:
         """Whether most of the lines that it removes were copied to another file since `first`."""
