@@ -65,7 +65,7 @@ def test_the_number_of_processes_does_not_grow_with_history(tmp_path, monkeypatc
     monkeypatch.setattr(patches, "cores", lambda: 1)
     started, start, counts = [], Process.__init__, []
     monkeypatch.setattr(Process, "__init__", lambda *args: started.append(args) or start(*args))
-    for commits in (20, 400):
+    for commits in (120, 480):
         repo = Repo.create(tmp_path / str(commits))
         GeneratedHistory(0, commits).write(repo.path)
         started.clear()

@@ -128,7 +128,7 @@ def test_a_second_report_diffs_new_commits_only(repo, undone, tmp_path):
 def test_an_interrupt_leaves_no_child_process(repo, tmp_path, commits):
     GeneratedHistory(0, commits).write(repo.path)
     started = tmp_path / "started"
-    env = wrap_git(tmp_path, f'case "$*" in *diff-tree*) touch {started}; exec sleep 60;; esac')
+    env = wrap_git(tmp_path, f'case "$*" in *diff-tree*) : >{started}; exec sleep 60;; esac')
     report = subprocess.Popen(
         ["git-kaizen", "report", "--all"],
         cwd=repo.path,

@@ -104,6 +104,15 @@ def map_patches(
 
 
 @contextmanager
+def reading_patches(
+    sandbox: Sandbox, requests: Sequence[Request]
+) -> Iterator[Iterator[bytes | None]]:
+    """A few patches, in order and from one git. A missing object cuts them short."""
+    with sandbox.start(*_THRESHOLD, *_DIFF_TREE, *_PATCH) as git:
+        yield (patch for _, patch in _patches(git, iter([requests])))
+
+
+@contextmanager
 def _uninterrupted() -> Iterator[None]:
     """Ctrl-C waits until each new process is known to the code that ends it."""
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])

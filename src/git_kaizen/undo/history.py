@@ -24,6 +24,7 @@ from git_kaizen.undo.graph import Graph
 from git_kaizen.undo.naming import Naming, Rewrites, resolve_claims
 from git_kaizen.undo.pairs import Undo
 from git_kaizen.undo.paths import sort_paths
+from git_kaizen.undo.rework import without_rework
 from git_kaizen.undo.silent import SilentUndos
 from git_kaizen.undo.status import Relands, SameHand, with_statuses
 from git_kaizen.undo.survival import Fate, Tracker
@@ -128,6 +129,7 @@ class History:
             if confirmed:
                 relands.watch(confirmed)
             undos += own.values()
+        undos = without_rework(undos, self.changes, self.paths.ignored, self._sandbox, self._cache)
         reverts = self._declared_reverts(undos)
         return with_statuses(undos, relands.found, reverts, same_hand, self._horizon)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain, filterfalse
 from zlib import crc32
 
@@ -81,6 +81,16 @@ def parse_patch(patch: bytes, unread: Iterable[Draft] = ()) -> Delta:
     ]
     carried = pack([old for old, _ in carry.pairs]), pack([new for _, new in carry.pairs])
     return Delta(files, *packed, *carried, len(carry.rewrapped_from) + len(carry.rewrapped_to))
+
+
+def changed_lines(patch: bytes) -> Iterator[tuple[bytes, bool, bytes]]:
+    """Each line as it is written, after its file's path and whether it was added."""
+    for section in patch.split(b"\ndiff --git ")[1:]:
+        if (start := section.find(b"\n@@ -")) >= 0:
+            old_path, new_path, *_ = _read_header(section[:start], True).sides
+            for gained, lines in ((False, _REMOVED), (True, _ADDED)):
+                for line in lines.findall(section, start):
+                    yield new_path or old_path, gained, line
 
 
 def _read_hunks(draft: Draft, body: bytes, removed: list[bytes], added: list[bytes]) -> list[Span]:
