@@ -8,7 +8,7 @@ from git_kaizen.metrics.analysis import analyse
 from git_kaizen.metrics.window import Query
 
 from generated import GeneratedHistory
-from scratch import Repo
+from scratch import Repo, numbered
 
 
 def results(repo, since=None):
@@ -65,9 +65,14 @@ def test_the_number_of_processes_does_not_grow_with_history(tmp_path, monkeypatc
     monkeypatch.setattr(patches, "cores", lambda: 1)
     started, start, counts = [], Process.__init__, []
     monkeypatch.setattr(Process, "__init__", lambda *args: started.append(args) or start(*args))
-    for commits in (120, 480):
+    for commits in (20, 400):
         repo = Repo.create(tmp_path / str(commits))
         GeneratedHistory(0, commits).write(repo.path)
+        repo.git("reset", "-q", "--hard")
+        # Inexact undos, whose patches are read a second time.
+        for n in range(commits // 20):
+            repo.commit({"tried.py": numbered(f"tried{n}", 5)})
+            repo.commit({"tried.py": None, f"note{n}": f"dropped {n}\n"})
         started.clear()
         results(repo)
         counts.append(len(started))
