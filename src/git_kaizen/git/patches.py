@@ -40,9 +40,9 @@ class Request(NamedTuple):
     echo: str
 
     @classmethod
-    def of_commit(cls, commit: str, parent: str | None) -> Request:
+    def of_commit(cls, commit: str, parents: Sequence[str]) -> Request:
         # Asked by its trees instead, git would keep each root tree in memory for good.
-        return cls(commit, f"{commit} {parent}" if parent else commit, commit)
+        return cls(commit, " ".join([commit, *parents[:1]]), commit)
 
     @classmethod
     def of_trees(cls, commit: str, before: str, after: str) -> Request:

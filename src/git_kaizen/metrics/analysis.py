@@ -153,7 +153,7 @@ def _lines(
 ) -> Lines:
     added, replaced, departures = fate.added, 0, []
     removed_by: Counter[Commit] = Counter()
-    commit, unread = history.commits[fate.oid], history.is_unread(fate.oid)
+    commit, unread = history.commits[fate.oid], history.changes.is_unread(fate.oid)
     has_session = bool(fate.removals and session_ids(authorship.of(commit)))
     for (age, oid), count in fate.removals.items():
         remover = history.commits[oid] if oid else None

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from git_kaizen.undo.delta import Delta, FileChange, unpack
+from git_kaizen.undo.delta import MISSING, TOO_LARGE, Delta, FileChange, unpack
 from git_kaizen.undo.paths import PathKinds
 
 # A key holds a line's hash in its low 32 bits, then whether it was gained, then its file.
@@ -45,6 +45,11 @@ class Changes:
     def files(self, oid: str) -> list[FileChange]:
         files = self.deltas[oid].files if oid in self.deltas else []
         return [f for f in files if f.path not in self._ignored] if self._ignored else files
+
+    def is_unread(self, oid: str) -> bool:
+        """Whether the commit has lines that were skipped."""
+        delta = self.deltas.get(oid)
+        return not delta or any(file.state in (MISSING, TOO_LARGE) for file in delta.files)
 
     def sides(self, oid: str) -> Sides:
         sides = []

@@ -79,7 +79,7 @@ class _Reader:
         self._work_around([o for o in self._commits if o in self._oversized or self._doubtful(o)])
 
     def _requests(self, oids: Iterable[str]) -> list[Request]:
-        return [Request.of_commit(o, next(iter(self._commits[o].parents), None)) for o in oids]
+        return [Request.of_commit(oid, self._commits[oid].parents) for oid in oids]
 
     def _diff(self, requests: list[Request], meanwhile: Callable[[], None] | None = None) -> None:
         done = len(self._commits) - len(requests)

@@ -133,11 +133,6 @@ class History:
         reverts = self._declared_reverts(undos)
         return with_statuses(undos, relands.found, reverts, same_hand, self._horizon)
 
-    def is_unread(self, oid: str) -> bool:
-        """Whether the commit has lines that were skipped."""
-        delta = self.changes.deltas.get(oid)
-        return not delta or any(file.state in (MISSING, TOO_LARGE) for file in delta.files)
-
     def warnings(self) -> list[str]:
         deltas, found = self.changes.deltas, []
         if self._shallow:

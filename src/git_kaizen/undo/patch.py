@@ -27,6 +27,7 @@ class Draft:
 
     def __init__(self, old_path: bytes, new_path: bytes, old_id: bytes, new_id: bytes) -> None:
         self.sides = old_path, new_path, old_id, new_id
+        self.path = new_path or old_path
         self.state = TEXT
         self.hunks: list[int] = []
         self.lost: list[int] = []
@@ -45,15 +46,11 @@ def parse_patch(patch: bytes, unread: Iterable[Draft] = ()) -> Delta:
     """`unread` are further files of the commit, which the patch leaves out."""
     drafts: list[Draft] = []
     sections = []
-    for section in patch.split(b"\ndiff --git ")[1:]:
-        start = section.find(b"\n@@ -")
-        draft = _read_header(section if start < 0 else section[:start], start >= 0)
-        if start < 0:
-            drafts.append(draft)
+    for draft, body in _sections(patch):
+        if body:
+            sections.append((in_vendor_folder(draft.path), draft, body))
         else:
-            sections.append(
-                (in_vendor_folder(draft.sides[1] or draft.sides[0]), draft, section[start:])
-            )
+            drafts.append(draft)
     # Vendored files come last, and are not searched for moves: they are huge and nobody's work.
     sections.sort(key=lambda entry: entry[0])
     removed: list[bytes] = []
@@ -85,12 +82,19 @@ def parse_patch(patch: bytes, unread: Iterable[Draft] = ()) -> Delta:
 
 def changed_lines(patch: bytes) -> Iterator[tuple[bytes, bool, bytes]]:
     """Each line as it is written, after its file's path and whether it was added."""
+    for draft, body in _sections(patch):
+        for gained, lines in ((False, _REMOVED), (True, _ADDED)):
+            for line in lines.findall(body):
+                yield draft.path, gained, line
+
+
+def _sections(patch: bytes) -> Iterator[tuple[Draft, bytes]]:
+    """Each file with its hunks, which may be none."""
     for section in patch.split(b"\ndiff --git ")[1:]:
-        if (start := section.find(b"\n@@ -")) >= 0:
-            old_path, new_path, *_ = _read_header(section[:start], True).sides
-            for gained, lines in ((False, _REMOVED), (True, _ADDED)):
-                for line in lines.findall(section, start):
-                    yield new_path or old_path, gained, line
+        if (start := section.find(b"\n@@ -")) < 0:
+            yield _read_header(section, False), b""
+        else:
+            yield _read_header(section[:start], True), section[start:]
 
 
 def _read_hunks(draft: Draft, body: bytes, removed: list[bytes], added: list[bytes]) -> list[Span]:

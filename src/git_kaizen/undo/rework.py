@@ -18,7 +18,6 @@ from git_kaizen.git.patches import Request, reading_patches
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.undo.cache import Cache
 from git_kaizen.undo.changes import Changes
-from git_kaizen.undo.delta import BINARY, TEXT
 from git_kaizen.undo.pairs import DECLARED_SHARE, Undo
 from git_kaizen.undo.patch import changed_lines
 
@@ -57,23 +56,11 @@ def without_rework(
         _key(pairs, changes, ignored): pairs
         for pairs in by_undoer.values()
         if any("message" not in pair.evidence and not _mirrored(pair, changes) for pair in pairs)
-        and all(_readable(commit, changes) for commit in _commits(pairs))
+        and not any(changes.is_unread(commit.oid) for commit in _commits(pairs))
     }
     known = cache.get("rework", doubtful)
-    unknown = [key for key in doubtful if key not in known]
-    if unknown:
-        requests = [
-            Request.of_commit(commit.oid, commit.parents[0] if commit.parents else None)
-            for key in unknown
-            for commit in _commits(doubtful[key])
-        ]
-        fresh = {}
-        with reading_patches(sandbox, requests) as patches:
-            for key in unknown:
-                pairs = doubtful[key]
-                parsed = [_parse(patch, ignored) for patch in islice(patches, len(pairs) + 1)]
-                if len(parsed) > len(pairs):
-                    fresh[key] = _reworked(pairs, *parsed)
+    if unknown := {key: pairs for key, pairs in doubtful.items() if key not in known}:
+        fresh = _judge(unknown, ignored, sandbox)
         cache.put("rework", fresh.items())
         known |= fresh
     reworked = {
@@ -88,6 +75,22 @@ def without_rework(
     ]
 
 
+def _judge(
+    groups: dict[str, list[Undo]], ignored: Set[bytes], sandbox: Sandbox
+) -> dict[str, bytes]:
+    """`_reworked` for each group of pairs whose patches git gives."""
+    commits = [commit for pairs in groups.values() for commit in _commits(pairs)]
+    judged = {}
+    with reading_patches(
+        sandbox, [Request.of_commit(c.oid, c.parents) for c in commits]
+    ) as patches:
+        for key, pairs in groups.items():
+            parsed = [_parse(patch, ignored) for patch in islice(patches, len(pairs) + 1)]
+            if len(parsed) > len(pairs):
+                judged[key] = _reworked(pairs, *parsed)
+    return judged
+
+
 def _commits(pairs: Sequence[Undo]) -> list[Commit]:
     return [pairs[0].undone_by, *(pair.target for pair in pairs)]
 
@@ -96,10 +99,6 @@ def _key(pairs: Sequence[Undo], changes: Changes, ignored: Set[bytes]) -> str:
     oids = [commit.oid for commit in _commits(pairs)]
     paths = {file.path for oid in oids for file in changes.deltas[oid].files}
     return " ".join([*oids, str(crc32(b"\0".join(sorted(paths & ignored))))])
-
-
-def _readable(commit: Commit, changes: Changes) -> bool:
-    return all(file.state in (TEXT, BINARY) for file in changes.deltas[commit.oid].files)
 
 
 def _mirrored(pair: Undo, changes: Changes) -> bool:
@@ -151,9 +150,9 @@ def _only_comments_go(target: _Patch, later: _Patch) -> bool:
 
 def _parse(patch: bytes | None, ignored: Set[bytes]) -> _Patch:
     parsed = _Patch([], [])
-    for path, gained, line in changed_lines(
-        patch if patch and len(patch) <= _LARGEST_PATCH else b""
-    ):
+    if patch is None or len(patch) > _LARGEST_PATCH:
+        return parsed
+    for path, gained, line in changed_lines(patch):
         if path not in ignored and (text := b"".join(line.split())):
             words, comment = tuple(_WORD.findall(line)), bool(_COMMENT.match(line))
             parsed[gained].append(_Line(path, text, words, comment))

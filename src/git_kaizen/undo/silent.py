@@ -99,6 +99,8 @@ class SilentUndos:
                 found.append((n, reversed_lines / lines))
                 for key in change.keys() & left.keys():
                     left[key] = max(0, left[key] - change[key])
+        if not found:
+            return []
         # Checking out an old version is all undoing, also where it takes part of a wider commit.
         edited = {
             self._changes.file_key(file)
@@ -107,7 +109,7 @@ class SilentUndos:
         }
         if put_back := {key for n, _ in found for key in restored.get(n, ())} & edited:
             left = Counter({key: n for key, n in left.items() if file_of(key) not in put_back})
-        if not found or 2 * left.total() >= size:
+        if 2 * left.total() >= size:
             return []
         rewritten = self._rewritten(here, left)
         if sum(rewritten.values()) > _REWRITTEN_SHARE * (size - left.total()):
