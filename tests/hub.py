@@ -6,8 +6,8 @@ import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from git_kaizen.store.remotes import connect
-from git_kaizen.store.sync import synchronize
+from git_kaizen.sync.on_demand import synchronize
+from git_kaizen.sync.remotes import connect
 
 from scratch import Repo, numbered
 

@@ -11,13 +11,13 @@ from typing import Any
 from git_kaizen.capture.closing import with_session
 from git_kaizen.errors import BadInput as BadInput
 from git_kaizen.errors import KaizenError as KaizenError
+from git_kaizen.executions import withdrawal
+from git_kaizen.executions.importing import import_ledgers
+from git_kaizen.executions.read import Executions, read_executions
+from git_kaizen.executions.recording import record_execution
+from git_kaizen.executions.summary import Summary as Summary
+from git_kaizen.executions.summary import summarise
 from git_kaizen.git.repository import Repository
-from git_kaizen.interop import withdrawal
-from git_kaizen.interop.executions import Executions, read_executions
-from git_kaizen.interop.importing import import_ledgers
-from git_kaizen.interop.recording import record_execution
-from git_kaizen.interop.summary import Summary as Summary
-from git_kaizen.interop.summary import summarise
 from git_kaizen.metrics.analysis import analyse
 from git_kaizen.metrics.groups import group_namer
 from git_kaizen.metrics.measurement import Measurement as Measurement

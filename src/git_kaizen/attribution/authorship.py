@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from git_kaizen.attribution.author import UNKNOWN, Author, session_ids
+from git_kaizen.attribution.entire import ENTIRE_REFS, read_entire
+from git_kaizen.attribution.git_ai import GIT_AI_REFS, ForeignSession, read_git_ai
 from git_kaizen.attribution.marks import Marks
 from git_kaizen.attribution.table import agent_table
 from git_kaizen.config import Config
@@ -13,9 +15,7 @@ from git_kaizen.git.commits import Commit
 from git_kaizen.git.objects import ObjectReader
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
-from git_kaizen.interop.entire import ENTIRE_REFS, read_entire
-from git_kaizen.interop.git_ai import GIT_AI_REFS, ForeignSession, read_git_ai
-from git_kaizen.store.lines import Record
+from git_kaizen.store.parse import Record
 from git_kaizen.store.read import RecordSet
 
 _SAME_SITTING = 3600

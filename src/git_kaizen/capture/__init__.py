@@ -1,1 +1,1 @@
-"""Hooks and their installer."""
+"""What the hooks and `run` record."""

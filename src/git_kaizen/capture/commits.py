@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from itertools import zip_longest
 
-from git_kaizen.capture import scraps
+from git_kaizen.capture import hook_state
 from git_kaizen.capture.hook import PATIENCE
 from git_kaizen.capture.identity import identify
 from git_kaizen.git.reflog import recent_moves
@@ -28,7 +28,7 @@ def after_commit(repo: Repository) -> KaizenError | None:
     if is_amend(moves) or os.path.isdir(os.path.join(repo.git_dir, "rebase-apply")):
         return None  # The post-rewrite hook follows.
     who = identify(repo)
-    noted = scraps.take(repo, scraps.SOURCES)
+    noted = hook_state.take(repo, hook_state.SOURCES)
     in_rebase = os.path.isdir(os.path.join(repo.git_dir, "rebase-merge"))
     left = left_by_reset(repo, moves)
     if noted or in_rebase or left:
@@ -45,10 +45,10 @@ def record_commit(repo: Repository, commit: str, who: Identity) -> KaizenError |
     record = new_record("commit", commit=commit, **who.fields())
     # A hook manager may call the hook once more for the same commit.
     claim = [commit, *encode_texts(who.session_id or "").split()]
-    if scraps.read(repo, scraps.RECORDED) == claim:
+    if hook_state.read(repo, hook_state.RECORDED) == claim:
         return None
     spool.put(repo, commit, [encode_texts(record).encode()])
-    scraps.write(repo, scraps.RECORDED, claim)
+    hook_state.write(repo, hook_state.RECORDED, claim)
     if who.session_id:
         staging.release(repo, who.session_id, commit)
     return try_flush(repo, PATIENCE)
@@ -65,7 +65,7 @@ def is_amend(moves: list[Move]) -> bool:
 
 def left_by_reset(repo: Repository, moves: list[Move]) -> list[str]:
     """For rev-list: where HEAD was before the resets that led up to the newest commit."""
-    split = scraps.take(repo, scraps.SPLIT)
+    split = hook_state.take(repo, hook_state.SPLIT)
     if len(moves) < 2:
         return []
     left = split[1:] if split[:1] == [moves[1].oid] else []

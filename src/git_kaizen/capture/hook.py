@@ -56,7 +56,7 @@ def _publish(repo: Repository, arguments: tuple[str, ...]) -> None:
         import site
 
         site.main()
-    from git_kaizen.store.publish import publish_on_push
+    from git_kaizen.sync.publish import publish_on_push
 
     try:
         publish_on_push(repo, arguments, sys.stdin.buffer.read())

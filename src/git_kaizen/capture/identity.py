@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from git_kaizen.attribution.agents import AGENTS
-from git_kaizen.capture import scraps
+from git_kaizen.capture import hook_state
 from git_kaizen.git.hashes import file_name
 
 TYPE_CHECKING = False
@@ -66,7 +66,7 @@ def identify(repo: Repository, environ: Mapping[str, str] = os.environ) -> Ident
         return None
     if not session and flavor in table:
         session = _session(table[flavor], environ)
-    if not session and (shell := scraps.read(repo, scraps.SHELL))[:1] == [flavor]:
+    if not session and (shell := hook_state.read(repo, hook_state.SHELL))[:1] == [flavor]:
         session = " ".join(shell[1:])
     if session and not model:
         model = short_text(_read(session_file(repo, session, "model")))

@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from git_kaizen.capture import scraps
+from git_kaizen.capture import hook_state
 from git_kaizen.capture.identity import OWN_VARIABLES, Identity, identify, session_file
 from git_kaizen.capture.payloads import Payload, parse_payload
 from git_kaizen.capture.rewrites import catch_up
@@ -111,9 +111,9 @@ def _follow_shell(
 ) -> None:
     """Gemini CLI switches git's hooks off, so its commits are read from the reflog."""
     if event == "before-shell":
-        scraps.write(repo, scraps.SHELL, [payload.flavor, who.session_id or ""])
+        hook_state.write(repo, hook_state.SHELL, [payload.flavor, who.session_id or ""])
         return
-    scraps.take(repo, scraps.SHELL)
+    hook_state.take(repo, hook_state.SHELL)
     moves = count_moves(repo) - session.moves
     # Unannounced, the moves may be a person's: take only as many as the command names.
     catch_up(repo, moves if session.in_shell else min(moves, payload.commits), who)

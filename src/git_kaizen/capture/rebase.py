@@ -6,7 +6,7 @@ from pathlib import Path
 
 from git_kaizen.git.objects import ObjectReader
 from git_kaizen.git.repository import Repository
-from git_kaizen.store.rewrite import Rewrite
+from git_kaizen.relink.rewrite import Rewrite
 
 _REPLAYING_STATES = {
     **dict.fromkeys(("pick", "p", "reword", "r", "edit", "e", "merge", "m"), ("running",)),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from git_kaizen.capture import rebase, scraps
+from git_kaizen.capture import hook_state, rebase
 from git_kaizen.capture.commits import NEW_WORK, is_amend, left_by_reset, record_commit
 from git_kaizen.capture.hook import PATIENCE
 from git_kaizen.capture.identity import Identity, identify
@@ -12,8 +12,8 @@ from git_kaizen.errors import KaizenError
 from git_kaizen.git.changed_lines import ChangedLines, Line, changed_lines
 from git_kaizen.git.reflog import Move, recent_moves
 from git_kaizen.git.repository import Repository
-from git_kaizen.store.lines import Record
-from git_kaizen.store.rewrite import Rewrite, carry, claims_on
+from git_kaizen.relink.rewrite import Rewrite, carry, claims_on
+from git_kaizen.store.parse import Record
 
 # A reset that leaves more commits behind is a jump to another branch.
 _MOST_RESET_COMMITS = 500
@@ -46,7 +46,7 @@ def after_rewrite(repo: Repository, command: str, listing: str) -> KaizenError |
     old, new = pair
     if rebase.in_rebase(repo):
         return carry(repo, [*rebase.journalled(repo), Rewrite(new, [old], "rebase")], PATIENCE)
-    noted = scraps.take(repo, scraps.SOURCES)
+    noted = hook_state.take(repo, hook_state.SOURCES)
     return _after_amend(repo, old, new, identify(repo), noted, left_by_reset(repo, moves))
 
 
@@ -159,7 +159,7 @@ def _recommitted(repo: Repository, commit: str, left: list[str], base: list[str]
         or (is_squash and change.added & net <= held)
     ]
     if sources and not net <= held:
-        scraps.write(repo, scraps.SPLIT, [commit, *dropped])
+        hook_state.write(repo, hook_state.SPLIT, [commit, *dropped])
     return sources
 
 

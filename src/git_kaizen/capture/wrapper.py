@@ -11,12 +11,12 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from git_kaizen.capture.identity import identify
-from git_kaizen.capture.install import Hooks
 from git_kaizen.capture.rewrites import catch_up
 from git_kaizen.errors import BadInput, KaizenError
+from git_kaizen.executions.recording import record_execution
 from git_kaizen.git.reflog import count_moves
 from git_kaizen.git.repository import Repository
-from git_kaizen.interop.recording import record_execution
+from git_kaizen.install.hooks import Hooks
 from git_kaizen.store import staging
 from git_kaizen.store.append import flush
 from git_kaizen.store.read import read_records

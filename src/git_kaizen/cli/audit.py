@@ -13,11 +13,11 @@ from git_kaizen.cli.selection import query_options, read_analysis
 from git_kaizen.errors import BadInput, Refused
 from git_kaizen.experiments.progress import due
 from git_kaizen.git.repository import Repository
-from git_kaizen.interop.columns import Columns
+from git_kaizen.ledgers.columns import Columns
 from git_kaizen.metrics.audit import audit as audit_metrics
 from git_kaizen.metrics.outside import audit_ledger
 from git_kaizen.metrics.window import Query
-from git_kaizen.reports import audit_view
+from git_kaizen.views import audit_view
 
 
 @click.command()

@@ -15,8 +15,8 @@ from git_kaizen.metrics.catalogue import CATALOGUE, Metric, metric_named
 from git_kaizen.metrics.gate import Bound, run_gate
 from git_kaizen.metrics.scores import Group, Report, score_pooled
 from git_kaizen.metrics.window import Query
-from git_kaizen.reports.gate_view import gate_json, gate_text
 from git_kaizen.text import nearest
+from git_kaizen.views.gate_view import gate_json, gate_text
 
 _EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
 

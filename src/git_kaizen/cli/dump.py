@@ -14,7 +14,7 @@ from git_kaizen.cli.repositories import Repositories, repository_options
 from git_kaizen.cli.selection import as_of_option, branch_option, window_start
 from git_kaizen.errors import BadInput
 from git_kaizen.metrics.window import Query
-from git_kaizen.reports.figures import plural
+from git_kaizen.views.figures import plural
 
 _COUNTED = ("commit", "session", "undo", "record")
 
@@ -56,7 +56,7 @@ def dump(
             f"run `{shlex.quote(sys.executable)} -m pip install duckdb`, "
             "or `pipx inject git-kaizen duckdb`",
         )
-    from git_kaizen.reports.parquet import write_tables
+    from git_kaizen.views.parquet import write_tables
 
     pool = repositories.read(query)
     analyses = {name or own: analysis for own, analysis in sorted(pool.analyses.items())}

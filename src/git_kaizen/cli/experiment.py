@@ -17,8 +17,8 @@ from git_kaizen.git.repository import Repository
 from git_kaizen.metrics.analysis import Analysis
 from git_kaizen.metrics.groups import Slice
 from git_kaizen.metrics.window import DEFAULT_SPAN, Query, open_window
-from git_kaizen.reports import experiment_view as view
 from git_kaizen.store.read import read_records
+from git_kaizen.views import experiment_view as view
 
 
 @click.group()
@@ -88,7 +88,7 @@ def list_(as_of: str | None, branch: str, as_json: bool) -> None:
     if as_json or not found:
         _print(found, warnings, as_json=as_json, alone=False)
         return
-    from git_kaizen.reports.terminal import add_row, console, new_table, print_table
+    from git_kaizen.views.terminal import add_row, console, new_table, print_table
 
     warn(warnings)
     table = new_table("name", "id", "matured", "deadline")

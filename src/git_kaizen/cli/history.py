@@ -15,9 +15,9 @@ from git_kaizen.cli.selection import (
 from git_kaizen.git.repository import Repository
 from git_kaizen.metrics import explanation
 from git_kaizen.metrics.window import Query
-from git_kaizen.reports.json_view import explanation_json, reverts_json
-from git_kaizen.reports.undo_text import explanation_text, reverts_text
 from git_kaizen.undo.pairs import STATUSES
+from git_kaizen.views.json_view import explanation_json, reverts_json
+from git_kaizen.views.undo_text import explanation_text, reverts_text
 
 
 @click.command()

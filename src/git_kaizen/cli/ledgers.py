@@ -12,10 +12,10 @@ import click
 
 from git_kaizen.cli.output import json_option, print_json, say, warn
 from git_kaizen.errors import BadInput
+from git_kaizen.executions.folder import METRICS_PATH
+from git_kaizen.executions.importing import import_ledgers
 from git_kaizen.git.repository import Repository
-from git_kaizen.interop.columns import Columns, parse_pairs
-from git_kaizen.interop.folder import METRICS_PATH
-from git_kaizen.interop.importing import import_ledgers
+from git_kaizen.ledgers.columns import Columns, parse_pairs
 
 _Command = Callable[..., Any]
 

@@ -7,11 +7,11 @@ import click
 from git_kaizen.cli.output import json_option, print_json, say, warn
 from git_kaizen.cli.profiles import load_profiles
 from git_kaizen.cli.selection import query_options
+from git_kaizen.executions.checks import check_agent
+from git_kaizen.executions.memory import read_memory, scaffold
 from git_kaizen.git.repository import Repository
-from git_kaizen.interop.checks import check_agent
-from git_kaizen.interop.memory import read_memory, scaffold
 from git_kaizen.metrics.window import Query
-from git_kaizen.reports.profile_text import brief_text, profile_json, undone_json
+from git_kaizen.views.profile_text import brief_text, profile_json, undone_json
 
 
 @click.group()

@@ -10,9 +10,9 @@ import click
 from git_kaizen.cli.ledgers import import_
 from git_kaizen.cli.output import json_option, print_json, say, warn
 from git_kaizen.cli.record import record
+from git_kaizen.executions import withdrawal
+from git_kaizen.executions.read import read_executions
 from git_kaizen.git.repository import Repository
-from git_kaizen.interop import withdrawal
-from git_kaizen.interop.executions import read_executions
 
 
 class _Commands(click.Group):

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from git_kaizen.reports.plain import plain
+from git_kaizen.views.plain import plain
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 

@@ -13,8 +13,8 @@ from git_kaizen.metrics.profiles import Profiles, read_profiles
 from git_kaizen.metrics.window import Query
 from git_kaizen.optimizer import loop
 from git_kaizen.optimizer.self_reports import FEWEST_EXECUTIONS
-from git_kaizen.reports import profile_text as text
 from git_kaizen.store.executions import as_record
+from git_kaizen.views import profile_text as text
 
 
 def load_profiles(repo: Repository, query: Query) -> Profiles:

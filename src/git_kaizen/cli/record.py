@@ -13,9 +13,9 @@ import click
 from git_kaizen.capture.closing import with_session
 from git_kaizen.cli.output import say, warn
 from git_kaizen.errors import BadInput
+from git_kaizen.executions.recording import record_execution
 from git_kaizen.git.repository import Repository
-from git_kaizen.interop.recording import record_execution
-from git_kaizen.interop.rows import STDIN, json_rows, read_lines
+from git_kaizen.ledgers.rows import STDIN, json_rows, read_lines
 from git_kaizen.store.executions import is_plain_name
 
 

@@ -15,7 +15,7 @@ from git_kaizen.errors import BadInput
 from git_kaizen.metrics.pool import Pool
 from git_kaizen.metrics.scores import Report, score_pooled
 from git_kaizen.metrics.window import Query
-from git_kaizen.reports.json_view import report_json
+from git_kaizen.views.json_view import report_json
 
 _FORMATS = ("terminal", "json", "markdown", "csv", "html")
 _SUFFIXES = {".json": "json", ".md": "markdown", ".csv": "csv", ".html": "html", ".htm": "html"}
@@ -64,7 +64,7 @@ def report(
     if output != "-":
         _write(Path(output), _render(form, scores, pool))
     elif form == "terminal":
-        from git_kaizen.reports.terminal import console, print_report
+        from git_kaizen.views.terminal import console, print_report
 
         print_report(scores, console())
     else:
@@ -85,18 +85,18 @@ def _render(form: str, scores: Report, pool: Pool) -> str:
     if form == "json":
         return json_text(report_json(scores)) + "\n"
     if form == "markdown":
-        from git_kaizen.reports.markdown import report_markdown
+        from git_kaizen.views.markdown import report_markdown
 
         return report_markdown(scores)
     if form == "csv":
-        from git_kaizen.reports.csv_view import report_csv
+        from git_kaizen.views.csv_view import report_csv
 
         return report_csv(scores)
     if form == "html":
-        from git_kaizen.reports.page import report_html
+        from git_kaizen.views.page import report_html
 
         return report_html(scores, pool)
-    from git_kaizen.reports.terminal import console, print_report
+    from git_kaizen.views.terminal import console, print_report
 
     text = io.StringIO()
     print_report(scores, console(text))

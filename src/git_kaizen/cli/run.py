@@ -11,8 +11,8 @@ from git_kaizen.capture.identity import parse_labels
 from git_kaizen.capture.wrapper import new_session_id, run_session, session_variables
 from git_kaizen.cli.output import warn
 from git_kaizen.errors import BadInput
+from git_kaizen.executions.checks import check_agent
 from git_kaizen.git.repository import Repository
-from git_kaizen.interop.checks import check_agent
 
 
 @click.command(options_metavar="[OPTIONS]")

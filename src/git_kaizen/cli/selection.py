@@ -14,9 +14,9 @@ import click
 
 from git_kaizen.errors import BadInput
 from git_kaizen.git.repository import Repository
+from git_kaizen.history.deltas import Progress
 from git_kaizen.metrics.analysis import Analysis, analyse
 from git_kaizen.metrics.window import DEFAULT_SPAN, Query
-from git_kaizen.undo.deltas import Progress
 
 _QUIET_SECONDS = 0.7
 

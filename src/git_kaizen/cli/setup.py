@@ -7,14 +7,14 @@ from pathlib import Path
 
 import click
 
-from git_kaizen.capture import agent_settings
-from git_kaizen.capture.dialects import DIALECTS
-from git_kaizen.capture.install import SWITCHED_OFF, Hooks, Route
 from git_kaizen.cli.output import json_option, print_json, say, warn
 from git_kaizen.errors import KaizenError, Refused
 from git_kaizen.git.repository import Repository
-from git_kaizen.store import remotes
-from git_kaizen.store.sync import first_fetch
+from git_kaizen.install import agent_settings
+from git_kaizen.install.dialects import DIALECTS
+from git_kaizen.install.hooks import SWITCHED_OFF, Hooks, Route
+from git_kaizen.sync import remotes
+from git_kaizen.sync.on_demand import first_fetch
 
 
 @click.command()
@@ -104,7 +104,7 @@ def doctor(fix: bool, as_json: bool) -> int:
 
     Uses no network. Exits 1 if anything is wrong.
     """
-    from git_kaizen.capture.doctor import examine, repair
+    from git_kaizen.install.doctor import examine, repair
 
     repo = Repository()
     fixed, findings = repair(repo) if fix else ([], examine(repo))

@@ -12,17 +12,17 @@ from git_kaizen.cli.output import json_option, print_json, say, warn
 from git_kaizen.cli.selection import query_options, read_analysis
 from git_kaizen.errors import BadInput
 from git_kaizen.git.repository import Repository
-from git_kaizen.interop.witnesses import event_fields, verdict_fields
+from git_kaizen.ledgers.witnesses import event_fields, verdict_fields
 from git_kaizen.metrics.groups import Slice
 from git_kaizen.metrics.value import unreviewed
 from git_kaizen.metrics.window import Query
 from git_kaizen.records import new_record, timestamp
-from git_kaizen.reports import figures
-from git_kaizen.reports.figures import wrapped
 from git_kaizen.store.append import append, delay_warnings
-from git_kaizen.store.lines import EVENT_TYPES, VERDICTS
+from git_kaizen.store.parse import EVENT_TYPES, VERDICTS
 from git_kaizen.store.placement import newest_commit
 from git_kaizen.store.read import read_records
+from git_kaizen.views import figures
+from git_kaizen.views.figures import wrapped
 
 _SAMPLE = 10
 

@@ -14,11 +14,11 @@ from git_kaizen.demo.cast import PAUSE, Run, cast
 from git_kaizen.demo.files import REGISTERED, first_files
 from git_kaizen.demo.history import invent_history
 from git_kaizen.errors import BadInput
+from git_kaizen.executions.views import refresh
 from git_kaizen.experiments.plan import read_plan
 from git_kaizen.experiments.registration import admit
 from git_kaizen.experiments.registry import experiment_record
 from git_kaizen.git.repository import Repository
-from git_kaizen.interop.views import refresh
 from git_kaizen.metrics.analysis import analyse
 from git_kaizen.metrics.window import Query
 from git_kaizen.records import encode, new_record, timestamp

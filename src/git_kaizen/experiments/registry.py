@@ -10,7 +10,7 @@ from git_kaizen.experiments.plan import Plan, parse_plan
 from git_kaizen.metrics.catalogue import CATALOGUE, Metric
 from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.records import new_record, timestamp
-from git_kaizen.store.lines import Record
+from git_kaizen.store.parse import Record
 from git_kaizen.store.read import RecordSet
 from git_kaizen.text import nearest
 

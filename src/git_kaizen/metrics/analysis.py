@@ -9,20 +9,20 @@ from dataclasses import dataclass, replace
 
 from git_kaizen.attribution.author import Author, session_ids
 from git_kaizen.attribution.authorship import Authorship, SessionFacts
-from git_kaizen.collector import without_collector
 from git_kaizen.config import Config
+from git_kaizen.gc_pause import without_collector
 from git_kaizen.git.commits import Commit
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.git.settings import load_config
+from git_kaizen.history.deltas import Progress
+from git_kaizen.lines.survival import Fate
 from git_kaizen.metrics.window import Query, Window, open_window
-from git_kaizen.store.lines import Record
+from git_kaizen.store.parse import Record
 from git_kaizen.store.read import RecordSet, read_records
 from git_kaizen.text import DAY
-from git_kaizen.undo.deltas import Progress
 from git_kaizen.undo.history import History
 from git_kaizen.undo.pairs import Undo
-from git_kaizen.undo.survival import Fate
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from git_kaizen.metrics.groups import Slice
 from git_kaizen.metrics.measurement import Measurement
-from git_kaizen.store.lines import EVENT_TYPES, Record
+from git_kaizen.store.parse import EVENT_TYPES, Record
 
 ODDITIES = {
     "orphan": "resume(s) follow no open stall; kept, but not counted",

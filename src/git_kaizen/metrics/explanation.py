@@ -8,11 +8,11 @@ from git_kaizen.attribution.author import Author
 from git_kaizen.errors import BadInput
 from git_kaizen.git.commits import Commit, read_commits
 from git_kaizen.git.repository import Repository
+from git_kaizen.history.deltas import Progress
 from git_kaizen.metrics.analysis import Analysis, Lines, analyse
 from git_kaizen.metrics.window import Query, open_window
 from git_kaizen.records import timestamp
-from git_kaizen.store.lines import Record
-from git_kaizen.undo.deltas import Progress
+from git_kaizen.store.parse import Record
 from git_kaizen.undo.pairs import Undo
 
 

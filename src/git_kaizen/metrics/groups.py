@@ -13,7 +13,7 @@ from git_kaizen.metrics.analysis import Analysis, Session, Work
 from git_kaizen.metrics.overlap import distinct_sessions, distinct_work
 from git_kaizen.metrics.sources import Sources
 from git_kaizen.store.executions import read_ledger
-from git_kaizen.store.lines import Record
+from git_kaizen.store.parse import Record
 from git_kaizen.text import nearest
 
 _FIELDS = {"agent": "agent", "flavor": "flavor", "model": "model", "session": "session_id"}

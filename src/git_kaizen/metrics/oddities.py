@@ -6,7 +6,7 @@ from collections import Counter
 
 from git_kaizen.metrics.events import ODDITIES, observe
 from git_kaizen.metrics.sources import Sources
-from git_kaizen.store.lines import is_self_review
+from git_kaizen.store.parse import is_self_review
 
 
 def oddities(sources: Sources) -> list[str]:

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from git_kaizen.errors import BadInput
-from git_kaizen.interop.columns import ALLOWED, DENIED, Columns, filled, read_time
-from git_kaizen.interop.rows import STDIN, Row, read_lines
-from git_kaizen.interop.tables import table_rows
+from git_kaizen.ledgers.columns import ALLOWED, DENIED, Columns, filled, read_time
+from git_kaizen.ledgers.rows import STDIN, Row, read_lines
+from git_kaizen.ledgers.tables import table_rows
 from git_kaizen.metrics.measurement import ENOUGH
 from git_kaizen.metrics.sources import STALE_DAYS
 from git_kaizen.records import timestamp

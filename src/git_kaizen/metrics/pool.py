@@ -10,11 +10,11 @@ from pathlib import Path
 
 from git_kaizen.errors import BadInput, KaizenError
 from git_kaizen.git.repository import Repository
+from git_kaizen.history.deltas import Progress
 from git_kaizen.metrics.analysis import Analysis, analyse
 from git_kaizen.metrics.window import Query
-from git_kaizen.store.website import find_website
+from git_kaizen.sync.website import find_website
 from git_kaizen.text import read_text
-from git_kaizen.undo.deltas import Progress
 from git_kaizen.workers import cores
 
 

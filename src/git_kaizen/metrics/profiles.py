@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from git_kaizen.attribution.author import BOT, UNATTRIBUTED
+from git_kaizen.executions.read import Executions, read_executions
+from git_kaizen.executions.summary import Summary, summarise
 from git_kaizen.git.repository import Repository
-from git_kaizen.interop.executions import Executions, read_executions
-from git_kaizen.interop.summary import Summary, summarise
+from git_kaizen.history.deltas import Progress
 from git_kaizen.metrics.analysis import Work, analyse
 from git_kaizen.metrics.catalogue import CATALOGUE
 from git_kaizen.metrics.groups import Slice, split
@@ -15,7 +16,6 @@ from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.metrics.window import Query
 from git_kaizen.records import timestamp
 from git_kaizen.store.executions import Execution
-from git_kaizen.undo.deltas import Progress
 from git_kaizen.undo.pairs import Undo
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from git_kaizen.metrics.analysis import Analysis
 from git_kaizen.metrics.verdicts import Opinions, opinions
-from git_kaizen.store.lines import Record
+from git_kaizen.store.parse import Record
 from git_kaizen.text import DAY
 
 STALE_DAYS = 14

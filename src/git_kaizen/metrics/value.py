@@ -10,7 +10,7 @@ from git_kaizen.metrics.analysis import Session
 from git_kaizen.metrics.groups import Slice
 from git_kaizen.metrics.measurement import Measurement, sized
 from git_kaizen.metrics.verdicts import Opinions, deciding
-from git_kaizen.store.lines import VERDICTS
+from git_kaizen.store.parse import VERDICTS
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from unicodedata import normalize
 
-from git_kaizen.store.lines import VERDICTS, Record, is_self_review
+from git_kaizen.store.parse import VERDICTS, Record, is_self_review
 
 # Each reviewer's verdict on one session.
 Opinions = Mapping[str, str]

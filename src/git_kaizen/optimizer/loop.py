@@ -7,8 +7,9 @@ import time
 from dataclasses import asdict
 from typing import Any
 
+from git_kaizen.executions import views
 from git_kaizen.git.repository import Repository
-from git_kaizen.interop import views
+from git_kaizen.history.deltas import Progress
 from git_kaizen.metrics.measurement import ENOUGH
 from git_kaizen.metrics.profiles import Profile, read_profiles
 from git_kaizen.metrics.window import Query
@@ -17,7 +18,6 @@ from git_kaizen.optimizer.values import AgentAnalysis, Optimization
 from git_kaizen.records import encode, timestamp
 from git_kaizen.store.documents import ANALYSIS, RECOMMENDATION, document_record, documents
 from git_kaizen.store.read import RecordSet
-from git_kaizen.undo.deltas import Progress
 
 
 def optimize(

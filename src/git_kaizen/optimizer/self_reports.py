@@ -6,7 +6,7 @@ import statistics
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from git_kaizen.interop.summary import TREND_WINDOW, Shift, direction, shift, values_of
+from git_kaizen.executions.summary import TREND_WINDOW, Shift, direction, shift, values_of
 from git_kaizen.optimizer.values import Recommendation
 
 FEWEST_EXECUTIONS = 10

@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from git_kaizen.records import VERSION, encode
-from git_kaizen.store.lines import Record
+from git_kaizen.store.parse import Record
 from git_kaizen.store.read import RecordSet
 
 # Fields with a meaning of their own in a record. Those that a user gives are kept under `given`.

@@ -12,8 +12,8 @@ from git_kaizen.git.objects import ObjectReader
 from git_kaizen.git.promisor import without_promises
 from git_kaizen.git.repository import Repository
 from git_kaizen.store import spool, staging
-from git_kaizen.store.lines import BrokenLine, OtherVersion, Record, parse_line
 from git_kaizen.store.notes import MAX_NOTE_BYTES, NOTES_REF, note_lines
+from git_kaizen.store.parse import BrokenLine, OtherVersion, Record, parse_line
 
 # Fetches land here, never in the live ref, where they would erase unpublished records.
 FETCHED_REFS = "refs/kaizen/remotes"

@@ -7,7 +7,7 @@ from typing import Any
 
 from git_kaizen.errors import BadInput
 from git_kaizen.records import encode, new_record
-from git_kaizen.store.lines import MAX_LINE_BYTES, Record
+from git_kaizen.store.parse import MAX_LINE_BYTES, Record
 from git_kaizen.store.read import RecordSet
 
 _SHORTEST_PREFIX = 6

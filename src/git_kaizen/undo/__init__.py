@@ -1,1 +1,1 @@
-"""Who undid what, and which lines survive."""
+"""Finding the commits that undo earlier ones."""

@@ -9,9 +9,9 @@ from dataclasses import replace
 
 from git_kaizen.git.commits import Commit
 from git_kaizen.git.three_way import ThreeWay
-from git_kaizen.undo.cache import Cache
-from git_kaizen.undo.changes import GAINED, Change, Changes, file_of, overlap
-from git_kaizen.undo.delta import TOO_LARGE, stand_in, unpack
+from git_kaizen.history.cache import Cache
+from git_kaizen.history.changes import GAINED, Change, Changes, file_of, overlap
+from git_kaizen.history.delta import TOO_LARGE, stand_in, unpack
 from git_kaizen.undo.naming import Naming
 from git_kaizen.undo.pairs import DECLARED_SHARE, SILENT_SHARE, Undo
 

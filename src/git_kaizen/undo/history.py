@@ -13,21 +13,21 @@ from git_kaizen.git.patches import MAX_FILE_BYTES
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.git.three_way import ThreeWay
+from git_kaizen.history.cache import Cache
+from git_kaizen.history.changes import Changes
+from git_kaizen.history.delta import MISSING, TOO_LARGE
+from git_kaizen.history.deltas import MAX_PATCH_LINES, Deltas, Progress
+from git_kaizen.history.graph import Graph
+from git_kaizen.history.paths import sort_paths
+from git_kaizen.lines.survival import Fate, Tracker
 from git_kaizen.text import DAY
-from git_kaizen.undo.cache import Cache
-from git_kaizen.undo.changes import Changes
 from git_kaizen.undo.claims import read_claims
 from git_kaizen.undo.declared import DeclaredUndos, line_evidence
-from git_kaizen.undo.delta import MISSING, TOO_LARGE
-from git_kaizen.undo.deltas import MAX_PATCH_LINES, Deltas, Progress
-from git_kaizen.undo.graph import Graph
 from git_kaizen.undo.naming import Naming, Rewrites, resolve_claims
 from git_kaizen.undo.pairs import Undo
-from git_kaizen.undo.paths import sort_paths
 from git_kaizen.undo.rework import without_rework
 from git_kaizen.undo.silent import SilentUndos
 from git_kaizen.undo.status import Relands, SameHand, with_statuses
-from git_kaizen.undo.survival import Fate, Tracker
 from git_kaizen.workers import Worker
 
 _NAMED_IN_A_WARNING = 3

@@ -13,9 +13,9 @@ from typing import NamedTuple
 from git_kaizen.git.commits import Commit, read_commits, read_history, shallow_commits
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
-from git_kaizen.undo.cache import Cache
+from git_kaizen.history.cache import Cache
+from git_kaizen.history.graph import Graph
 from git_kaizen.undo.claims import LONGEST_LINE, Claim, without_number
-from git_kaizen.undo.graph import Graph
 
 # Old id to the commits that were rewritten from it.
 Rewrites = Mapping[str, Sequence[str]]

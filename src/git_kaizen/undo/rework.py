@@ -16,10 +16,10 @@ from zlib import crc32
 from git_kaizen.git.commits import Commit
 from git_kaizen.git.patches import Request, reading_patches
 from git_kaizen.git.sandbox import Sandbox
-from git_kaizen.undo.cache import Cache
-from git_kaizen.undo.changes import Changes
+from git_kaizen.history.cache import Cache
+from git_kaizen.history.changes import Changes
+from git_kaizen.history.patch import changed_lines
 from git_kaizen.undo.pairs import DECLARED_SHARE, Undo
-from git_kaizen.undo.patch import changed_lines
 
 _WORD = re.compile(rb"[A-Za-z_]\w{2,}")
 _COMMENT = re.compile(rb"\s*(#(?!\w)|//|/\*|\*(\s|/|$))")

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import accumulate, islice
 
-from git_kaizen.undo.changes import GAINED, Change, Changes, Sides, file_of, overlap
-from git_kaizen.undo.delta import unpack
-from git_kaizen.undo.graph import Graph
+from git_kaizen.history.changes import GAINED, Change, Changes, Sides, file_of, overlap
+from git_kaizen.history.delta import unpack
+from git_kaizen.history.graph import Graph
 from git_kaizen.undo.pairs import DECLARED_SHARE, SILENT_SHARE
 
 # These bound the work for a commit, however alike a history's lines are.

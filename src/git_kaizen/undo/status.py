@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import replace
 
 from git_kaizen.git.commits import Commit
-from git_kaizen.undo.changes import GAINED, Change, Changes, Sides, overlap
-from git_kaizen.undo.graph import Graph
+from git_kaizen.history.changes import GAINED, Change, Changes, Sides, overlap
+from git_kaizen.history.graph import Graph
 from git_kaizen.undo.pairs import SILENT_SHARE, Undo
 
 SameHand = Callable[[Commit, Commit], bool]

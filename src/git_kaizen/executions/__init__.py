@@ -1,0 +1,1 @@
+"""ADR-004: execution records, their files and their summaries."""

@@ -1,0 +1,78 @@
+"""What ADR-004's files were last made from. Without it they are made anew, to the same bytes."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import marshal
+import os
+import zlib
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+from git_kaizen.executions.summary import Totals
+from git_kaizen.git.repository import Repository
+from git_kaizen.store import spool
+from git_kaizen.store.changes import Position
+
+# Raise it when the files' content or this layout changes.
+_FORMAT = b"views 1, marshal %d" % marshal.version
+
+
+@dataclass
+class ViewCache:
+    """`ids` and `lines` are digests end to end, which load and are searched in a millisecond."""
+
+    position: Position
+    stamps: dict[str, str]
+    totals: dict[str, Totals]
+    ids: bytes = b""
+    lines: bytes = b""
+
+    def remember(self, ids: Iterable[str], lines: Iterable[bytes]) -> None:
+        self.ids += b"".join(map(_id_digest, ids))
+        self.lines += b"".join(map(_line_digest, lines))
+
+    def may_have_id(self, name: str) -> bool:
+        return _id_digest(name) in self.ids
+
+    def has_line(self, line: bytes) -> bool:
+        return _line_digest(line) in self.lines
+
+
+def load(repo: Repository) -> ViewCache | None:
+    try:
+        data = _path(repo).read_bytes()
+    except OSError:
+        return None
+    if data[:4] != _checksum(data[4:]):
+        return None
+    position, stamps, totals, ids, lines = marshal.loads(data[4:])
+    agents = {agent: Totals(*sums) for agent, sums in totals.items()}
+    return ViewCache(Position(*position), stamps, agents, ids, lines)
+
+
+def save(repo: Repository, cache: ViewCache) -> None:
+    totals = {agent: astuple(sums) for agent, sums in cache.totals.items()}
+    data = marshal.dumps((tuple(cache.position), cache.stamps, totals, cache.ids, cache.lines))
+    with contextlib.suppress(OSError):
+        spool.make_folder(repo, str(_path(repo).parent))
+        spool.write_atomically(str(_path(repo)), _checksum(data) + data)
+
+
+def _path(repo: Repository) -> Path:
+    work_tree = hashlib.sha256(os.fsencode(repo.work_tree or "")).hexdigest()[:16]
+    return Path(repo.state_dir, "cache", f"views-{work_tree}")
+
+
+def _checksum(data: bytes) -> bytes:
+    return zlib.crc32(data, zlib.crc32(_FORMAT)).to_bytes(4)
+
+
+def _id_digest(name: str) -> bytes:
+    return zlib.crc32(name.encode(errors="backslashreplace")).to_bytes(4)
+
+
+def _line_digest(line: bytes) -> bytes:
+    return hashlib.sha256(line).digest()[:8]

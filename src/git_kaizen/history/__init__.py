@@ -1,0 +1,1 @@
+"""The commit graph, each commit's patch, and the kinds of file."""

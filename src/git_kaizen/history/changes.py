@@ -1,0 +1,87 @@
+"""A commit's change as a multiset that can be laid against another's."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+from git_kaizen.history.delta import MISSING, TOO_LARGE, Delta, FileChange, unpack
+from git_kaizen.history.paths import PathKinds
+
+# A key holds a line's hash in its low 32 bits, then whether it was gained, then its file.
+Change = Counter[int]
+# The same, unmixed: a key without a hash, and the hashes that go with it.
+Sides = list[tuple[int, Sequence[int]]]
+GAINED = 1 << 32
+_FILE_SHIFT = 33
+
+
+class Changes:
+    """A file keeps one number through all of its renames. Ignored paths are left out."""
+
+    def __init__(self, deltas: Mapping[str, Delta], paths: PathKinds) -> None:
+        self.deltas, self._ignored = deltas, paths.ignored
+        names: dict[bytes, set[bytes]] = {}
+        for delta in deltas.values():
+            for file in delta.files:
+                family = names.setdefault(file.path, {file.path})
+                if file.old_path and file.old_path not in family:
+                    joined = names.get(file.old_path, {file.old_path})
+                    family |= joined
+                    names.update(dict.fromkeys(joined, family))
+        numbers: dict[int, int] = {}
+        self._file_key = {
+            path: numbers.setdefault(id(family), len(numbers)) << _FILE_SHIFT
+            for path, family in names.items()
+        }
+        self.generated = {self._file_key[path] for path in paths.left_out}
+        # A commit is laid against its near descendants many times over.
+        self.of = lru_cache(maxsize=512)(self._change)
+
+    def file_key(self, file: FileChange) -> int:
+        return self._file_key[file.path]
+
+    def files(self, oid: str) -> list[FileChange]:
+        files = self.deltas[oid].files if oid in self.deltas else []
+        return [f for f in files if f.path not in self._ignored] if self._ignored else files
+
+    def is_unread(self, oid: str) -> bool:
+        """Whether the commit has lines that were skipped."""
+        delta = self.deltas.get(oid)
+        return not delta or any(file.state in (MISSING, TOO_LARGE) for file in delta.files)
+
+    def sides(self, oid: str) -> Sides:
+        sides = []
+        for file in self.files(oid):
+            key = self.file_key(file)
+            if file.lost:
+                sides.append((key, unpack(file.lost)))
+            if file.gained:
+                sides.append((key + GAINED, unpack(file.gained)))
+        return sides
+
+    def inverse(self, oid: str) -> Change:
+        """The change that a commit would undo exactly."""
+        return _keyed([(side ^ GAINED, lines) for side, lines in self.sides(oid)])
+
+    def overlap_anywhere(self, target: str, later: str) -> int:
+        """How many of the target's lines the later commit reverses, in whichever files."""
+        done = [(side & GAINED, lines) for side, lines in self.sides(target)]
+        undone = [(~side & GAINED, lines) for side, lines in self.sides(later)]
+        return overlap(_keyed(done), _keyed(undone))
+
+    def _change(self, oid: str) -> Change:
+        return _keyed(self.sides(oid))
+
+
+def _keyed(sides: Sides) -> Change:
+    return Counter([side + line for side, lines in sides for line in lines])
+
+
+def file_of(key: int) -> int:
+    return key >> _FILE_SHIFT << _FILE_SHIFT
+
+
+def overlap(one: Mapping[int, int], other: Mapping[int, int]) -> int:
+    return sum([min(one[key], other[key]) for key in one.keys() & other.keys()])

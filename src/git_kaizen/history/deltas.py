@@ -1,0 +1,197 @@
+"""Getting commits' Deltas: from the cache, from git's patches, or around what git cannot read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from urllib.parse import quote_from_bytes, unquote_to_bytes
+
+from git_kaizen.git.commits import Commit
+from git_kaizen.git.objects import SUBMODULE, ObjectReader, ObjectWriter
+from git_kaizen.git.patches import MAX_FILE_BYTES, Entry, Request, list_entries, map_patches
+from git_kaizen.git.sandbox import Sandbox
+from git_kaizen.history.cache import Cache
+from git_kaizen.history.delta import BINARY, MISSING, TEXT, TOO_LARGE, Delta
+from git_kaizen.history.patch import Draft, parse_patch, short_id
+from git_kaizen.text import encoding_of
+
+MAX_PATCH_LINES = 500_000
+# Called with the commits read so far, and with how many there are.
+Progress = Callable[[int, int], None]
+
+_NEVER_TEXT = tuple(
+    f".{suffix}".encode()
+    for suffix in "png jpg jpeg gif webp ico pdf zip gz jar mp3 mp4 ttf otf woff woff2".split()  # noqa: SIM905
+)
+
+
+class Deltas:
+    """Those read so far, in `by_id`. A commit whose trees cannot be read is left out."""
+
+    def __init__(self, sandbox: Sandbox, cache: Cache) -> None:
+        self._sandbox, self._cache = sandbox, cache
+        self._fresh: list[str] = []
+        self.by_id: dict[str, Delta] = {}
+
+    def load(
+        self,
+        commits: Sequence[Commit],
+        progress: Progress | None = None,
+        meanwhile: Callable[[], None] | None = None,
+    ) -> None:
+        """`meanwhile` runs while git does."""
+        cached = self._cache.get("delta", (commit.oid for commit in commits))
+        self.by_id.update((oid, Delta.loads(cached.pop(oid))) for oid in list(cached))
+        # A merge that brings one commit onto that commit's own parent makes the same change.
+        trees = {commit.oid: commit.tree for commit in commits}
+        alike: dict[tuple[str, ...], list[Commit]] = {}
+        for commit in commits:
+            if commit.oid not in self.by_id:
+                before = [trees.get(parent, parent) for parent in commit.parents[:1]]
+                alike.setdefault((commit.tree, *before), []).append(commit)
+        reader = _Reader(self._sandbox, [group[0] for group in alike.values()], progress)
+        reader.read(meanwhile)
+        for group in alike.values():
+            if delta := reader.deltas.get(group[0].oid):
+                oids = [commit.oid for commit in group]
+                self.by_id.update(dict.fromkeys(oids, delta))
+                self._fresh += oids
+
+    def save(self) -> None:
+        """Cache the new ones, except where a missing blob may yet be fetched."""
+        fresh = ((oid, self.by_id[oid]) for oid in self._fresh)
+        whole = (pair for pair in fresh if all(file.state != MISSING for file in pair[1].files))
+        self._cache.put("delta", ((oid, delta.dumps()) for oid, delta in whole))
+
+
+class _Reader:
+    """At most three rounds, whatever the number of commits. Most histories need the first only."""
+
+    def __init__(self, sandbox: Sandbox, commits: list[Commit], progress: Progress | None) -> None:
+        self._sandbox, self._progress = sandbox, progress
+        self._commits = {commit.oid: commit for commit in commits}
+        self._unread: dict[str, list[Draft]] = {}
+        self._oversized: set[str] = set()
+        self.deltas: dict[str, Delta] = {}
+
+    def read(self, meanwhile: Callable[[], None] | None) -> None:
+        self._diff(self._requests(self._commits), meanwhile)
+        self._work_around([oid for oid in self._commits if oid not in self.deltas])
+        self._work_around([o for o in self._commits if o in self._oversized or self._doubtful(o)])
+
+    def _requests(self, oids: Iterable[str]) -> list[Request]:
+        return [Request.of_commit(oid, self._commits[oid].parents) for oid in oids]
+
+    def _diff(self, requests: list[Request], meanwhile: Callable[[], None] | None = None) -> None:
+        done = len(self._commits) - len(requests)
+
+        def advance(count: int) -> None:
+            nonlocal done
+            done += count
+            if self._progress:
+                self._progress(done, len(self._commits))
+
+        for oid, data in map_patches(self._sandbox, requests, self._parse, advance, meanwhile):
+            if data:
+                self.deltas[oid] = Delta.loads(data)
+                self._oversized.discard(oid)
+            else:
+                self._oversized.add(oid)
+
+    def _parse(self, oid: str, patch: bytes | None) -> bytes:
+        """Empty if the patch is too large."""
+        if patch is None or (len(patch) > MAX_PATCH_LINES and patch.count(b"\n") > MAX_PATCH_LINES):
+            return b""
+        delta = parse_patch(patch, self._unread.get(oid, ()))
+        if oid in self._unread:
+            restored = [
+                file._replace(old_path=_restore(file.old_path), new_path=_restore(file.new_path))
+                for file in delta.files
+            ]
+            delta = delta._replace(files=restored)
+        return delta.dumps()
+
+    def _doubtful(self, oid: str) -> set[bytes]:
+        """Paths that git called binary, but that may be UTF-16 or merely large."""
+        files = self.deltas[oid].files if oid in self.deltas else []
+        binary = {path for file in files if file.state == BINARY for path in file[:2] if path}
+        return {path for path in binary if not path.lower().endswith(_NEVER_TEXT)}
+
+    def _work_around(self, oids: list[str]) -> None:
+        """Ask again, with trees that hold only what git can compare line by line."""
+        if not oids:
+            return
+        listed = list_entries(self._sandbox, self._requests(self._with_trees(oids)))
+        blobs = {blob for entries in listed.values() for e in entries for blob in _blobs(e)}
+        sizes = self._sandbox.sizes(blobs)
+        writer, requests = ObjectWriter(self._sandbox), []
+        with ObjectReader(self._sandbox) as reader:
+            for oid, entries in listed.items():
+                doubtful = self._doubtful(oid)
+                sorted_out = [
+                    (_state(entry, sizes, oid in self._oversized), entry) for entry in entries
+                ]
+                if not doubtful and all(state == TEXT for state, _ in sorted_out):
+                    requests += self._requests([oid])
+                    continue
+                sorted_out = [
+                    _as_utf8(e, reader, writer) if s == TEXT and e.path in doubtful else (s, e)
+                    for s, e in sorted_out
+                ]
+                if doubtful and all(s == BINARY for s, e in sorted_out if e.path in doubtful):
+                    continue  # Git was right.
+                self._unread[oid] = [_draft(e).unread(s) for s, e in sorted_out if s != TEXT]
+                kept = [entry for state, entry in sorted_out if state == TEXT]
+                before = {_flat(e.path): (e.old_mode, e.old_id) for e in kept if e.old_id}
+                after = {_flat(e.path): (e.new_mode, e.new_id) for e in kept if e.new_id}
+                requests.append(Request.of_trees(oid, writer.tree(before), writer.tree(after)))
+        writer.flush()
+        self._diff(requests)
+
+    def _with_trees(self, oids: list[str]) -> list[str]:
+        names = {o: [f"{c}^{{tree}}" for c in (o, *self._commits[o].parents[:1])] for o in oids}
+        present = self._sandbox.sizes({name for pair in names.values() for name in pair})
+        return [oid for oid in oids if all(name in present for name in names[oid])]
+
+
+def _blobs(entry: Entry) -> list[str]:
+    sides = (entry.old_mode, entry.old_id), (entry.new_mode, entry.new_id)
+    return [blob for mode, blob in sides if blob and mode != SUBMODULE]
+
+
+def _state(entry: Entry, sizes: dict[str, int], oversized: bool) -> int:
+    if any(blob not in sizes for blob in _blobs(entry)):
+        return MISSING
+    if oversized or any(sizes[blob] > MAX_FILE_BYTES for blob in _blobs(entry)):
+        return TOO_LARGE
+    return TEXT
+
+
+def _as_utf8(entry: Entry, reader: ObjectReader, writer: ObjectWriter) -> tuple[int, Entry]:
+    recoded = {}
+    for blob in _blobs(entry):
+        found = reader.read(blob)
+        data = (found and found.data) or b""
+        try:
+            text = data.decode(encoding_of(data)).encode() if b"\0" in data else data
+        except UnicodeError:
+            return BINARY, entry
+        if b"\0" in text:
+            return BINARY, entry
+        recoded[blob] = writer.blob(text)
+    old, new = (recoded.get(blob, blob) for blob in (entry.old_id, entry.new_id))
+    return TEXT, entry._replace(old_id=old, new_id=new)
+
+
+def _draft(entry: Entry) -> Draft:
+    ids = [short_id(blob.encode()) for blob in (entry.old_id, entry.new_id)]
+    old_path, new_path = (_flat(entry.path) if blob else b"" for blob in ids)
+    return Draft(old_path, new_path, *ids)
+
+
+def _flat(path: bytes) -> bytes:
+    """A path as a single name, so that one tree holds them all."""
+    return b"_" + quote_from_bytes(path, safe="").encode()
+
+
+def _restore(name: bytes) -> bytes:
+    return unquote_to_bytes(name[1:])

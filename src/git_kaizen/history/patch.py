@@ -1,0 +1,185 @@
+"""Reading git's patch of one commit into a Delta."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, filterfalse
+from zlib import crc32
+
+from git_kaizen.history.carry import Carry, Span
+from git_kaizen.history.delta import BINARY, TEXT, Delta, FileChange, pack, stand_in
+from git_kaizen.history.paths import in_vendor_folder
+
+_WHITE_SPACE = b" \t\r\f\v"
+_HUNK = re.compile(rb"\n@@ -(\d+),?(\d*) \+\d+,?(\d*)")
+_REMOVED = re.compile(rb"\n-(.*)")
+_ADDED = re.compile(rb"\n\+(.*)")
+_EDITED = re.compile(rb"([^\n]*)\nindex (\w+)\.\.(\w+) \d+\n--- ")
+_HEADER = re.compile(
+    rb"\n(old mode|new mode|new file|deleted file|rename from|rename to|index|Binary) (.*)"
+)
+
+
+class Draft:
+    """A file's change while its commit is being read."""
+
+    def __init__(self, old_path: bytes, new_path: bytes, old_id: bytes, new_id: bytes) -> None:
+        self.sides = old_path, new_path, old_id, new_id
+        self.path = new_path or old_path
+        self.state = TEXT
+        self.hunks: list[int] = []
+        self.lost: list[int] = []
+        self.gained: list[int] = []
+
+    def unread(self, state: int) -> Draft:
+        """Let the blobs' ids stand for their content."""
+        self.state = state
+        for blob, side in zip(self.sides[2:], (self.lost, self.gained), strict=True):
+            if blob:
+                side.append(stand_in(blob))
+        return self
+
+
+def parse_patch(patch: bytes, unread: Iterable[Draft] = ()) -> Delta:
+    """`unread` are further files of the commit, which the patch leaves out."""
+    drafts: list[Draft] = []
+    sections = []
+    for draft, body in _sections(patch):
+        if body:
+            sections.append((in_vendor_folder(draft.path), draft, body))
+        else:
+            drafts.append(draft)
+    # Vendored files come last, and are not searched for moves: they are huge and nobody's work.
+    sections.sort(key=lambda entry: entry[0])
+    removed: list[bytes] = []
+    added: list[bytes] = []
+    spans = [_read_hunks(draft, body, removed, added) for _, draft, body in sections]
+    own = spans[: sum([not vendored for vendored, _, _ in sections])]
+    old, new = own[-1][-1] if own else (range(0), range(0))
+    carry = Carry(removed[: old.stop], added[: new.stop], own)
+    drafts = [*(draft for _, draft, _ in sections), *drafts, *unread]
+
+    went, came = list(map(crc32, removed)), list(map(crc32, added))
+    packed = pack(went), pack(came)
+    for hashes, rewrapped in ((went, carry.rewrapped_from), (came, carry.rewrapped_to)):
+        for position in rewrapped:
+            hashes[position] = 0
+    for draft, file in zip(drafts, spans, strict=False):
+        (first_old, first_new), (last_old, last_new) = file[0], file[-1]
+        draft.lost += filter(None, went[first_old.start : last_old.stop])
+        draft.gained += filter(None, came[first_new.start : last_new.stop])
+    _cancel_moves(drafts)
+    if carry.rewrapped_from and not any(draft.lost or draft.gained for draft in drafts):
+        _keep_punctuation(drafts, spans, removed, added)
+    files = [
+        FileChange(*d.sides, d.state, pack(d.hunks), pack(d.lost), pack(d.gained)) for d in drafts
+    ]
+    carried = pack([old for old, _ in carry.pairs]), pack([new for _, new in carry.pairs])
+    return Delta(files, *packed, *carried, len(carry.rewrapped_from) + len(carry.rewrapped_to))
+
+
+def changed_lines(patch: bytes) -> Iterator[tuple[bytes, bool, bytes]]:
+    """Each line as it is written, after its file's path and whether it was added."""
+    for draft, body in _sections(patch):
+        for gained, lines in ((False, _REMOVED), (True, _ADDED)):
+            for line in lines.findall(body):
+                yield draft.path, gained, line
+
+
+def _sections(patch: bytes) -> Iterator[tuple[Draft, bytes]]:
+    """Each file with its hunks, which may be none."""
+    for section in patch.split(b"\ndiff --git ")[1:]:
+        if (start := section.find(b"\n@@ -")) < 0:
+            yield _read_header(section, False), b""
+        else:
+            yield _read_header(section[:start], True), section[start:]
+
+
+def _read_hunks(draft: Draft, body: bytes, removed: list[bytes], added: list[bytes]) -> list[Span]:
+    """Add a file's lines to the commit's, and tell where each hunk's are."""
+    spans = []
+    old, new = len(removed), len(added)
+    for line, old_count, new_count in _HUNK.findall(body):
+        taken, given = int(old_count or 1), int(new_count or 1)
+        draft.hunks += int(line) - (taken > 0), taken, given
+        spans.append((range(old, old := old + taken), range(new, new := new + given)))
+    body = body.translate(None, _WHITE_SPACE)
+    if not body.isascii():
+        body = body.replace(codecs.BOM_UTF8, b"")
+    if old > len(removed):
+        removed += _REMOVED.findall(body)
+    if new > len(added):
+        added += _ADDED.findall(body)
+    return spans
+
+
+def _read_header(header: bytes, has_lines: bool) -> Draft:
+    if edited := _EDITED.match(header):
+        path = _unquote(edited[1][: len(edited[1]) // 2])
+        return Draft(path, path, short_id(edited[2]), short_id(edited[3]))
+    fields = dict(_HEADER.findall(header))
+    names = header.partition(b"\n")[0]
+    path = names[: len(names) // 2]
+    old_id, _, new_id = fields.get(b"index", b"").partition(b" ")[0].partition(b"..")
+    draft = Draft(
+        b"" if b"new file" in fields else _unquote(fields.get(b"rename from", path)),
+        b"" if b"deleted file" in fields else _unquote(fields.get(b"rename to", path)),
+        short_id(old_id),
+        short_id(new_id),
+    )
+    if b"old mode" in fields:
+        draft.lost.append(stand_in(fields[b"old mode"]))
+        draft.gained.append(stand_in(fields[b"new mode"]))
+    if b"Binary" in fields:
+        return draft.unread(BINARY)
+    return draft if has_lines else draft.unread(TEXT)
+
+
+def short_id(oid: bytes) -> bytes:
+    return oid[:16] if oid.strip(b"0") else b""
+
+
+def _unquote(path: bytes) -> bytes:
+    if not path.startswith(b'"'):
+        return path
+    return path[1:-1].decode("unicode_escape").encode("latin-1")
+
+
+def _keep_punctuation(
+    drafts: list[Draft], spans: list[list[Span]], removed: list[bytes], added: list[bytes]
+) -> None:
+    """A commit that only rewraps, but changes brackets or commas in doing so, has a change.
+
+    It is spelt in stand-ins, so that only its exact opposite can undo it or be undone by it.
+    """
+    for draft, file in zip(drafts, spans, strict=False):
+        before = b"".join(removed[n] for old, _ in file for n in old)
+        after = b"".join(added[n] for _, new in file for n in new)
+        if len(before) != len(after):
+            draft.lost.append(stand_in(before))
+            draft.gained.append(stand_in(after))
+
+
+def _cancel_moves(drafts: list[Draft]) -> None:
+    """Strike lines that both went and came: first within each file, then between files."""
+    both = set(chain(*[d.lost for d in drafts])).intersection(chain(*[d.gained for d in drafts]))
+    balances: dict[int, list[tuple[int, Draft]]] = {}
+    for draft in drafts if both else ():
+        balance: dict[int, int] = {}
+        for sign, lines in ((-1, draft.lost), (1, draft.gained)):
+            if shared := list(filter(both.__contains__, lines)):
+                lines[:] = filterfalse(both.__contains__, lines)
+                for line in shared:
+                    balance[line] = balance.get(line, 0) + sign
+        for line, count in balance.items():
+            if count:
+                balances.setdefault(line, []).append((count, draft))
+    for line, files in balances.items():
+        surplus = sum([count for count, _ in files])
+        for count, draft in files:
+            if count * surplus > 0:
+                kept = min(count, surplus, key=abs)
+                (draft.gained if kept > 0 else draft.lost).extend([line] * abs(kept))
+                surplus -= kept

@@ -1,0 +1,134 @@
+"""Getting git to run the shims, whoever manages the clone's hooks."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from git_kaizen.git.repository import Repository
+from git_kaizen.install import chains
+from git_kaizen.install.shims import GIT_HOOKS, remove_shims, shim_call, shim_folder, write_shims
+
+_CONFIG_HOOKS_SINCE = (2, 54)
+# Without `git -c` and its equivalent in the environment, which Gemini CLI's shell has.
+_NO_OVERRIDES = {"GIT_CONFIG_COUNT": "0", "GIT_CONFIG_PARAMETERS": ""}
+SWITCHED_OFF = "no hook fires here, because core.hooksPath is empty or /dev/null"
+_LEFTHOOK_FILES = ("lefthook*.*", ".lefthook*.*", ".config/lefthook*.*")
+
+
+@dataclass(frozen=True)
+class Route:
+    """How git reaches one shim.
+
+    `via` is `file` (a chain in the hooks folder), `config` (git's `hook.*` settings), `line`
+    (which the user added to `path`) or `missing` (the user has yet to add `line` to `path`).
+    """
+
+    hook: str
+    via: str
+    path: Path
+
+    @property
+    def line(self) -> str:
+        return f'{shim_call(self.hook)} "$@" </dev/null'
+
+
+class Hooks:
+    """A clone's hook set-up, as git sees it now."""
+
+    def __init__(self, repo: Repository) -> None:
+        self._repo = repo
+        self._default = Path(repo.common_dir, "hooks").resolve()
+        in_use = _hooks_folder(repo, {})
+        self._files_are_off = in_use is None
+        self.folder = in_use or _hooks_folder(repo, _NO_OVERRIDES) or self._default
+        top = Path(repo.work_tree or repo.git_dir)
+        self._lefthook = [path for name in _LEFTHOOK_FILES for path in top.glob(name)]
+        version = repo.run("version").split()[2].split(b".")[:2]
+        self._has_config_hooks = tuple(map(int, version)) >= _CONFIG_HOOKS_SINCE
+
+    def plan(self) -> list[Route]:
+        """The best route for each hook. A file comes first: any git on the machine runs it."""
+        return [self._route(name) for name in GIT_HOOKS]
+
+    def obstacle(self, route: Route) -> str | None:
+        """Why git would not take the route, if it would not."""
+        if route.via == "file":
+            chained = chains.is_chained(self._repo, self.folder, route.hook)
+            return None if chained else f"{route.path} is gone, replaced or not executable"
+        if route.via == "config":
+            listed = self._repo.attempt("hook", "list", route.hook).output.decode(errors="replace")
+            is_listed = f"kaizen-{route.hook}" in listed.split("\n")
+            return None if is_listed else f"`git hook list {route.hook}` does not list it"
+        runnable = route.via == "line" and os.access(self.folder / route.hook, os.X_OK)
+        return None if runnable else f"{self.folder / route.hook} is absent or not executable"
+
+    def are_switched_off(self) -> bool:
+        return self._files_are_off and self._route("post-commit").via != "config"
+
+    def records_commits(self) -> bool:
+        installed = shim_folder(self._repo).is_dir() and not self.are_switched_off()
+        return installed and not self.obstacle(self._route("post-commit"))
+
+    def lefthook_lines(self) -> list[str]:
+        """For `lefthook-local.yml`, if `lefthook install` would displace a chain."""
+        lines = []
+        for route in self.plan() if self._lefthook else ():
+            if route.via == "file":
+                lines += [f"{route.hook}:", "  commands:", "    git-kaizen:"]
+                lines += [f'      run: {shim_call(route.hook)} "{{1}}" "{{2}}"']
+        return lines
+
+    def install(self) -> list[Route]:
+        write_shims(self._repo)
+        routes = self.plan()
+        for route in routes:
+            if route.via == "file":
+                chains.add_chain(self._repo, self.folder, route.hook)
+            elif route.via != "missing":  # A shared hook may hand over to the clone's own.
+                self._unchain(route.hook)
+            self._unconfigure(route.hook)
+            if route.via == "config":
+                section = f"hook.kaizen-{route.hook}"
+                self._repo.run("config", "--local", f"{section}.event", route.hook)
+                self._repo.run("config", "--local", f"{section}.command", shim_call(route.hook))
+        return routes
+
+    def uninstall(self) -> list[Route]:
+        """Returns the lines that the user added. They do nothing from now on."""
+        for name in GIT_HOOKS:
+            self._unchain(name)
+            self._unconfigure(name)
+        remove_shims(self._repo)
+        return [route for route in self.plan() if route.via == "line"]
+
+    def _route(self, name: str) -> Route:
+        # husky generates `.husky/_`, whose files run those of the same name in `.husky`.
+        editable = (self.folder.parent if self.folder.name == "_" else self.folder) / name
+        for path in (editable, *self._lefthook):
+            if f"/kaizen/hooks/{name}".encode() in chains.content(path):
+                return Route(name, "line", path)
+        private = self._is_private(self.folder)
+        if self._has_config_hooks and (self._lefthook or not private):
+            return Route(name, "config", Path(self._repo.common_dir, "config"))
+        if private:
+            return Route(name, "file", chains.chain_path(self.folder, name))
+        return Route(name, "missing", editable)
+
+    def _is_private(self, folder: Path) -> bool:
+        return Path(self._repo.common_dir).resolve() in folder.parents
+
+    def _unchain(self, name: str) -> None:
+        for folder in filter(self._is_private, {self.folder, self._default}):
+            chains.remove_chain(folder, name)
+
+    def _unconfigure(self, name: str) -> None:
+        self._repo.attempt("config", "--local", "--remove-section", f"hook.kaizen-{name}")
+
+
+def _hooks_folder(repo: Repository, env: dict[str, str]) -> Path | None:
+    """None if `core.hooksPath` switches hooks off. Git fails here if it is empty."""
+    asked = repo.attempt("rev-parse", "--path-format=absolute", "--git-path", "hooks", env=env)
+    path = os.fsdecode(asked.output.removesuffix(b"\n"))
+    return None if asked.status or path == os.devnull else Path(path).resolve()

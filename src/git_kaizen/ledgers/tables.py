@@ -1,0 +1,66 @@
+"""The rows of a ledger that may be JSON or a spreadsheet's CSV."""
+
+from __future__ import annotations
+
+import csv
+from collections.abc import Iterable, Iterator, Set
+from itertools import chain, islice
+
+from git_kaizen.ledgers.columns import simple
+from git_kaizen.ledgers.rows import Row, json_rows
+
+_DELIMITERS = ",;\t|"
+_LINES_BEFORE_HEADER = 40
+
+
+def table_rows(lines: Iterable[str], known: Set[str]) -> tuple[bool, Iterator[Row]]:
+    """Whether it is CSV, and its rows. `known` are `simple` names that a header may hold."""
+    rest = iter(lines)
+    start = list(islice(rest, _LINES_BEFORE_HEADER))
+    texts = [text for line in start if (text := line.strip("\ufeff\x1e \t\r\n"))]
+    if texts and texts[0][0] != "[" and not any(text[0] == "{" for text in texts):
+        named, width, before, delimiter = max(_headers(start, known), key=lambda h: h[:2])
+        if named or width > 1:
+            return True, _csv_rows(chain(start[before:], rest), before, delimiter)
+    return False, json_rows(chain(start, rest))
+
+
+def _headers(start: list[str], known: Set[str]) -> Iterator[tuple[int, int, int, str]]:
+    """Each line, read each way: how many known names and how many cells that gives."""
+    for index, line in enumerate(start):
+        for delimiter in _DELIMITERS:
+            try:
+                cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            except csv.Error:
+                cells = []
+            names = {simple(cell) for cell in cells} - {""}
+            yield len(names & known), len(names), index, delimiter
+
+
+def _csv_rows(lines: Iterable[str], before: int, delimiter: str) -> Iterator[Row]:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    header: list[str] = []
+    while True:
+        number = before + reader.line_num + 1
+        try:
+            cells = [cell.strip() for cell in next(reader)]
+        except StopIteration:
+            return
+        except csv.Error as error:
+            yield Row(number, {}, f"not CSV: {error}")
+            continue
+        if not header:
+            header = cells
+            names = [name for name in map(simple, header) if name]
+            if twice := next((name for name in names if names.count(name) > 1), None):
+                yield Row(number, {}, f"two columns are named {twice!r}")
+                return
+        elif any(cells[len(header) :]):
+            yield Row(number, {}, f"{len(cells)} cells, but the header has {len(header)}")
+        elif any(cells) and cells != header and not _is_comment(cells):
+            pairs = zip(header, cells, strict=False)
+            yield Row(number, {name: cell for name, cell in pairs if name and cell})
+
+
+def _is_comment(cells: list[str]) -> bool:
+    return cells[0].startswith(("# ", "```"))

@@ -1,0 +1,148 @@
+"""Events and verdicts, checked: from the command line, or from another tool's ledger.
+
+Only the fields that a metric reads are kept. A guard's log holds command lines, and records
+are published.
+"""
+
+from __future__ import annotations
+
+import re
+import time
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from git_kaizen.errors import BadInput
+from git_kaizen.executions.batch import Batch
+from git_kaizen.ledgers.columns import ALLOWED, DENIED, Columns, filled, read_time
+from git_kaizen.ledgers.rows import Row
+from git_kaizen.ledgers.secrets import find_secrets, secret_warning
+from git_kaizen.records import VERSION, encode, timestamp
+from git_kaizen.store.executions import content_id
+from git_kaizen.store.parse import EVENT_TYPES, VERDICTS, is_self_review
+from git_kaizen.text import nearest
+
+_LONGEST = 256
+_NOT_TEXT = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
+_FLAGS = {
+    **dict.fromkeys(("true", "yes", "y", "1", "pass", "passed", "ok", "success"), True),
+    **dict.fromkeys(("false", "no", "n", "0", "fail", "failed", "failure"), False),
+}
+_MOST_KEYS_SHOWN = 30
+
+Fields = dict[str, Any]
+
+
+def event_fields(given: Mapping[str, Any]) -> Fields:
+    kind = _word(given, "type", EVENT_TYPES)
+    fields: Fields = {"type": kind, "session_id": _name(given, "session_id")}
+    if given.get("name") is not None:
+        fields["name"] = _name(given, "name")
+    if kind == "acceptance" and given.get("passed") is not None:
+        fields["passed"] = _FLAGS[_word(given, "passed", tuple(_FLAGS))]
+    return fields
+
+
+def verdict_fields(given: Mapping[str, Any]) -> Fields:
+    fields = {"verdict": _word(given, "verdict", VERDICTS)}
+    fields |= {key: _name(given, key) for key in ("session_id", "reviewer")}
+    if given.get("reviewer_session") is not None:
+        fields["reviewer_session"] = _name(given, "reviewer_session")
+    if is_self_review(fields):
+        raise BadInput(
+            f"session {fields['session_id']} cannot review itself",
+            hint="have a person or another session review it",
+        )
+    return fields
+
+
+def add_witness_rows(batch: Batch, rows: Iterable[Row], source: str, columns: Columns) -> None:
+    """Each row is an event or a verdict. The same file gives the same ids in every clone."""
+    census: Counter[str] = Counter()
+    found: list[tuple[int, Fields]] = []
+    sessionless: list[int] = []
+    # When a guard's log first shows each session, and whether it logs what it allows too.
+    guarded: dict[str, tuple[int, Fields]] = {}
+    logs_allowed = False
+    first_fault = len(batch.faults)
+    for number, fields, fault in rows:
+        cells = filled(fields)
+        given = columns.pick(cells)
+        try:
+            if fault:
+                raise BadInput(fault)
+            if "session_id" not in given:
+                sessionless.append(number)
+                census.update(cells.keys())
+                continue
+            decision = str(given.get("type")).strip().lower()
+            if decision in ALLOWED or decision in DENIED:
+                watch = _content(given | {"type": "watch", "name": None})
+                guarded.setdefault(watch["session_id"], (number, watch))
+                logs_allowed |= decision in ALLOWED
+                given["type"] = "denial"
+            if decision not in ALLOWED:
+                found.append((number, _content(given)))
+        except BadInput as error:
+            cure = f"; {error.hint}" if error.hint else ""
+            batch.faults.append(f"{source}, line {number}: {error}{cure}")
+    faults = [f"{source}, line {number}: no session" for number in sessionless]
+    if faults:
+        faults[0] += _census(census, len(faults))
+    batch.faults[first_fault:first_fault] = faults
+    _add_records(batch, [*found, *(guarded.values() if logs_allowed else ())], source)
+
+
+def _census(keys: Counter[str], rows: int) -> str:
+    listed = ", ".join(f"{key[:40]} ({n:,})" for key, n in keys.most_common(_MOST_KEYS_SHOWN))
+    return (
+        f". {rows:,} row(s) have none; their keys are: {listed or 'none'}. "
+        "If one of these names the session, give --map session_id=KEY"
+    )
+
+
+def _content(given: Fields) -> Fields:
+    if "verdict" in given:
+        content = {"kind": "verdict", **verdict_fields(given)}
+    elif "type" in given:
+        content = {"kind": "event", **event_fields(given)}
+    else:
+        raise BadInput("neither a `verdict` nor an event's `type`", "see --map and --set")
+    if "timestamp" in given:
+        try:
+            content["timestamp"] = timestamp(read_time(given["timestamp"]))
+        except ValueError as error:
+            raise BadInput(f"`timestamp` {given['timestamp']!r:.60} {error}") from None
+    return content
+
+
+def _add_records(batch: Batch, found: list[tuple[int, Fields]], source: str) -> None:
+    lines = [encode(content) for _, content in found]
+    secrets, repeats, now = find_secrets(lines), Counter[bytes](), time.time()
+    for index, (line, (number, content)) in enumerate(zip(lines, found, strict=True)):
+        name = content_id(line, repeats[line])
+        repeats[line] += 1
+        # Rows without a time keep their order, since a resume must follow its stall.
+        stamp = content.get("timestamp") or timestamp(now - (len(found) - index) * 1e-5)
+        batch.records.append({**content, "v": VERSION, "id": name, "timestamp": stamp})
+        if index in secrets:
+            batch.secrets[name] = secret_warning(f"{source}, line {number}", secrets[index])
+
+
+def _word(given: Mapping[str, Any], key: str, choices: tuple[str, ...]) -> str:
+    word = str(given.get(key, "")).strip().lower()
+    if word not in choices:
+        raise BadInput(f"`{key}` cannot be {given.get(key)!r:.60}", nearest(word, list(choices)))
+    return word
+
+
+def _name(given: Mapping[str, Any], key: str) -> str:
+    value = given.get(key)
+    if value is None:
+        raise BadInput(f"`{key}` is missing", f"give --map {key}=COLUMN or --set {key}=VALUE")
+    name = str(value).strip()
+    if type(value) not in (str, int) or not 0 < len(name) <= _LONGEST:
+        raise BadInput(f"`{key}` cannot be {value!r:.60}", f"give 1 to {_LONGEST} characters")
+    if _NOT_TEXT.search(name):
+        raise BadInput(f"`{key}` cannot be {value!r:.60}", "give UTF-8 text with no control codes")
+    return name

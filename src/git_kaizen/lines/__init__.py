@@ -1,0 +1,1 @@
+"""Who wrote each line, and who removed it."""

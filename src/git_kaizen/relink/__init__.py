@@ -1,0 +1,1 @@
+"""Keeping credit with work whose commits were rewritten."""

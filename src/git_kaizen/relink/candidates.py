@@ -1,0 +1,132 @@
+"""Changes that a host may have rewritten: single commits, and branches as a whole.
+
+A `fingerprint` record stands in for such a change in clones that do not have its commits.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from git_kaizen.git.branches import MAX_BRANCH_COMMITS, Branches, branch_heads, guess_trunk
+from git_kaizen.git.commits import Commit
+from git_kaizen.git.objects import object_id
+from git_kaizen.git.repository import Repository
+from git_kaizen.git.sandbox import Sandbox
+from git_kaizen.git.spans import Differ, Span
+from git_kaizen.records import encode, new_record, timestamp
+from git_kaizen.relink.rewrite import claims_on
+from git_kaizen.store.append import write_notes
+from git_kaizen.store.lock import Lock
+from git_kaizen.store.parse import Record
+
+_MOST_MARKED_COMMITS = 10
+_DECORATION = re.compile(r"^[*-] +| +\([#!]\d+\)$")
+_CO_AUTHOR = re.compile(r"^co-authored-by:.*<([^<>]+)>$")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """`commits` has the tip first. `paths` and `patch` are set if it comes from a record."""
+
+    base: str
+    commits: tuple[str, ...]
+    time: float
+    marks: frozenset[str]
+    paths: str | None = None
+    patch: str | None = None
+
+    @property
+    def span(self) -> Span:
+        return Span(self.base, self.commits[0])
+
+    @classmethod
+    def of_commits(cls, base: str, commits: Sequence[Commit]) -> Candidate:
+        ends = [*commits[:_MOST_MARKED_COMMITS], commits[-1]]
+        words = (word for c in ends for word in (c.author_name, c.author_email, c.subject))
+        written = max(commit.author_time for commit in commits)
+        return cls(base, tuple(c.oid for c in commits), written, _marks(words))
+
+    @classmethod
+    def of_record(cls, record: Record) -> Candidate:
+        fields = record.fields
+        commits = tuple(fields["commits"][:MAX_BRANCH_COMMITS])
+        marks = frozenset(fields["marks"])
+        return cls(fields["base"], commits, record.time, marks, fields["paths"], fields["patch"])
+
+
+def marks_of(commit: Commit) -> frozenset[str]:
+    """Digests of the names and lines that a host carries over from a branch."""
+    lines = commit.message.lower().split("\n")[: 4 * MAX_BRANCH_COMMITS]
+    helpers = [found[1] for line in lines if (found := _CO_AUTHOR.match(line.strip()))]
+    return _marks([commit.author_name, commit.author_email, *lines, *helpers])
+
+
+def candidates(
+    branches: Branches, tips: Iterable[str], claimed: Collection[str]
+) -> Iterator[Candidate]:
+    """The branches that end at `tips` and hold a claimed commit, and each such commit alone."""
+    singles: dict[str, Commit] = {}
+    for tip in tips:
+        for base, commits in branches.forks(tip):
+            wanted = {commit.oid: commit for commit in commits if commit.oid in claimed}
+            singles |= wanted
+            if wanted and len(commits) > 1:
+                yield Candidate.of_commits(base, commits)
+        if tip in claimed:
+            singles[tip] = branches.commits[tip]
+    for commit in singles.values():
+        if len(commit.parents) == 1:
+            yield Candidate.of_commits(commit.parents[0], [commit])
+
+
+def record_fingerprints(
+    repo: Repository, remote: str, tips: Collection[str] | None, patience: float
+) -> None:
+    """Describe the recorded work on branches being pushed, by default on those that have been."""
+    heads = branch_heads(repo)
+    pushed = {oid for name, oid in heads.items() if name.startswith("refs/remotes/")}
+    if tips is None:
+        tips = pushed & {oid for name, oid in heads.items() if name.startswith("refs/heads/")}
+    trunk = guess_trunk(heads, remote)
+    if not trunk or set(tips) <= {trunk}:
+        return
+    branches = Branches(repo, trunk, pushed, tips)
+    own = branches.ancestors(tips) & branches.off_trunk.keys()
+    newest = sorted(own, key=branches.rank)[: 4 * MAX_BRANCH_COMMITS]
+    claimed = {oid for oid, claims in claims_on(repo, newest).items() if claims}
+    if not claimed:
+        return
+    branches.read_trunk(min(branches.commits[oid].author_time for oid in claimed))
+    found = list(candidates(branches, own.intersection(tips), claimed))
+    with Sandbox(repo) as sandbox:
+        differ = Differ(sandbox)
+        differ.outline((candidate.span for candidate in found), {})
+        differ.digest(differ.outlines)
+    lines = [_fingerprint(c, differ) for c in found if c.span in differ.patches]
+    # Each is a note that annotates itself, so writing it again adds nothing.
+    notes = {object_id(repo, b"blob", line + b"\n"): [line] for line in lines}
+    with Lock(repo, patience):
+        write_notes(repo, notes)
+
+
+def _fingerprint(candidate: Candidate, differ: Differ) -> bytes:
+    record = new_record(
+        "fingerprint",
+        id="",
+        timestamp=timestamp(candidate.time),
+        base=candidate.base,
+        commits=sorted(candidate.commits, key=lambda oid: (oid != candidate.span.tip, oid)),
+        marks=sorted(candidate.marks),
+        paths=differ.outlines[candidate.span].paths,
+        patch=differ.patches[candidate.span].digest,
+    )
+    record["id"] = hashlib.sha256(encode(record)).hexdigest()[:32]
+    return encode(record)
+
+
+def _marks(words: Iterable[str]) -> frozenset[str]:
+    plain = {_DECORATION.sub("", " ".join(word.lower().split())) for word in words} - {""}
+    return frozenset(hashlib.sha256(word.encode()).hexdigest()[:8] for word in plain)

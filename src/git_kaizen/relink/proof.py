@@ -1,0 +1,212 @@
+"""Which commits are rewrites of which candidates, by content alone."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import compress, islice
+
+from git_kaizen.git.branches import Branches
+from git_kaizen.git.spans import Differ, Span
+from git_kaizen.relink.candidates import Candidate, marks_of
+from git_kaizen.relink.rewrite import Rewrite
+from git_kaizen.text import DAY
+
+# A rewrite is no older than its source, but clocks disagree.
+CLOCK_SLACK = DAY
+# Two people may well make the same change of this size on their own.
+_SMALL_LINES = 3
+_DIGESTS_A_CANDIDATE = 30
+_MERGES_A_CANDIDATE = 3
+_LEAST_SHARED_LINES = 0.8
+_MERGE_HORIZON = 90 * DAY
+_MOST_COMPARED = 5000
+
+
+class Claims:
+    """Claims of authorship by commit. Those that are `open` have not reached the trunk."""
+
+    def __init__(self, holders: Mapping[str, Sequence[str]], landed: Collection[str]) -> None:
+        self.holders = holders
+        self.on: dict[str, set[str]] = {}
+        for claim, commits in holders.items():
+            for commit in commits:
+                self.on.setdefault(commit, set()).add(claim)
+        self.open = {c for c, commits in holders.items() if not any(o in landed for o in commits)}
+
+    def of(self, commits: Collection[str]) -> set[str]:
+        return {claim for commit in commits for claim in self.on.get(commit, ())}
+
+
+class Prover:
+    def __init__(self, branches: Branches, claims: Claims, differ: Differ) -> None:
+        self._branches, self._claims, self._differ = branches, claims, differ
+        self._trees = {oid: commit.tree for oid, commit in branches.commits.items()}
+        self._marks = cache(lambda oid: marks_of(branches.commits[oid]))
+
+    def rewrites(
+        self,
+        candidates: Sequence[Candidate],
+        targets: Sequence[str],
+        tried: Callable[[Candidate, str], bool],
+    ) -> list[Rewrite]:
+        """Each claim goes to one commit: the first on the trunk that has its change, if any."""
+        spans = [c.span for c in candidates if not c.patch] + [self._span(t) for t in targets]
+        self._differ.outline(spans, self._trees)
+        outlines = self._differ.outlines
+        candidates = [c for c in candidates if c.patch or c.span in outlines]
+        targets = [target for target in targets if self._span(target) in outlines]
+
+        def possible(candidate: Candidate, target: str) -> bool:
+            return not tried(candidate, target) and self._is_possible(candidate, target)
+
+        matches = defaultdict(list)
+        explained: set[str] = set()
+        for candidate, target in self._equal(candidates, targets, possible):
+            matches[target].append(candidate)
+            if target not in self._branches.off_trunk:
+                explained.update(candidate.commits)
+        rest = [c for c in candidates if not c.patch and not explained.issuperset(c.commits)]
+        for candidate, target in self._merging(rest, targets, possible):
+            matches[target].append(candidate)
+        return list(self._decide(matches))
+
+    def _equal(
+        self,
+        candidates: Sequence[Candidate],
+        targets: Sequence[str],
+        possible: Callable[[Candidate, str], bool],
+    ) -> Iterator[tuple[Candidate, str]]:
+        """The pairs that change the same lines of the same files, between the same neighbours."""
+        outlines, patches = self._differ.outlines, self._differ.patches
+        by_paths = defaultdict(list)
+        for target in targets:
+            by_paths[outlines[self._span(target)].paths].append(target)
+        pairs = [
+            (candidate, target)
+            for candidate in candidates
+            for target in by_paths[candidate.paths or outlines[candidate.span].paths]
+            if possible(candidate, target)
+        ]
+        spans = [c.span for c, _ in pairs if not c.patch] + [self._span(t) for _, t in pairs]
+        self._differ.digest(spans)
+        for candidate, target in pairs:
+            new = patches.get(self._span(target))
+            if candidate.patch:
+                same = bool(new and new.digest == candidate.patch)
+            elif new and (old := patches.get(candidate.span)):
+                same = new.digest == old.digest
+            else:
+                same = outlines[candidate.span].exact == outlines[self._span(target)].exact
+            if same and self._is_no_accident(candidate, target):
+                yield candidate, target
+
+    def _merging(
+        self,
+        candidates: Sequence[Candidate],
+        targets: Sequence[str],
+        possible: Callable[[Candidate, str], bool],
+    ) -> Iterator[tuple[Candidate, str]]:
+        """The pairs that a three-way merge proves, as when the trunk has renamed a file."""
+        pools = dict(self._likely(candidates, targets, possible))
+        wanted = [self._span(target) for pool in pools.values() for target in pool]
+        self._differ.digest([*wanted, *(c.span for c in pools if pools[c])])
+        pairs = []
+        for candidate, pool in pools.items():
+            close = [target for target in pool if self._has_lines_of(candidate, target)]
+            sound = (target for target in close if self._is_no_accident(candidate, target))
+            pairs += [(candidate, target) for target in islice(sound, _MERGES_A_CANDIDATE)]
+        spans = [(candidate.span, self._span(target)) for candidate, target in pairs]
+        return compress(pairs, self._differ.reproduces(spans, self._trees))
+
+    def _has_lines_of(self, candidate: Candidate, target: str) -> bool:
+        """A merge changes no other lines than the candidate does, but diffs align differently."""
+        spans = candidate.span, self._span(target)
+        old, new = map(self._differ.patches.get, spans)
+        if not old or not new:
+            return False
+        if not new.edits:
+            ours, theirs = (self._differ.outlines[span].file_names for span in spans)
+            return theirs <= ours
+        return len(new.edits & old.edits) >= _LEAST_SHARED_LINES * len(new.edits)
+
+    def _likely(
+        self,
+        candidates: Sequence[Candidate],
+        targets: Sequence[str],
+        possible: Callable[[Candidate, str], bool],
+    ) -> Iterator[tuple[Candidate, list[str]]]:
+        """For each candidate some commits with its file names, or with its marks and size."""
+        outlines, commits = self._differ.outlines, self._branches.commits
+        by_time = sorted(targets, key=lambda t: (commits[t].time, -self._branches.rank(t)))
+        times = [commits[target].time for target in by_time]
+        names = {target: outlines[self._span(target)].file_names for target in targets}
+        for candidate in candidates:
+            files = outlines[candidate.span].file_names
+            start = bisect_left(times, candidate.time - CLOCK_SLACK)
+            end = min(bisect_left(times, candidate.time + _MERGE_HORIZON), start + _MOST_COMPARED)
+            likeness = {}
+            for target in by_time[start:end]:
+                both = len(files & names[target])
+                if 2 * both >= len(names[target]) or (
+                    len(files) == len(names[target]) and self._shared(candidate, target)
+                ):
+                    overlap = both / (len(files) + len(names[target]) - both)
+                    likeness[target] = overlap + self._shared(candidate, target) / 3
+            ranked = sorted(likeness, key=lambda target: -likeness[target])
+            open_to = (target for target in ranked if possible(candidate, target))
+            yield candidate, list(islice(open_to, _DIGESTS_A_CANDIDATE))
+
+    def _decide(self, matches: Mapping[str, Sequence[Candidate]]) -> Iterator[Rewrite]:
+        given: set[str] = set()
+        for target in sorted(matches, key=self._branches.rank, reverse=True):
+            ranked = sorted(
+                (c for c in matches[target] if self._movable(c.commits, target) - given),
+                key=lambda c: (self._shared(c, target), len(c.commits), c.span),
+            )
+            if not ranked:
+                continue
+            best = ranked.pop()
+            claims = self._claims.of(best.commits)
+            # Two sessions made the same change, and nothing tells which one was taken.
+            if any(
+                self._shared(rival, target) == self._shared(best, target)
+                and claims.isdisjoint(self._claims.of(rival.commits))
+                for rival in ranked
+            ):
+                continue
+            sources = [oid for oid in best.commits if self._movable([oid], target) - given]
+            given |= claims
+            yield Rewrite(target, sources, "hosted", self._branches.commits[target].time)
+
+    def _is_possible(self, candidate: Candidate, target: str) -> bool:
+        # A commit that already has other authors is their work, however alike.
+        authors = self._claims.on.get(target)
+        return (
+            self._branches.commits[target].time >= candidate.time - CLOCK_SLACK
+            and not (authors and authors.isdisjoint(self._claims.of(candidate.commits)))
+            and bool(self._movable(candidate.commits, target))
+        )
+
+    def _is_no_accident(self, candidate: Candidate, target: str) -> bool:
+        """It is not older work that the candidate does again, nor a stranger's same small fix."""
+        patch = self._differ.patches.get(self._span(target))
+        if patch and patch.changed_lines <= _SMALL_LINES and not self._shared(candidate, target):
+            return False
+        return target not in self._branches.ancestors([candidate.base], above=target)
+
+    def _movable(self, commits: Collection[str], target: str) -> set[str]:
+        """The open claims on these commits that no branch with the target has already."""
+        heads_of, holders = self._branches.heads_of, self._claims.holders
+        claims = self._claims.of(commits) & self._claims.open
+        if heads := heads_of(target):
+            return {c for c in claims if not any(heads_of(oid) & heads for oid in holders[c])}
+        return claims
+
+    def _shared(self, candidate: Candidate, target: str) -> int:
+        return len(candidate.marks & self._marks(target))
+
+    def _span(self, target: str) -> Span:
+        return Span(self._branches.commits[target].parents[0], target)

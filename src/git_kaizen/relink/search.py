@@ -1,0 +1,244 @@
+"""Giving authorship to the commits that a host, or `git replay`, made without running a hook."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import json
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from git_kaizen.errors import GitError
+from git_kaizen.git.branches import (
+    Branches,
+    branch_heads,
+    checked_out,
+    guess_trunk,
+    unreferenced_descendants,
+)
+from git_kaizen.git.commits import shallow_commits
+from git_kaizen.git.repository import Repository
+from git_kaizen.git.sandbox import Sandbox
+from git_kaizen.git.spans import Differ
+from git_kaizen.relink.candidates import Candidate, candidates, marks_of
+from git_kaizen.relink.proof import CLOCK_SLACK, Claims, Prover
+from git_kaizen.relink.rewrite import Rewrite, carry
+from git_kaizen.store.notes import NOTES_REF
+from git_kaizen.store.read import RecordSet, collect, read_notes
+from git_kaizen.store.spool import write_atomically
+from git_kaizen.sync.host import Host
+
+MAX_TIPS = 10_000
+# A branch may be squashed into a branch that is then squashed itself.
+_ROUNDS = 3
+_RELEVANT = re.compile(b'"(?:commit|fingerprint|retraction)"')
+_DIGEST = re.compile("[0-9a-f]{32,64}")
+
+
+@dataclass
+class _Memo:
+    """What earlier runs have tried. Without it they are only repeated."""
+
+    heads: set[str] = field(default_factory=set)
+    tried: set[str] = field(default_factory=set)
+    searched: set[str] = field(default_factory=set)
+    tips: set[str] = field(default_factory=set)
+
+    @classmethod
+    def load(cls, path: Path) -> _Memo:
+        try:
+            stored = json.loads(path.read_bytes())
+            return cls(**{k: set(filter(_DIGEST.fullmatch, ids)) for k, ids in stored.items()})
+        except (OSError, ValueError, TypeError, AttributeError, RecursionError):
+            return cls()
+
+    def save(self, path: Path) -> None:
+        with contextlib.suppress(OSError):
+            write_atomically(str(path), json.dumps(vars(self), default=sorted).encode())
+
+
+def relink(repo: Repository, host: Host | None = None) -> list[Rewrite]:
+    """Find and record the rewrites. Only the notes ref is read, so nothing unmerged spreads."""
+    notes, _ = read_notes(repo, repo.refs(NOTES_REF).values())
+    records = collect((oid, list(filter(_RELEVANT.search, lines))) for oid, lines in notes)
+    holders = _holders(records)
+    if not holders:
+        return []
+    with Sandbox(repo) as sandbox:
+        search = _Search(repo, sandbox, records, host)
+        found = search.run()
+    if delay := carry(repo, found, patience=60):
+        raise delay
+    search.remember()
+    return found
+
+
+def stranded_claims(repo: Repository, records: RecordSet) -> list[str | None]:
+    """For each claim that no branch, tag or worktree holds, its commit if this clone has it."""
+    holders = _holders(records)
+    every = {oid for commits in holders.values() for oid in commits}
+    if not every:
+        return []
+    with Sandbox(repo) as sandbox:
+        present = _commits_among(sandbox, every)
+    living = [*branch_heads(repo).values(), *repo.refs("refs/tags").values(), *checked_out(repo)]
+    asked = "".join([*(f"{oid}\n" for oid in present), *(f"^{oid}\n" for oid in living)])
+    lost = set(repo.attempt("rev-list", "--stdin", stdin=asked.encode()).output.decode().split())
+    # A shallow clone cannot tell a lost commit from an old one.
+    if not shallow_commits(repo):
+        lost |= every - present
+    stranded = filter(lost.issuperset, holders.values())
+    return [min(present.intersection(commits), default=None) for commits in stranded]
+
+
+class _Search:
+    def __init__(
+        self, repo: Repository, sandbox: Sandbox, records: RecordSet, host: Host | None
+    ) -> None:
+        self._repo, self._sandbox, self._host = repo, sandbox, host
+        self._holders = _holders(records)
+        described = map(Candidate.of_record, records.of_kind("fingerprint"))
+        self._fingerprints = [c for c in described if c.commits and c.paths and c.patch]
+        self._differ = Differ(sandbox, host.fetch_contents if host else None)
+        self._shallow = bool(shallow_commits(repo))
+        self._path = Path(repo.state_dir, "relink.json")
+        self._memo = _Memo() if self._shallow else _Memo.load(self._path)
+        self._heads = branch_heads(repo)
+        self._trunk = guess_trunk(self._heads, host.remote if host else None) or ""
+        self._tried: set[str] = set()
+        self._found: list[Rewrite] = []
+
+    def run(self) -> list[Rewrite]:
+        if not self._trunk:
+            return []
+        self._survey()
+        if not self._claims.open:
+            return []
+        if self._host:
+            lost = {oid for claim in self._newly_stranded() for oid in self._holders[claim]}
+            absent = bool(lost - self._branches.off_trunk.keys()) and not self._shallow
+            self._trunk = self._host.fetch_trunk() or self._trunk
+            self._heads |= self._host.branches(self._heads.keys(), fetch_all=absent)
+            self._survey()
+        self._prove()
+        if self._claims.open and not self._shallow and self._find_more_tips():
+            self._survey()
+            self._prove()
+        return self._found
+
+    def remember(self) -> None:
+        # What was tried without all the evidence has to be tried again.
+        if self._tried and not self._shallow and not (self._host and self._host.warnings):
+            self._memo.heads = {self._trunk, *self._heads.values()}
+            self._memo.tried = self._tried
+            self._memo.searched &= set(map(_key, self._claims.open))
+            self._memo.tips &= set(self._branches.built_on(self._sources()))
+            self._memo.save(self._path)
+
+    def _survey(self) -> None:
+        claimed = {oid for commits in self._holders.values() for oid in commits}
+        present = _commits_among(self._sandbox, claimed | self._memo.tips)
+        heads = list(self._heads.values())
+        try:
+            self._branches = Branches(self._repo, self._trunk, heads, present)
+        except GitError:
+            # Some deleted branch has lost a part of its history.
+            self._branches = Branches(self._repo, self._trunk, heads, ())
+            landed = self._repo.run("rev-list", self._trunk).decode().split()
+            present &= {*landed}
+        self._landed = present - self._branches.off_trunk.keys()
+        self._claims = Claims(self._holders, self._landed)
+
+    def _sources(self) -> set[str]:
+        return {oid for claim in self._claims.open for oid in self._holders[claim]}
+
+    def _prove(self) -> None:
+        branches, sources = self._branches, self._sources()
+        here = [branches.commits[oid].author_time for oid in sources & branches.off_trunk.keys()]
+        prints = [c for c in self._fingerprints if not sources.isdisjoint(c.commits)]
+        if not here and not prints:
+            return
+        branches.read_trunk(min([*here, *(c.time for c in prints)]) - CLOCK_SLACK)
+        old = branches.ancestors(self._memo.heads)
+        for _ in range(_ROUNDS):
+            sources = self._sources()
+            known = list(candidates(branches, branches.built_on(sources)[:MAX_TIPS], sources))
+            spans = {candidate.span for candidate in known}
+            found = self._round(known + [c for c in prints if c.span not in spans], old)
+            for rewrite in found:
+                for claim in self._claims.of(rewrite.sources):
+                    self._holders[claim].append(rewrite.commit)
+                if rewrite.commit not in branches.off_trunk:
+                    self._landed.add(rewrite.commit)
+            self._claims = Claims(self._holders, self._landed)
+            self._found += found
+            if all(rewrite.commit in self._landed for rewrite in found):
+                return
+
+    def _round(self, known: list[Candidate], old: set[str]) -> list[Rewrite]:
+        branches = self._branches
+        keys = {c: _key(*c.span, c.patch or "", *sorted(self._claims.of(c.commits))) for c in known}
+        self._tried.update(keys.values())
+        fresh = {c for c in known if keys[c] not in self._memo.tried}
+        earliest = min((c.time for c in known), default=float("inf")) - CLOCK_SLACK
+        earliest_fresh = min((c.time for c in fresh), default=float("inf")) - CLOCK_SLACK
+        targets = [
+            oid
+            for oid, commit in branches.commits.items()
+            if len(commit.parents) == 1
+            and commit.time >= (earliest_fresh if oid in old else earliest)
+            and (oid not in branches.off_trunk or branches.heads_of(oid))
+        ]
+        if not targets:
+            return []
+        prover = Prover(branches, self._claims, self._differ)
+        return prover.rewrites(known, targets, lambda c, oid: oid in old and c not in fresh)
+
+    def _find_more_tips(self) -> bool:
+        """A branch may end in commits without records, or not be in this clone at all."""
+        branches, memo = self._branches, self._memo
+        stranded = self._newly_stranded()
+        lost = {oid for claim in stranded for oid in self._holders[claim]}
+        tips: set[str] = set()
+        if self._host:
+            tips |= self._host.fetch_reviews(lost, self._likely_messages())
+        if present := sorted(lost & branches.off_trunk.keys()):
+            tips |= unreferenced_descendants(self._repo, present)
+        memo.searched.update(map(_key, stranded))
+        self._tried.update(map(_key, stranded))
+        memo.tips |= tips
+        return bool(tips - branches.commits.keys())
+
+    def _newly_stranded(self) -> set[str]:
+        return {
+            claim
+            for claim in self._claims.open
+            if _key(claim) not in self._memo.searched
+            and not any(map(self._branches.heads_of, self._holders[claim]))
+        }
+
+    def _likely_messages(self) -> list[str]:
+        """Of the new trunk commits without records that share an author or a line with ours."""
+        branches = self._branches
+        ours = [branches.commits[oid] for oid in self._sources() & branches.off_trunk.keys()]
+        marks = frozenset[str]().union(*(Candidate.of_commits("", [c]).marks for c in ours))
+        passed = branches.ancestors(self._memo.heads) | branches.off_trunk.keys()
+        return [
+            commit.message
+            for oid, commit in branches.commits.items()
+            if oid not in passed and oid not in self._claims.on and marks & marks_of(commit)
+        ]
+
+
+def _holders(records: RecordSet) -> dict[str, list[str]]:
+    return {r.id: list(r.holders) for r in records if r.claims_authorship and r.holders}
+
+
+def _commits_among(sandbox: Sandbox, ids: Collection[str]) -> set[str]:
+    return {name.partition("^")[0] for name in sandbox.sizes(f"{oid}^{{commit}}" for oid in ids)}
+
+
+def _key(*parts: str) -> str:
+    return hashlib.sha256(" ".join(parts).encode(errors="replace")).hexdigest()[:32]

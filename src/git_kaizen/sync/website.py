@@ -1,0 +1,55 @@
+"""Where a repository is on the web, going by its remote's URL. Credentials are never kept."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+from urllib.parse import quote, unquote, urlsplit
+
+from git_kaizen.git.repository import Repository
+from git_kaizen.git.transport import remote_urls
+from git_kaizen.sync.remotes import choose_remote
+
+_SCP_FORM = re.compile(r"([^/:]+):(?!/?/)(.+)")
+_HOST = re.compile(r"[a-z0-9][a-z0-9._-]*")
+_WEB_HOSTS = {"ssh.github.com": "github.com", "altssh.gitlab.com": "gitlab.com"}
+_COMMIT_PAGES = {"gitlab": "-/commit", "bitbucket.org": "commits", "googlesource.com": "+"}
+
+
+class Website(NamedTuple):
+    """`project` is like `owner/name`. A commit's page is `commit_pages` followed by its id."""
+
+    project: str
+    commit_pages: str | None
+
+
+def find_website(repo: Repository) -> Website | None:
+    remote = choose_remote(repo, None)
+    urls = remote_urls(repo, remote) if remote else []
+    return parse_website(urls[0]) if urls else None
+
+
+def parse_website(url: str) -> Website | None:
+    scp = _SCP_FORM.fullmatch(url)
+    try:
+        parts = urlsplit(f"ssh://{scp[1]}/{scp[2]}" if scp else url)
+        host, port = parts.hostname or "", parts.port
+    except ValueError:
+        return None
+    project = unquote(parts.path).strip("/").removesuffix(".git")
+    # A password with a raw `/`, `?` or `#` in it would pass for part of the address.
+    spilt = "@" in parts.path + parts.query + parts.fragment
+    known = parts.scheme in ("http", "https", "ssh", "git", "git+ssh")
+    if spilt or not (known and project and _HOST.fullmatch(host)):
+        return None
+    if host == "ssh.dev.azure.com":
+        owner, _, name = project.removeprefix("v3/").rpartition("/")
+        host, project = "dev.azure.com", f"{owner}/_git/{name}"
+    if parts.scheme in ("http", "https"):
+        root = f"{parts.scheme}://{host}" + (f":{port}" if port else "")
+    elif re.search(r"\.[a-z]+$", host):
+        root = f"https://{_WEB_HOSTS.get(host, host)}"
+    else:  # An alias from the user's ssh settings, such as `work` or `github.com-work`.
+        return Website(project, None)
+    pages = next((path for mark, path in _COMMIT_PAGES.items() if mark in host), "commit")
+    return Website(project, f"{root}/{quote(project, errors='replace')}/{pages}/")

@@ -1,0 +1,120 @@
+"""Experiments as text and as JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from git_kaizen.experiments.progress import Standing
+from git_kaizen.experiments.registration import Forecast
+from git_kaizen.experiments.registry import Decision, Experiment
+from git_kaizen.metrics.measurement import Measurement
+from git_kaizen.records import timestamp
+from git_kaizen.views import figures
+from git_kaizen.views.figures import wrapped
+from git_kaizen.views.json_view import Json, figure_json, rounded
+
+_HALF = "A true effect just equal to the registered one is adopted at most half the time."
+
+
+def experiment_json(experiment: Experiment) -> Json:
+    return {
+        "id": experiment.plan.id,
+        "name": experiment.plan.name,
+        "registered": timestamp(experiment.registered),
+        "record": experiment.record_id,
+        "plan": asdict(experiment.plan),
+        "baseline": figure_json(experiment.baseline),
+    }
+
+
+def standing_json(standing: Standing) -> Json:
+    decision = standing.experiment.decision
+    return experiment_json(standing.experiment) | {
+        "status": standing.status,
+        "matured": standing.matured,
+        "maturing": standing.maturing,
+        "decision": decision and _decision_json(decision),
+    }
+
+
+def _decision_json(decision: Decision) -> Json:
+    return {
+        "outcome": decision.outcome,
+        "reason": decision.reason,
+        "decided": timestamp(decision.time),
+        "tip": decision.tip,
+        **{name: rounded(getattr(decision, name)) for name in ("improvement", "low", "high")},
+        "arms": {arm: figure_json(found) for arm, found in decision.arms.items()},
+    }
+
+
+def forecast_json(forecast: Forecast) -> Json:
+    return {
+        "headroom": rounded(forecast.headroom),
+        "advised_sample": forecast.advised_sample,
+        "advised_days": forecast.advised_days,
+        "days": forecast.days,
+        "sessions_a_day": rounded(forecast.sessions_a_day),
+        "note": _HALF,
+    }
+
+
+def forecast_text(experiment: Experiment, forecast: Forecast) -> Iterator[str]:
+    yield from _plan(experiment)
+    yield _label("headroom") + figures.number(forecast.headroom, experiment.metric.form)
+    yield ""
+    advised, wanted = forecast.advised_sample, experiment.plan.min_sample
+    text = f"This improvement needs {advised:,} matured sessions an arm. " if advised else ""
+    if forecast.days is None:
+        text += "No session has run lately, so there is no pace to tell the time by. "
+    else:
+        text += f"At the current pace of {forecast.sessions_a_day:,.1f} sessions a day, "
+        text += f"that takes {forecast.advised_days:,} days and " if advised else ""
+        text += f"the planned {wanted:,} take {forecast.days:,} days, maturing included. "
+    yield from wrapped("", text + _HALF)
+
+
+def standing_text(standing: Standing, *, with_plan: bool) -> Iterator[str]:
+    experiment, decision = standing.experiment, standing.experiment.decision
+    yield f"{experiment.plan.name}: {standing.status}"
+    if with_plan:
+        yield from _plan(experiment)
+    for arm, count in standing.matured.items():
+        text = f"{count:,} of {experiment.plan.min_sample:,} matured sessions"
+        if decision and arm in decision.arms:
+            text = f"{_figure(decision.arms[arm])} in {figures.plural(count, 'session')}"
+        elif standing.maturing[arm]:
+            text += f", {standing.maturing[arm]:,} maturing"
+        yield from wrapped(_label(arm), text)
+    if decision:
+        if not with_plan and not experiment.plan.control:
+            yield from wrapped(_label("baseline"), _figure(experiment.baseline))
+        yield from wrapped(_label("reason"), decision.reason)
+        yield _label("decided") + figures.day(decision.time)
+
+
+def _plan(experiment: Experiment) -> Iterator[str]:
+    plan, metric = experiment.plan, experiment.metric
+    arms = [",".join(map("=".join, labels.items())) for labels in plan.arms.values()]
+    direction = "higher" if metric.higher_is_better else "lower"
+    rows = {
+        "id": f"{plan.id}, registered {figures.day(experiment.registered)}",
+        "hypothesis": plan.hypothesis,
+        "arms": " against ".join([*arms, "the baseline"][:2]),
+        "adopt if": f"{plan.metric} is {direction} by {plan.min_improvement:g} or more",
+        "sample": f"{plan.min_sample:,} matured sessions an arm, by {plan.deadline[:10]}",
+        "baseline": _figure(experiment.baseline),
+    }
+    for name, text in rows.items():
+        yield from wrapped(_label(name), text)
+
+
+def _figure(found: Measurement) -> str:
+    if found.value is None:
+        return found.status
+    return f"{figures.value(found)} ({figures.counts(found)}; {figures.interval(found)})"
+
+
+def _label(name: str) -> str:
+    return f"  {name:<12}"

@@ -1,0 +1,96 @@
+"""How figures are spelt, the same in every view."""
+
+from __future__ import annotations
+
+import textwrap
+from decimal import Decimal
+
+from git_kaizen.metrics.measurement import Form, Measurement
+from git_kaizen.metrics.value import Review
+from git_kaizen.records import timestamp
+from git_kaizen.text import DAY
+from git_kaizen.views.plain import plain
+
+NOTHING = "-"
+WIDTH = 80
+_MOST_DIGITS = 6
+
+
+def percent(rate: float) -> str:
+    """More digits near the ends, where a tenth of a point would hide what there is."""
+    return f"{rate:.{_digits(100 * min(rate, 1 - rate), 1)}%}"
+
+
+def _digits(amount: float, least: int) -> int:
+    """The decimal places with which a small amount does not read as zero."""
+    return min(_MOST_DIGITS, max(least, -Decimal(f"{amount:.0e}").adjusted()))
+
+
+def number(amount: float, form: Form) -> str:
+    if form == "mean":
+        return f"{amount:,.{_digits(amount, 2)}f}"
+    return percent(amount) if form == "share" else f"{amount:,.0f}"
+
+
+def value(measurement: Measurement) -> str:
+    return NOTHING if measurement.value is None else number(measurement.value, measurement.form)
+
+
+def counts(measurement: Measurement) -> str:
+    """`15 of 1,510` for a share, `12 in 300` for the other forms."""
+    if not measurement.denominator:
+        return NOTHING
+    joint = "of" if measurement.form == "share" else "in"
+    return f"{measurement.numerator:,} {joint} {measurement.denominator:,}"
+
+
+def interval(measurement: Measurement) -> str:
+    """Both ends have the same decimal places, and enough of them to differ."""
+    low, high = measurement.low, measurement.high
+    if low is None or high is None:
+        return NOTHING
+    scale, least, sign = (100, 1, "%") if measurement.form == "share" else (1, 2, "")
+    digits = _digits(scale * (high - low) / 2, least)
+    return f"{scale * low:,.{digits}f}-{scale * high:,.{digits}f}{sign}"
+
+
+def review_text(review: Review) -> str:
+    """What a reader of `reviewed_value_rate` must know; empty if nothing was reviewed."""
+    if not review.coverage.numerator:
+        return ""
+    tally = ", ".join(f"{count:,} {verdict}" for verdict, count in review.verdicts.items())
+    text = (
+        f"Reviewed {counts(review.coverage)} sessions ({value(review.coverage)}): {tally}. "
+        f"On the reviewed slice the rate is {value(review.reviewed_slice)}. The verdict "
+        f"disagrees with real value on {counts(review.disagreement)}"
+    )
+    if review.disputed:
+        text += f", and reviewers with each other on {review.disputed:,}"
+    if review.only_passed:
+        text += ". Only sessions that had already passed were reviewed"
+    return text + "."
+
+
+def due_text(name: str) -> str:
+    return f"Experiment {name} is due: run `git kaizen experiment evaluate`."
+
+
+def wrapped(label: str, text: str, width: int = WIDTH) -> list[str]:
+    """The label, and beside it the text in as many lines as it needs; none if it is empty."""
+    lines = textwrap.wrap(plain(text), max(1, width - len(label)), break_on_hyphens=False)
+    return [(" " * len(label) if index else label) + line for index, line in enumerate(lines)]
+
+
+def day(seconds: float) -> str:
+    return timestamp(seconds)[:10]
+
+
+def span(seconds: float) -> str:
+    for unit, length in (("day", DAY), ("hour", 3600), ("minute", 60)):
+        if seconds >= length:
+            return plural(int(seconds // length), unit)
+    return "under a minute"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,66 @@
+"""A gate's outcome, as text and as JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from git_kaizen.metrics.gate import Check, Gate
+from git_kaizen.metrics.scores import Report
+from git_kaizen.views import figures
+from git_kaizen.views.json_view import Json, metric_json
+
+
+def gate_json(gate: Gate, report: Report, *, grouped: bool) -> Json:
+    checks = [
+        {"group": check.group if grouped else None, "outcome": check.outcome}
+        | metric_json(gate.metric.name, check.found)
+        for check in gate.checks
+    ]
+    return {
+        "tip": report.tip,
+        "since": report.since,
+        "as_of": report.as_of,
+        "by": report.by if grouped else None,
+        "metric": gate.metric.name,
+        "max": None,
+        "min": None,
+        gate.bound.side: gate.bound.limit,
+        "outcome": gate.outcome,
+        "checks": checks,
+    }
+
+
+def gate_text(gate: Gate) -> Iterator[str]:
+    side, limit = gate.bound
+    bound = f"{limit * 100:g}%" if gate.metric.is_share else f"{limit:g}"
+    end = "most" if side == "max" else "least"
+    yield f"{gate.outcome}: {gate.metric.name} must be at {end} {bound}"
+    for check in gate.checks:
+        yield f"  {check.group}: {_figure(gate, check)}"
+        yield f"    {_reason(check, bound, is_max=side == 'max')}"
+    if not gate.checks:
+        yield "  no group has work in this window"
+    if not gate.complete:
+        yield "  a repository could not be read, so the gate cannot pass"
+
+
+def _figure(gate: Gate, check: Check) -> str:
+    found, unit = check.found, gate.metric.unit
+    parts = ["no value"]
+    if found.value is not None:
+        parts = [figures.value(found), f"{figures.counts(found)} {unit}"]
+    if found.low is not None:
+        parts.append(f"95% interval {figures.interval(found)}")
+    if found.maturing:
+        parts.append(f"without {found.maturing:,} still maturing")
+    return ", ".join(parts)
+
+
+def _reason(check: Check, bound: str, *, is_max: bool) -> str:
+    if check.found.status != "ok":
+        return f"inconclusive: the status is {check.found.status}; `git kaizen audit` has the cure"
+    if check.outcome == "inconclusive":
+        return f"inconclusive: the interval straddles {bound}; a longer --since narrows it"
+    subject = "the value" if check.found.low is None else "the whole interval"
+    good, bad = ("at or under", "over") if is_max else ("at or over", "under")
+    return f"{check.outcome}: {subject} is {good if check.outcome == 'pass' else bad} {bound}"

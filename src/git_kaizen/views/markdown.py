@@ -1,0 +1,55 @@
+"""The report for a pull request or a job summary."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from git_kaizen.metrics.scores import Report
+from git_kaizen.views import figures
+from git_kaizen.views.plain import plain
+from git_kaizen.views.tables import Table, metric_tables, unmeasured, window_text
+
+# Hosts limit the length of a comment.
+_MOST_GROUPS, _MOST_WARNINGS, _LONGEST_NAME = 20, 20, 120
+_ESCAPES = str.maketrans(
+    {"&": "&amp;", "<": "&lt;", ">": "&gt;", "|": "&#124;", "$": "&#36;"}
+    | {mark: "\\" + mark for mark in "\\`*_[]~"}
+)
+# Hosts make links, mentions and emoji of these even after an escape; an invisible space stops them.
+_LIVE = re.compile(r"(?<=[@#!%~:])(?=[^\s,.;)])|(?<=www)(?=\.)", re.IGNORECASE)
+
+
+def report_markdown(report: Report) -> str:
+    return "\n\n".join(_blocks(report)) + "\n"
+
+
+def escaped(text: str) -> str:
+    """For the middle of a line or for a table's cell."""
+    return "&#8203;".join(part.translate(_ESCAPES) for part in _LIVE.split(plain(text)))
+
+
+def _blocks(report: Report) -> Iterator[str]:
+    yield from ("## Whose work lasts", escaped(report.finding), window_text(report))
+    for table in metric_tables(report, _MOST_GROUPS):
+        yield f"### {table.title} (`{table.metric}`; witness: {table.witness})"
+        yield _table(table)
+        if table.note:
+            yield escaped(table.note)
+    if missing := unmeasured(report):
+        listed = ", ".join(f"`{name}` ({status})" for name, status in missing.items())
+        yield f"Not measured: {listed}. `git kaizen audit` has the cures."
+    notes = [f"Experiment {name} is due for its evaluation." for name in report.due]
+    notes += [f"Warning: {warning}" for warning in report.warnings[:_MOST_WARNINGS]]
+    if more := len(report.warnings[_MOST_WARNINGS:]):
+        notes.append(f"And {figures.plural(more, 'more warning')}.")
+    if notes:
+        yield "\n".join(f"- {escaped(note)}" for note in notes)
+
+
+def _table(table: Table) -> str:
+    *groups, total = [[escaped(name[:_LONGEST_NAME]), *cells] for name, *cells in table.rows]
+    by, *headings = table.headings
+    alignments = [":--", *["--:"] * (len(headings) - 1), ":--"]
+    rows = [[escaped(by), *headings], alignments, *groups, [f"**{total[0]}**", *total[1:]]]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)

@@ -1,0 +1,125 @@
+"""Undos and one commit's fate as lines of text, with what is needed to check them by hand."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from git_kaizen.attribution.author import Author
+from git_kaizen.git.commits import Commit
+from git_kaizen.metrics.analysis import Analysis
+from git_kaizen.metrics.explanation import Explanation
+from git_kaizen.text import DAY
+from git_kaizen.undo.pairs import STATUSES, Undo
+from git_kaizen.views import figures
+
+MEANINGS = {
+    "unconfirmed": "the message says so, but nothing is reversed",
+    "partial": "the message says so, but under half is reversed",
+    "reapply": "the target is itself a declared revert",
+    "self": "the same session undid it",
+    "late": "after the revert horizon",
+    "relanded": "somebody else put it back, and it stayed",
+    "counted": "counts against the target",
+}
+_MOST_PATHS = 3
+
+
+def reverts_text(analysis: Analysis, undos: list[Undo]) -> Iterator[str]:
+    if not undos:
+        yield f"No undo found among {figures.plural(len(analysis.work), 'commit')}."
+        return
+    for undo in undos:
+        yield from _undo(analysis, undo)
+        yield ""
+    tally = Counter(undo.status for undo in undos)
+    for status in STATUSES:
+        if tally[status]:
+            yield f"{tally[status]:>6,} {status}: {MEANINGS[status]}"
+
+
+def evidence_text(undo: Undo) -> str:
+    words = {
+        "message": f"the message names merge {undo.merge[:10]}"
+        if undo.merge
+        else "the message names it",
+        "lines": f"{undo.lines_reversed:,} of {undo.lines_changed:,} changed lines are reversed",
+        "three_way": "a three-way revert gives the same tree",
+    }
+    parts = [words[kind] for kind in undo.evidence]
+    if (
+        "three_way" not in undo.evidence
+        and undo.share * undo.lines_changed > undo.lines_reversed + 0.5
+    ):
+        parts.append("the rest went with the later edits to them")
+    if undo.relanded_by:
+        parts.append(f"put back by {undo.relanded_by[:10]}")
+    return "; ".join(parts)
+
+
+def agents_text(analysis: Analysis, commit: Commit) -> str:
+    return ", ".join(dict.fromkeys(author.agent for author in analysis.authorship.of(commit)))
+
+
+def _undo(analysis: Analysis, undo: Undo) -> Iterator[str]:
+    target, later = undo.target, undo.undone_by
+    yield f"{undo.status}: {undo.share:.0%} undone after {figures.span(undo.age)}"
+    yield _cut(f"  target    {_commit(analysis, target)}")
+    yield _cut(f"  undone by {_commit(analysis, later)}")
+    yield from figures.wrapped("  evidence  ", evidence_text(undo))
+    if undo.paths:
+        more = f" and {len(undo.paths) - _MOST_PATHS} more" if undo.paths[_MOST_PATHS:] else ""
+        yield from figures.wrapped("  paths     ", ", ".join(undo.paths[:_MOST_PATHS]) + more)
+    yield f"  check     git show {target.oid[:12]} {later.oid[:12]}"
+
+
+def explanation_text(found: Explanation) -> Iterator[str]:
+    analysis, commit = found.analysis, found.commit
+    yield f"commit {commit.oid}"
+    yield _cut(f"{figures.day(commit.time)} {commit.author_name}: {commit.subject}")
+    yield ""
+    for author in found.authors:
+        yield from figures.wrapped("Made by   ", _author(author))
+    for record in found.records:
+        yield f"Record    {record.kind} {record.id} {figures.day(record.time)}"
+    yield from figures.wrapped("Lines     ", _lines(found))
+    for remover, count in found.lines.removed_by if found.lines else ():
+        yield _cut(f"{count:>9,} removed by {_commit(analysis, remover)}")
+    if found.on_branch and not found.undone_by:
+        yield "Undone    by no later commit"
+    for undo in found.undone_by + found.undoes:
+        yield ""
+        yield from _undo(analysis, undo)
+
+
+def _author(author: Author) -> str:
+    if not author.is_agent:
+        return f"{author.agent}: no record and no agent's mark"
+    facts = {"tool": author.flavor, "model": author.model, "session": author.session_id}
+    told = [f"{name} {value}" for name, value in facts.items() if value and value != author.agent]
+    told += [f"{key}={value}" for key, value in author.labels]
+    return f"{', '.join([author.agent, *told])} (source: {author.source})"
+
+
+def _lines(found: Explanation) -> str:
+    lines, days = found.lines, found.analysis.config.survival_days
+    if lines is None:
+        return "a merge is not scored; the commits that it brought in are"
+    if lines.unread and not lines.added:
+        return "unknown: its files could not be read"
+    own = f" (and {lines.replaced:,} that its own session replaced)" if lines.replaced else ""
+    added = f"{lines.added:,} added{own}"
+    if not found.on_branch:
+        return f"{added}; none has reached the branch"
+    if lines.surviving is None:
+        return f"{added}; too young to score until {figures.day(lines.landed + days * DAY)}"
+    return f"{added}; {lines.surviving:,} still there {days} days after {figures.day(lines.landed)}"
+
+
+def _commit(analysis: Analysis, commit: Commit) -> str:
+    agents = agents_text(analysis, commit)
+    return f"{commit.oid[:10]} {figures.day(commit.time)} [{agents}] {commit.subject}"
+
+
+def _cut(line: str) -> str:
+    return line if len(line) <= figures.WIDTH else line[: figures.WIDTH - 3] + "..."

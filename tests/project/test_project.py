@@ -1,0 +1,133 @@
+"""Promises about the project itself: its layers, its README and its packaging."""
+
+import ast
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from published import ROOT, blocks
+from scratch import Repo
+
+SOURCE = ROOT / "src/git_kaizen"
+LAYERS = [
+    {"__init__", "__main__"},
+    {"cli", "api"},
+    {"demo"},
+    {"views"},
+    {"queries"},
+    {"experiments", "optimizer"},
+    {"metrics"},
+    {"index"},
+    {"undo", "lines", "attribution"},
+    {"history"},
+    {"executions", "ledgers", "capture", "install", "sync", "relink"},
+    {"store"},
+    {"git"},
+    {"records", "config", "errors", "text", "gc_pause", "workers"},
+]
+DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}
+CONFINED = {"click": "cli", "pygit2": "git", "dulwich": "git"}
+DEMO, TESTS, OWN_REPOSITORY = (block.strip() for block in blocks("../README.md", "sh"))
+
+
+def modules():
+    for path in sorted(SOURCE.rglob("*.py")):
+        yield (
+            path,
+            path.relative_to(SOURCE).parts[0].removesuffix(".py"),
+            ast.parse(path.read_text()),
+        )
+
+
+def imports(tree):
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level
+            yield from ([*node.module.split("."), alias.name] for alias in node.names)
+
+
+def test_imports_point_down_the_layers():
+    for path, layer, tree in modules():
+        for package, *inner in imports(tree):
+            assert CONFINED.get(package, layer) == layer, (path, package)
+            if package == "git_kaizen":
+                assert DEPTH[inner[0]] >= DEPTH[layer], (path, inner)
+
+
+def test_only_the_git_layer_starts_git():
+    for path, layer, _ in modules():
+        assert layer == "git" or not re.search(
+            r'[\[(]\s*"git",\s*[*"]|Process\(', path.read_text()
+        ), path
+
+
+def test_links_in_the_manual_lead_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for name, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
+            target = page.parent / name if name else page
+            assert target.exists(), (page, name)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+                assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+def test_ci_runs_the_readmes_test_command():
+    assert TESTS in (ROOT / ".ci/run").read_text()
+
+
+@pytest.fixture
+def project(tmp_path):
+    """A fresh clone of the project as it stands."""
+    copy = Repo.create(tmp_path / "project")
+    for name in ("src", "hooks", "docs"):
+        shutil.copytree(ROOT / name, copy.path / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, copy.path)
+    copy.commit()
+    return copy
+
+
+@pytest.fixture
+def offline_build(offline_pip, monkeypatch):
+    # Pip reads this one as the value of the option that --no-build-isolation turns off.
+    monkeypatch.setenv("PIP_NO_BUILD_ISOLATION", "0")
+
+
+def test_the_readmes_commands_work(project, offline_build):
+    own = OWN_REPOSITORY.replace("git kaizen", "git -C demo kaizen")
+    output = project.run("sh", "-ec", f"{DEMO}\ncommand -v git-kaizen\n{own}").stdout
+    assert f"{project.path}/.venv/bin/git-kaizen" in output
+    assert "Revert rate" in output and "undone by" in output
+    assert (project.path / "demo/.git/hooks/post-commit").exists()
+
+
+def test_the_getting_started_walk_through_works(repo):
+    for n in range(6):
+        repo.commit({f"f{n}": f"{n}\n"})
+    output = repo.run(
+        "sh",
+        "-ec",
+        "".join(blocks("getting-started.md", "sh")[1:]).replace("cd your-repository", ""),
+    )
+    assert re.search(r"helper +100.0% +1 of 1 .*too_few", output.stdout)
+
+
+@pytest.mark.parametrize("source", ["wheel", "git URL"])
+def test_an_installed_copy_records_and_reports(source, request, repo, tmp_path, offline_build):
+    if source == "wheel":
+        package = request.getfixturevalue("wheel")
+    else:
+        package = f"git+{request.getfixturevalue('project').path.as_uri()}"
+    venv = tmp_path / "venv"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
+    repo.run(venv / "bin/python", "-m", "pip", "install", "-q", package)
+    shutil.rmtree(tmp_path / "project", ignore_errors=True)
+    repo.run(venv / "bin/git-kaizen", "init")
+    assert str(venv) in (repo.path / ".git/kaizen/hooks/post-commit").read_text()
+    repo.git("commit", "--allow-empty", "-m", "x", env={"CLAUDE_CODE_SESSION_ID": "s"})
+    assert re.search(r"claude +0.0% +0 of 1 ", repo.run(venv / "bin/git-kaizen", "report").stdout)
