@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from git_kaizen.agents.table import agent_table
 from git_kaizen.attribution.marks import Marks
-from git_kaizen.attribution.table import agent_table
 from git_kaizen.config import Config
 from git_kaizen.git.commits import Commit
 

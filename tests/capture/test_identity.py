@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from git_kaizen.attribution.agents import AGENTS
+from git_kaizen.agents.builtin import AGENTS
 from git_kaizen.capture.identity import identify
 from git_kaizen.install.hooks import Hooks
 

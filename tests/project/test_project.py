@@ -25,7 +25,7 @@ LAYERS = [
     {"history"},
     {"executions", "ledgers", "capture", "install", "sync", "relink"},
     {"store"},
-    {"git"},
+    {"git", "agents"},
     {"records", "config", "errors", "text", "gc_pause", "workers"},
 ]
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from git_kaizen.agents.table import agent_table
 from git_kaizen.attribution.author import UNKNOWN, Author, session_ids
 from git_kaizen.attribution.entire import ENTIRE_REFS, read_entire
 from git_kaizen.attribution.git_ai import GIT_AI_REFS, ForeignSession, read_git_ai
 from git_kaizen.attribution.marks import Marks
-from git_kaizen.attribution.table import agent_table
 from git_kaizen.config import Config
 from git_kaizen.git.commits import Commit
 from git_kaizen.git.objects import ObjectReader

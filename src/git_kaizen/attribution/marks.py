@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from git_kaizen.agents.table import Table
 from git_kaizen.attribution.author import BOT, UNATTRIBUTED, UNKNOWN, Author
-from git_kaizen.attribution.table import Table
 from git_kaizen.git.commits import Commit
 
 _IDENTITY = re.compile(r"([^<>]*)<([^<>]*)>")

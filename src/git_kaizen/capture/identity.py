@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from git_kaizen.attribution.agents import AGENTS
+from git_kaizen.agents.builtin import AGENTS
 from git_kaizen.capture import hook_state
 from git_kaizen.git.hashes import file_name
 

@@ -8,8 +8,8 @@ import shutil
 import sys
 from pathlib import Path
 
-from git_kaizen.attribution.agents import AGENTS
-from git_kaizen.attribution.table import Table, agent_table
+from git_kaizen.agents.builtin import AGENTS
+from git_kaizen.agents.table import Table, agent_table
 from git_kaizen.capture import hook_state
 from git_kaizen.capture.identity import CONFIGURED_MARKS, OWN_VARIABLES, SESSIONS
 from git_kaizen.config import CONFIG_PATH

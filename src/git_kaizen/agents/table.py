@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from git_kaizen.attribution.agents import AGENTS, COLUMNS
+from git_kaizen.agents.builtin import AGENTS, COLUMNS
 from git_kaizen.config import CONFIG_PATH, Config
 from git_kaizen.errors import BadInput
 from git_kaizen.text import nearest
