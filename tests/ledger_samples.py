@@ -51,7 +51,7 @@ def rows_of(text):
     return [json.loads(line) for line in text.split("\n") if line]
 
 
-def view(repo, agent=AGENT, name="executions.jsonl"):
+def metrics_file(repo, agent=AGENT, name="executions.jsonl"):
     return repo.path / ".kaizen/metrics" / agent / name
 
 

@@ -80,7 +80,7 @@ def parse_time(text: str) -> float:
 
 
 def nearest(word: str, choices: list[str]) -> str:
-    """The cure for a misspelt name."""
+    """A hint for a misspelt name: the closest choice, or all of them."""
     import difflib
 
     close = difflib.get_close_matches(word.lower(), choices, n=1)

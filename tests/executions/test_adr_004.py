@@ -19,10 +19,10 @@ from ledger_samples import (
     as_lines,
     bring_in,
     exported,
+    metrics_file,
     rows_of,
     run,
     twelve_runs,
-    view,
 )
 from scratch import Repo, numbered
 
@@ -42,12 +42,12 @@ def test_every_command_line_of_adr_004(repo):
     assert (repo.path / ".kaizen/agents/coach/memory.md").exists()
     assert not (repo.path / ".kaizen/metrics").exists()
     kaizen("memory init docs")
-    assert view(repo, "docs").read_text() == ""
+    assert metrics_file(repo, "docs").read_text() == ""
     kaizen("metrics record docs --success --time 30 --quality 0.9")
     kaizen("metrics record docs --json", stdin='{"success": false, "quality_score": 0.5}')
     assert "50.0%" in kaizen("metrics show docs")
     assert re.search(r"docs .* 50% of 2", kaizen("metrics list"))
-    assert kaizen("metrics export docs") == view(repo, "docs").read_text()
+    assert kaizen("metrics export docs") == metrics_file(repo, "docs").read_text()
     assert "8 more executions" in kaizen("metrics optimize docs")
     assert "8 more executions" in kaizen("metrics optimize")
     assert "\n## Performance Summary\n" in kaizen("memory brief docs")
@@ -72,7 +72,7 @@ def test_memory_init_overwrites_nothing_and_brief_prints_the_memory(repo):
     repo.write({".kaizen/agents/docs/memory.md": memory})
     repo.write({".kaizen/metrics/docs/executions.jsonl": ledger})
     assert repo.json("memory", "init", "docs")["created"] == []
-    assert view(repo, "docs").read_text() == ledger
+    assert metrics_file(repo, "docs").read_text() == ledger
     brief = repo.kaizen("memory", "brief", "docs")
     assert brief.stdout.startswith("# Lessons\n\nRun the linter first.\n\n## Performance Summary")
     assert "metrics import" in brief.stderr
@@ -190,4 +190,4 @@ def test_the_documented_steps_purge_a_secret_and_keep_the_rest(tmp_path):
         assert place.run("grep", "-r", secret, ".", status=1).stdout == ""
         assert exported(place) == kept and len(place.records("commit")) == 1
         place.assert_sound()
-    assert rows_of(view(theirs, "docs").read_text()) == kept
+    assert rows_of(metrics_file(theirs, "docs").read_text()) == kept

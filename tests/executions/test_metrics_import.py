@@ -14,7 +14,16 @@ from git_kaizen.records import encode, timestamp
 from git_kaizen.store.executions import as_record, imported_line
 from git_kaizen.store.parse import MAX_LINE_BYTES
 
-from ledger_samples import AGENT, SUMMARY, as_lines, bring_in, exported, run, twelve_runs, view
+from ledger_samples import (
+    AGENT,
+    SUMMARY,
+    as_lines,
+    bring_in,
+    exported,
+    metrics_file,
+    run,
+    twelve_runs,
+)
 from scratch import Repo
 
 FULL = os.environ.get("KAIZEN_TEST_FULL")
@@ -40,7 +49,7 @@ def test_the_example_of_adr_004_comes_out_and_importing_again_adds_nothing(any_r
     again = bring_in(any_repo, twelve_runs()[::-1])
     assert (again["imported"], again["known"]) == (0, 12)
     assert any_repo.git("rev-parse", "refs/notes/kaizen") == tip
-    assert json.loads(view(any_repo, name="summary.json").read_text()) == SUMMARY
+    assert json.loads(metrics_file(any_repo, name="summary.json").read_text()) == SUMMARY
     assert exported(any_repo, AGENT) == twelve_runs()
     assert any_repo.git("status", "--porcelain") == ""
     any_repo.assert_sound()
@@ -131,8 +140,10 @@ def test_a_whole_tree_is_imported_with_the_optimizers_history(repo, tmp_path):
     assert repo.json("metrics", "import", old.path / ".kaizen/metrics")["imported"] == 15
     for path in (old.path, old.path / ".kaizen", repo.path):
         assert import_ledgers(repo.open(), [path], agent=None, skip_invalid=False).imported == 0
-    assert json.loads(view(repo, "optimizer", "recommendations.jsonl").read_text()) == advice
-    assert json.loads(view(repo, "optimizer", "analysis.json").read_text()) == analysis
+    assert (
+        json.loads(metrics_file(repo, "optimizer", "recommendations.jsonl").read_text()) == advice
+    )
+    assert json.loads(metrics_file(repo, "optimizer", "analysis.json").read_text()) == analysis
 
 
 @pytest.mark.parametrize(
@@ -189,7 +200,7 @@ def test_two_clones_that_import_the_same_end_with_each_run_once(repo, tmp_path):
     for place in (repo, clone):
         bring_in(place, [*twelve_runs(), NESTED_DIGEST])
     assert bring_in(clone, [NESTED_DIGEST])["imported"] == 0
-    shutil.copytree(view(repo, "docs").parent, view(clone, "docs").parent)
+    shutil.copytree(metrics_file(repo, "docs").parent, metrics_file(clone, "docs").parent)
     assert clone.json("metrics", "import", ".")["imported"] == 1
     clone.kaizen("sync")
     done = clone.kaizen("metrics", "export")

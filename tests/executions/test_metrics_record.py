@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ledger_samples import as_lines, exported, rows_of, run, view
+from ledger_samples import as_lines, exported, metrics_file, rows_of, run
 from scratch import Repo
 
 SESSION = {"KAIZEN_SESSION": "s1", "KAIZEN_AGENT": "docs"}
@@ -52,7 +52,7 @@ def test_a_whole_record_comes_by_json_or_stdin_and_equal_runs_all_count(repo):
     record(repo, "docs", stdin=text)
     record(repo, "docs", "--json", "run.json")
     record(repo, "--json", text)
-    assert exported(repo) == rows_of(view(repo, "docs").read_text()) == [row] * 5
+    assert exported(repo) == rows_of(metrics_file(repo, "docs").read_text()) == [row] * 5
     assert not any("commit" in stored for stored in repo.records())
 
 
@@ -92,7 +92,7 @@ def test_a_record_goes_on_its_sessions_newest_commit_and_claims_only_when_told(r
 def test_a_staged_record_is_read_at_once_and_waits_for_its_own_sessions_commit(repo):
     repo.init()
     record(repo, "docs", "--success", "--stage", env=SESSION)
-    assert len(exported(repo)) == len(rows_of(view(repo, "docs").read_text())) == 1
+    assert len(exported(repo)) == len(rows_of(metrics_file(repo, "docs").read_text())) == 1
     assert executions_on(repo, repo.commit(session="s2")) == []
     assert len(executions_on(repo, repo.commit(session="s1"))) == 1
     assert executions_on(repo, repo.commit(session="s1")) == []
@@ -110,8 +110,10 @@ def test_sync_appends_a_staged_record_that_no_commit_took(repo, tmp_path):
 def test_sessions_that_close_together_are_all_in_the_files(repo):
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(lambda _: record(repo, "docs", "--success"), range(6)))
-    assert rows_of(view(repo, "docs").read_text()) == exported(repo)
-    assert json.loads(view(repo, "docs", "summary.json").read_text())["execution_count"] == 6
+    assert rows_of(metrics_file(repo, "docs").read_text()) == exported(repo)
+    assert (
+        json.loads(metrics_file(repo, "docs", "summary.json").read_text())["execution_count"] == 6
+    )
 
 
 def test_a_bare_repository_takes_records_and_gets_no_files(tmp_path):

@@ -5,7 +5,7 @@ import pytest
 from git_kaizen import MetricsStore, OptimizationLoop
 from git_kaizen.optimizer import self_reports
 
-from ledger_samples import bring_in, rows_of, run, twelve_runs, view
+from ledger_samples import bring_in, metrics_file, rows_of, run, twelve_runs
 from scratch import numbered
 
 OPTIMIZER_FILES = ("recommendations.jsonl", "analysis.json")
@@ -61,7 +61,7 @@ def test_too_little_data_says_how_much_more(repo):
 def test_only_changed_input_adds_to_the_history(repo):
     repo.commit()
     bring_in(repo, [*story({}, {"success": False}), *twelve_runs()])
-    history, analysis = (view(repo, "optimizer", name) for name in OPTIMIZER_FILES)
+    history, analysis = (metrics_file(repo, "optimizer", name) for name in OPTIMIZER_FILES)
     assert repo.json("metrics", "optimize", "--dry-run")["added"] == 0 and not history.exists()
     assert repo.json("metrics", "optimize")["added"] == 1
     before = history.read_text(), analysis.read_text(), len(repo.records())

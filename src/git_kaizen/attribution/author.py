@@ -1,4 +1,4 @@
-"""One session's, or one tool's, hand in a commit."""
+"""One author of a commit: a session, a tool, a bot or nobody known."""
 
 from __future__ import annotations
 

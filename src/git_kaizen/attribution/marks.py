@@ -58,8 +58,8 @@ class Marks:
         return [
             Author(tool, "commit", tool, model, session)
             for tool in models
-            for model in _each_once(models[tool])
-            for session in _each_once(sessions[tool])
+            for model in _distinct_or_none(models[tool])
+            for session in _distinct_or_none(sessions[tool])
         ]
 
     def _find(self, commit: Commit) -> list[_Mark]:
@@ -85,8 +85,8 @@ class Marks:
             elif identity := _IDENTITY.match(value):
                 own += self._identity(identity[1].strip(), identity[2])
             elif key != "co-authored-by":
-                own += self._helper(value, may_be_person=key == "assisted-by")
-        # That address is the platform's, whichever agent ran on it.
+                own += self._named_tool(value, may_be_person=key == "assisted-by")
+        # `Agent-Logs-Url` names no agent, so its session goes to the first one found.
         return own + [(own[0][0], None, session) for session in logs if own]
 
     def _identity(self, name: str, email: str) -> Iterator[_Mark]:
@@ -97,7 +97,7 @@ class Marks:
         found = next(filter(None, (p.fullmatch(name) for p in self._models[tool])), None)
         return found[found.lastindex or 0] if found else None
 
-    def _helper(self, value: str, may_be_person: bool) -> Iterator[_Mark]:
+    def _named_tool(self, value: str, may_be_person: bool) -> Iterator[_Mark]:
         slug = _slug(value)
         if pair := _TOOL_AND_MODEL.fullmatch(value):
             if _slug(pair[1]) in self._aliases or " " not in pair[1]:
@@ -116,7 +116,7 @@ def _unmarked(name: str, email: str) -> Author:
     return Author(BOT if by_bot else UNATTRIBUTED, "commit")
 
 
-def _each_once(values: list[str]) -> list[str | None]:
+def _distinct_or_none(values: list[str]) -> list[str | None]:
     return list(dict.fromkeys(values)) if values else [None]
 
 

@@ -8,7 +8,7 @@ from git_kaizen.cli.output import json_option, print_json, say, warn
 from git_kaizen.cli.profiles import load_profiles
 from git_kaizen.cli.selection import query_options
 from git_kaizen.executions.checks import check_agent
-from git_kaizen.executions.memory import read_memory, scaffold
+from git_kaizen.executions.memory import create_memory, read_memory
 from git_kaizen.git.repository import Repository
 from git_kaizen.metrics.window import Query
 from git_kaizen.views.profile_text import brief_text, profile_json, undone_json
@@ -25,7 +25,7 @@ def memory() -> None:
 @json_option
 def init(agent: str, no_metrics: bool, as_json: bool) -> None:
     """Create AGENT's memory and metrics folders. Nothing is overwritten."""
-    files = scaffold(Repository(), check_agent(agent), metrics=not no_metrics)
+    files = create_memory(Repository(), check_agent(agent), metrics=not no_metrics)
     if as_json:
         created = [name for name, is_new in files.items() if is_new]
         print_json({"created": created, "kept": [name for name in files if name not in created]})

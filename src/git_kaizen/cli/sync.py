@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from git_kaizen.cli.output import json_option, print_json, say, warn
-from git_kaizen.executions.views import refresh
+from git_kaizen.executions.files import refresh
 from git_kaizen.git.repository import Repository
 from git_kaizen.sync.on_demand import UNATTENDED_TIMEOUT, Outcome, synchronize
 

@@ -14,7 +14,7 @@ from git_kaizen.demo.cast import PAUSE, Run, cast
 from git_kaizen.demo.files import REGISTERED, first_files
 from git_kaizen.demo.history import invent_history
 from git_kaizen.errors import BadInput
-from git_kaizen.executions.views import refresh
+from git_kaizen.executions.files import refresh
 from git_kaizen.experiments.plan import read_plan
 from git_kaizen.experiments.registration import admit
 from git_kaizen.experiments.registry import experiment_record

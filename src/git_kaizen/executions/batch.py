@@ -10,13 +10,14 @@ from typing import Any
 
 from git_kaizen.errors import BadInput
 from git_kaizen.executions import helix
-from git_kaizen.executions.checks import Invalid, check_execution, checked_line
+from git_kaizen.executions.checks import InvalidFields, check_execution, checked_line
 from git_kaizen.executions.folder import (
     ANALYSIS_FILE,
     EXECUTIONS_FILE,
     METRICS_PATH,
     RECOMMENDATIONS_FILE,
 )
+from git_kaizen.ledgers.records import LedgerRecords
 from git_kaizen.ledgers.rows import Row, json_rows, read_lines
 from git_kaizen.ledgers.secrets import find_secrets, secret_warning
 from git_kaizen.records import VERSION
@@ -34,20 +35,16 @@ _MOST_SHOWN = 20
 
 
 @dataclass
-class Batch:
-    """`records` are finished records of other kinds. `faults` each name a line."""
+class Batch(LedgerRecords):
+    """Everything that one import has read. `records` are of the kinds other than executions."""
 
     executions: list[Execution] = field(default_factory=list)
-    records: list[dict[str, Any]] = field(default_factory=list)
-    faults: list[str] = field(default_factory=list)
-    # By record id: where it came from, and what it seems to hold.
-    secrets: dict[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.executions) + len(self.records)
 
     def add_path(self, path: Path, agent: str | None = None) -> None:
-        """One ledger, or all of ADR-004's in a project or in any of its metrics folders."""
+        """Read one file, or all of ADR-004's files in a project or in its metrics folder."""
         for file in _ledgers_in(path) if path.is_dir() else [path]:
             rows = json_rows(read_lines(file))
             if kind := document_kind(file):
@@ -63,13 +60,13 @@ class Batch:
         for number, fields, fault in rows:
             try:
                 if fault:
-                    raise Invalid(fault)
+                    raise InvalidFields(fault)
                 if helix.is_digest(fields):
                     fields = helix.as_execution(fields, agent)
                 elif agent and fields.get("agent") is None:
                     fields["agent"] = agent
                 moment, line = check_execution(fields)
-            except Invalid as error:
+            except InvalidFields as error:
                 self.faults.append(f"{source}, line {number}: {error}")
                 continue
             name = content_id(line)
@@ -87,9 +84,9 @@ class Batch:
         for number, fields, fault in rows:
             try:
                 if fault:
-                    raise Invalid(fault)
+                    raise InvalidFields(fault)
                 line = checked_line(fields)
-            except Invalid as error:
+            except InvalidFields as error:
                 self.faults.append(f"{source}, line {number}: {error}")
                 continue
             record = document_record(kind, fields, repeats[line])
@@ -101,12 +98,12 @@ class Batch:
     def refuse_faults(self) -> None:
         if self.faults:
             raise BadInput(
-                "\n".join(shortened(self.faults)),
+                "\n".join(first_few(self.faults)),
                 hint="nothing was stored; correct the lines, or store the rest with --skip-invalid",
             )
 
-    def lacking_in(self, records: RecordSet, ledger: Ledger) -> Batch:
-        """What is neither stored, pruned nor retracted, each once."""
+    def not_yet_stored(self, records: RecordSet, ledger: Ledger) -> Batch:
+        """The rows that are neither stored, pruned nor retracted, without repeats."""
         taken = ledger.known | {record.id for record in records.stored}
         undated = {undated_content(e.fields) for e in (*ledger.standing, *ledger.hidden)}
         new = Batch()
@@ -131,9 +128,9 @@ def document_kind(file: Path) -> str | None:
     return _DOCUMENTS.get("/".join(file.absolute().parts[-2:]))
 
 
-def shortened(faults: list[str]) -> list[str]:
-    rest = len(faults) - _MOST_SHOWN
-    return [*faults[:_MOST_SHOWN], f"and {rest} more"] if rest > 1 else faults
+def first_few(messages: list[str]) -> list[str]:
+    rest = len(messages) - _MOST_SHOWN
+    return [*messages[:_MOST_SHOWN], f"and {rest} more"] if rest > 1 else messages
 
 
 def _stored_id(fields: dict[str, Any]) -> str | None:

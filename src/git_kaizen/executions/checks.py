@@ -1,4 +1,4 @@
-"""What ADR-004 asks of an execution's fields."""
+"""Check an execution's fields against ADR-004."""
 
 from __future__ import annotations
 
@@ -16,11 +16,11 @@ from git_kaizen.store.parse import MAX_DEPTH, MAX_LINE_BYTES, is_too_deep
 from git_kaizen.text import parse_time
 
 _NAME_RULE = "letters, digits, `.`, `_` and `-`, and not `optimizer`"
-# What the record's own fields add to a line.
+# Room for the fields that storing adds: `v`, `id`, `kind` and the like.
 _ENVELOPE_BYTES = 256
 _NUMBERS = (int, float)
 _LARGEST = 1e18
-_RANGES = {
+_MAXIMUMS = {
     "execution_time_s": _LARGEST,
     "quality_score": 1,
     "tokens": _LARGEST,
@@ -30,8 +30,8 @@ _UTC = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", re.ASCII)
 _is_plain_name = lru_cache(maxsize=1024)(is_plain_name)
 
 
-class Invalid(ValueError):
-    """The fields are no execution. The message names the field."""
+class InvalidFields(ValueError):
+    """The fields cannot be stored. The message names the one at fault."""
 
 
 def check_agent(agent: str) -> str:
@@ -44,17 +44,17 @@ def check_execution(fields: dict[str, Any]) -> tuple[float, bytes]:
     """The execution's time and its line. Its `timestamp` is put into UTC, in place."""
     agent, success = fields.get("agent"), fields.get("success")
     if type(agent) is not str or not _is_plain_name(agent):
-        raise _wrong("agent", agent, f"a plain name ({_NAME_RULE})")
+        raise _field_error("agent", agent, f"a plain name ({_NAME_RULE})")
     if type(success) is not bool:
-        raise _wrong("success", success, "true or false")
-    moment = _put_into_utc(fields)
-    for name, most in _RANGES.items():
+        raise _field_error("success", success, "true or false")
+    moment = _convert_time_to_utc(fields)
+    for name, most in _MAXIMUMS.items():
         value = fields.get(name)
         if value is not None and not (type(value) in _NUMBERS and 0 <= value <= most):
             _refuse_amount(name, value, most)
     for name in ("metadata", "primary_metric"):
         if (value := fields.get(name)) is not None and type(value) is not dict:
-            raise _wrong(name, value, "a JSON object")
+            raise _field_error(name, value, "a JSON object")
     share: Any = (fields.get("metadata") or {}).get("infra_overhead_share")
     if type(share) in _NUMBERS and not 0 <= share <= 1:
         _refuse_amount("metadata.infra_overhead_share", share, 1)
@@ -70,19 +70,19 @@ def checked_line(fields: dict[str, Any]) -> bytes:
     try:
         line = encode(fields)
     except RecursionError:
-        raise Invalid(f"nested deeper than {MAX_DEPTH - 1} levels") from None
+        raise InvalidFields(f"nested deeper than {MAX_DEPTH - 1} levels") from None
     except (ValueError, TypeError):
-        raise Invalid(next(_not_json(fields, ""), "its keys must be text")) from None
+        raise InvalidFields(next(_json_faults(fields, ""), "its keys must be text")) from None
     if len(line) > MAX_LINE_BYTES - _ENVELOPE_BYTES:
         largest = max(fields, key=lambda name: len(encode(fields[name])))
-        raise Invalid(f"`{largest}` makes the record larger than {MAX_LINE_BYTES >> 20} MiB")
-    # A field that moves under `given` sinks by one level.
+        raise InvalidFields(f"`{largest}` makes the record larger than {MAX_LINE_BYTES >> 20} MiB")
+    # Storing may move a field under `given`, which nests it one level deeper.
     if len(line) > 2 * MAX_DEPTH and is_too_deep(b"[" + line):
-        raise Invalid(f"nested deeper than {MAX_DEPTH - 1} levels")
+        raise InvalidFields(f"nested deeper than {MAX_DEPTH - 1} levels")
     return line
 
 
-def _put_into_utc(fields: dict[str, Any]) -> float:
+def _convert_time_to_utc(fields: dict[str, Any]) -> float:
     given = fields.get("timestamp")
     try:
         if type(given) is not str:
@@ -91,7 +91,9 @@ def _put_into_utc(fields: dict[str, Any]) -> float:
             fields["timestamp"] = timestamp(parse_time(given))
         return datetime.fromisoformat(fields["timestamp"]).timestamp()
     except ValueError:
-        raise _wrong("timestamp", given, "an ISO 8601 time, like 2026-06-16T12:00:00Z") from None
+        raise _field_error(
+            "timestamp", given, "an ISO 8601 time, like 2026-06-16T12:00:00Z"
+        ) from None
 
 
 def _refuse_amount(name: str, value: Any, most: float) -> None:
@@ -102,24 +104,24 @@ def _refuse_amount(name: str, value: Any, most: float) -> None:
                 _refuse_amount(f"tokens.{part}", count, most)
         return
     if type(value) is float and not math.isfinite(value):
-        raise _wrong(name, value, "a finite number")
-    raise _wrong(name, value, f"a number from 0 to {most:g}")
+        raise _field_error(name, value, "a finite number")
+    raise _field_error(name, value, f"a number from 0 to {most:g}")
 
 
-def _not_json(value: Any, name: str) -> Iterator[str]:
+def _json_faults(value: Any, name: str) -> Iterator[str]:
     if isinstance(value, dict | list | tuple):
         for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _not_json(inner, f"{name}.{key}" if name else str(key))
+            yield from _json_faults(inner, f"{name}.{key}" if name else str(key))
     elif isinstance(value, float) and not math.isfinite(value):
-        yield str(_wrong(name, value, "a finite number"))
+        yield str(_field_error(name, value, "a finite number"))
     elif not isinstance(value, str | int | float | None):
-        yield str(_wrong(name, value, "a JSON value"))
+        yield str(_field_error(name, value, "a JSON value"))
 
 
-def _wrong(name: str, value: Any, wanted: str) -> Invalid:
+def _field_error(name: str, value: Any, wanted: str) -> InvalidFields:
     if value is None:
-        return Invalid(f"`{name}` is missing; it must be {wanted}")
-    return Invalid(f"`{name}` must be {wanted}, not {_shown(value)}")
+        return InvalidFields(f"`{name}` is missing; it must be {wanted}")
+    return InvalidFields(f"`{name}` must be {wanted}, not {_shown(value)}")
 
 
 def _shown(value: Any) -> str:

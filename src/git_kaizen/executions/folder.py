@@ -1,4 +1,4 @@
-"""ADR-004's folder, `.kaizen/metrics/`, as files."""
+"""Read and atomically replace the files in ADR-004's folder, `.kaizen/metrics/`."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ EXECUTIONS_FILE, SUMMARY_FILE = "executions.jsonl", "summary.json"
 ANALYSIS_FILE, RECOMMENDATIONS_FILE = "optimizer/analysis.json", "optimizer/recommendations.jsonl"
 
 
-class Overtaken(Exception):
+class ChangedSinceRead(Exception):
     """Another program wrote to a file after it was read."""
 
 
@@ -35,7 +35,7 @@ class Folder:
         self.stamps = {name: stamp for name in sorted(names) if (stamp := self._stamp(name))}
 
     def agents(self) -> list[str]:
-        """Those that have a file of executions, however empty."""
+        """The agents that have a file of executions, even an empty one."""
         suffix = f"/{EXECUTIONS_FILE}"
         return [name.removesuffix(suffix) for name in self.stamps if name.endswith(suffix)]
 
@@ -68,7 +68,7 @@ class Folder:
             pieces: list[bytes | memoryview] = []
             start = 0
             for execution in executions:
-                place = _place_of(execution, old, start)
+                place = _insertion_offset(execution, old, start)
                 pieces += [view[start:place], execution.line + b"\n"]
                 start = place
             pieces.append(view[start:])
@@ -99,7 +99,7 @@ class Folder:
                 file.flush()
                 written = _stamp(os.fstat(file.fileno()))
             if self._stamp(name) != self.stamps.get(name, ""):
-                raise Overtaken
+                raise ChangedSinceRead
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
@@ -120,7 +120,7 @@ def as_document(content: Mapping[str, Any]) -> bytes:
 
 
 def is_inside(work_tree: Path, path: Path) -> bool:
-    """Whether no symbolic link is on the way. A cloned repository can hold one to anywhere."""
+    """Whether the path has no symbolic link in it. A cloned link can point anywhere."""
     return os.path.realpath(path) == str(work_tree.resolve() / path.relative_to(work_tree))
 
 
@@ -142,7 +142,7 @@ def _stamp(status: os.stat_result) -> str:
     return f"{status.st_ino} {status.st_size} {status.st_mtime_ns}"
 
 
-def _place_of(execution: Execution, data: mmap.mmap, low: int) -> int:
+def _insertion_offset(execution: Execution, data: mmap.mmap, low: int) -> int:
     high = len(data)
     while low < high:
         start = max(low, data.rfind(b"\n", low, (low + high) // 2) + 1)

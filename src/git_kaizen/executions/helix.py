@@ -1,10 +1,10 @@
-"""Helix Forge session digests, by ADR-004's mapping. Nothing else in a digest is kept."""
+"""Turn a Helix Forge session digest into an execution, keeping only what ADR-004 maps."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from git_kaizen.executions.checks import Invalid
+from git_kaizen.executions.checks import InvalidFields
 from git_kaizen.records import timestamp
 from git_kaizen.store.executions import UNDATED
 
@@ -14,17 +14,17 @@ _TIMES = ("timestamp", "ended_at", "started_at")
 
 def is_digest(fields: dict[str, Any]) -> bool:
     """A digest names a session's UID and, unlike an execution, has no `success` of its own."""
-    return "success" not in fields and "session_uid" in _flat(fields)
+    return "success" not in fields and "session_uid" in _flatten(fields)
 
 
 def as_execution(digest: dict[str, Any], agent: str | None) -> dict[str, Any]:
     """The agent is the one that the digest names, else `agent`, else the tool."""
-    flat = _flat(digest)
+    flat = _flatten(digest)
     uid, outcome = flat["session_uid"], flat.get("outcome")
     if not isinstance(uid, str) or not uid:
-        raise Invalid("`session_uid` must be text, like claude:3f2c9a1e")
+        raise InvalidFields("`session_uid` must be text, like claude:3f2c9a1e")
     if not isinstance(outcome, str):
-        raise Invalid("`outcome` is missing; a digest needs one, such as success")
+        raise InvalidFields("`outcome` is missing; a digest needs one, such as success")
     flavor = flat.get("flavor") or (uid.partition(":")[0] if ":" in uid else None)
     share = flat.get("infra_overhead_share")
     moment = next((flat[name] for name in _TIMES if flat.get(name) is not None), None)
@@ -44,12 +44,12 @@ def as_execution(digest: dict[str, Any], agent: str | None) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def _flat(fields: dict[str, Any], depth: int = 3) -> dict[str, Any]:
+def _flatten(fields: dict[str, Any], depth: int = 3) -> dict[str, Any]:
     """The fields of all known parts, also those named by a dotted path. The outermost wins."""
     flat: dict[str, Any] = {}
     for part in _PARTS:
         if depth and isinstance(fields.get(part), dict):
-            flat |= _flat(fields[part], depth - 1)
+            flat |= _flatten(fields[part], depth - 1)
     for name, value in fields.items():
         if value is not None:
             flat[name.rpartition(".")[2] if name.startswith(_PARTS) else name] = value
@@ -68,5 +68,5 @@ def _tokens(flat: dict[str, Any]) -> Any:
         if counts.get(name) is not None
     ]
     if any(type(part) not in (int, float) or part < 0 for part in parts):
-        raise Invalid("`tokens` must be counted in numbers, 0 or more")
+        raise InvalidFields("`tokens` must be counted in numbers, 0 or more")
     return sum(parts) if parts else counts.get("total")

@@ -1,4 +1,4 @@
-"""Importing ledgers, all or none."""
+"""Import outside files of executions, events or verdicts. One invalid row refuses them all."""
 
 from __future__ import annotations
 
@@ -8,19 +8,19 @@ from pathlib import Path
 from typing import Any
 
 from git_kaizen.errors import BadInput
-from git_kaizen.executions import helix, views
+from git_kaizen.executions import files, helix
 from git_kaizen.executions.batch import Batch, document_kind
 from git_kaizen.executions.checks import check_agent
 from git_kaizen.executions.folder import EXECUTIONS_FILE
 from git_kaizen.gc_pause import without_collector
 from git_kaizen.git.repository import Repository
-from git_kaizen.ledgers.columns import Columns, filled, simple
+from git_kaizen.ledgers.columns import Columns, column_key, filled_cells
 from git_kaizen.ledgers.rows import STDIN, Row, read_lines
 from git_kaizen.ledgers.tables import table_rows
-from git_kaizen.ledgers.witnesses import add_witness_rows
+from git_kaizen.ledgers.witnesses import read_witness_rows
 
-_ROWS_THAT_TELL = 50
-_OF_EXECUTIONS = {"success", "executiontimes", "qualityscore"}
+_SAMPLED_ROWS = 50
+_EXECUTION_KEYS = {"success", "executiontimes", "qualityscore"}
 
 
 @without_collector()
@@ -31,7 +31,7 @@ def import_ledgers(
     agent: str | None,
     skip_invalid: bool,
     columns: Columns | None = None,
-) -> views.Imported:
+) -> files.Imported:
     """Each path is a file, a folder, or None for standard input."""
     if agent is not None:
         check_agent(agent)
@@ -43,16 +43,16 @@ def import_ledgers(
             _add_ledger(batch, path, agent, columns or Columns())
     if not skip_invalid:
         batch.refuse_faults()
-    return views.store_batch(repo, batch)
+    return files.store_batch(repo, batch)
 
 
 def _add_ledger(batch: Batch, path: Path | None, agent: str | None, columns: Columns) -> None:
     source = str(path or STDIN)
     is_csv, rest = table_rows(read_lines(path), columns.known)
-    rest = _unwrapped(rest)
-    start = list(islice(rest, _ROWS_THAT_TELL))
+    rest = _unwrap_exports(rest)
+    start = list(islice(rest, _SAMPLED_ROWS))
     if not _are_executions(start, agent, columns):
-        add_witness_rows(batch, chain(start, rest), source, columns)
+        batch.add_records(read_witness_rows(chain(start, rest), source, columns))
     elif is_csv and any(row.fields for row in start):
         raise BadInput(
             f"{source} is CSV, but has no column of verdicts or of events' types",
@@ -62,7 +62,7 @@ def _add_ledger(batch: Batch, path: Path | None, agent: str | None, columns: Col
         batch.add_executions(chain(start, rest), source, agent)
 
 
-def _unwrapped(rows: Iterable[Row]) -> Iterator[Row]:
+def _unwrap_exports(rows: Iterable[Row]) -> Iterator[Row]:
     """`metrics export --json` prints all executions in one object."""
     for row in rows:
         inner: Any = row.fields.get("executions")
@@ -74,11 +74,11 @@ def _unwrapped(rows: Iterable[Row]) -> Iterator[Row]:
 
 
 def _are_executions(rows: list[Row], agent: str | None, columns: Columns) -> bool:
-    """A ledger's first rows tell its kind."""
+    """Whether a ledger holds executions, judged by its first rows."""
     if columns.mapped or columns.defaults:
         return False
-    keys = {simple(key) for row in rows for key in row.fields}
-    fields = {field for row in rows for field in columns.pick(filled(row.fields))}
-    if keys & _OF_EXECUTIONS or any(helix.is_digest(row.fields) for row in rows):
+    keys = {column_key(key) for row in rows for key in row.fields}
+    fields = {field for row in rows for field in columns.pick(filled_cells(row.fields))}
+    if keys & _EXECUTION_KEYS or any(helix.is_digest(row.fields) for row in rows):
         return True
     return not fields & {"type", "verdict"} and bool(agent or "agent" in keys or not keys)

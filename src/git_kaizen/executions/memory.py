@@ -31,16 +31,16 @@ _TEMPLATE = """\
 """
 
 
-def scaffold(repo: Repository, agent: str, *, metrics: bool) -> dict[str, bool]:
-    """Each of the agent's files, and whether it had to be created."""
+def create_memory(repo: Repository, agent: str, *, metrics: bool) -> dict[str, bool]:
+    """Create the agent's missing files. Returns each path, and whether it is new."""
     if not repo.work_tree:
         raise BadInput("a bare repository has no place for memory", hint="run this in a clone")
     root = Path(repo.work_tree)
-    files = {f"{AGENTS_PATH}/{agent}/{MEMORY_FILE}": _TEMPLATE.format(agent=agent)}
+    templates = {f"{AGENTS_PATH}/{agent}/{MEMORY_FILE}": _TEMPLATE.format(agent=agent)}
     if metrics:
-        files[f"{METRICS_PATH}/{agent}/{EXECUTIONS_FILE}"] = ""
+        templates[f"{METRICS_PATH}/{agent}/{EXECUTIONS_FILE}"] = ""
     created = {}
-    for name, text in files.items():
+    for name, text in templates.items():
         path = root / name
         created[name] = not os.path.lexists(path)
         if created[name]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from git_kaizen.errors import BadInput
-from git_kaizen.executions import views
+from git_kaizen.executions import files
 from git_kaizen.executions.checks import check_agent
 from git_kaizen.executions.folder import METRICS_PATH
 from git_kaizen.executions.memory import AGENTS_PATH
@@ -20,11 +20,11 @@ from git_kaizen.text import nearest
 
 @dataclass(frozen=True)
 class Executions:
-    """`known` are the agents that any record or folder names. Only the files hold `strays`."""
+    """`known` are the agents that any record or folder names. `unimported` are in files only."""
 
     records: RecordSet
     ledger: Ledger
-    strays: list[Execution]
+    unimported: list[Execution]
     known: set[str]
     warnings: list[str]
 
@@ -33,7 +33,7 @@ class Executions:
         return self.ledger.by_agent()
 
     def of(self, agent: str) -> list[Execution]:
-        """Refuses a name that nothing knows, which is most likely misspelt."""
+        """The agent's executions. An unknown name is refused, since it is probably misspelt."""
         if check_agent(agent) not in self.known:
             cure = f"`git kaizen metrics record {agent} --success` stores its first execution"
             hint = nearest(agent, sorted(self.known)) if self.known else cure
@@ -46,19 +46,19 @@ def read_executions(repo: Repository, as_of: float | None = None) -> Executions:
     with without_collector():
         records = read_records(repo)
         ledger = read_ledger(records)
-        strays = views.unimported(repo, records, ledger)
+        unimported = files.unimported_executions(repo, records, ledger)
         if as_of is not None:
             ledger = read_ledger(records.as_of(as_of))
     named = {record.text("agent") or "" for record in records.stored}
     for place in (METRICS_PATH, AGENTS_PATH) if repo.work_tree else ():
         named.update(folder.name for folder in Path(repo.work_tree or "", place).glob("*/"))
     warnings = list(records.warnings)
-    if strays:
+    if unimported:
         warnings.append(
-            f"{len(strays):,} execution(s) in {METRICS_PATH} are not in the notes yet; "
+            f"{len(unimported):,} execution(s) in {METRICS_PATH} are not in the notes yet; "
             f"`git kaizen metrics import {METRICS_PATH}` brings them in"
         )
-    executors = {record.fields["agent"] for record in records.of_kind("execution")}
-    if unsafe := sum(not is_plain_name(agent) for agent in executors):
+    with_executions = {record.fields["agent"] for record in records.of_kind("execution")}
+    if unsafe := sum(not is_plain_name(agent) for agent in with_executions):
         warnings.append(f"the executions of {unsafe} agent(s) without a plain name are left out")
-    return Executions(records, ledger, strays, set(filter(is_plain_name, named)), warnings)
+    return Executions(records, ledger, unimported, set(filter(is_plain_name, named)), warnings)

@@ -1,4 +1,4 @@
-"""Closing a session: storing one execution."""
+"""Store one execution, as a session does when it closes."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from git_kaizen.errors import BadInput
-from git_kaizen.executions import views
-from git_kaizen.executions.checks import Invalid, check_execution
+from git_kaizen.executions import files
+from git_kaizen.executions.checks import InvalidFields, check_execution
 from git_kaizen.git.repository import Repository
 from git_kaizen.ledgers.secrets import find_secrets, secret_warning
 from git_kaizen.records import encode, new_record, timestamp
@@ -43,7 +43,7 @@ def record_execution(
         given["timestamp"] = timestamp()
     try:
         moment, line = check_execution(given)
-    except Invalid as error:
+    except InvalidFields as error:
         cause = f"{place}: {error}" if place else str(error)
         raise BadInput(cause, hint="nothing was stored; correct the field and repeat") from None
     session = given.get("session_id")
@@ -60,5 +60,5 @@ def record_execution(
     warnings = [secret_warning("the record", what) for what in find_secrets([line]).values()]
     if stage:
         staging.stage(repo, session, encode(record), target)
-        return Recorded(record["id"], warnings + views.refresh(repo))
-    return Recorded(record["id"], warnings + views.store_records(repo, [record], target))
+        return Recorded(record["id"], warnings + files.refresh(repo))
+    return Recorded(record["id"], warnings + files.store_records(repo, [record], target))

@@ -1,4 +1,4 @@
-"""ADR-004's `summary.json`."""
+"""Compute ADR-004's `summary.json`: an agent's averages and trends."""
 
 from __future__ import annotations
 
@@ -94,7 +94,7 @@ def values_of(executions: Sequence[dict[str, Any]], name: str) -> list[float]:
 
 
 def shift(values: Sequence[float]) -> Shift | None:
-    """It is clear when the halves differ by more than two standard errors."""
+    """Compare the older and the newer half. Over two standard errors apart, the shift is clear."""
     if len(values) < FEWEST_FOR_TREND:
         return None
     size = len(values) // 2

@@ -1,4 +1,4 @@
-"""Pruning and retracting, in the notes and in ADR-004's files."""
+"""Prune old executions, or retract one record, in the notes and in ADR-004's files."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from dataclasses import dataclass
 
-from git_kaizen.executions import views
+from git_kaizen.executions import files
 from git_kaizen.executions.read import read_executions
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.settings import load_config
@@ -40,20 +40,20 @@ class Retracted:
 def prune(repo: Repository, agent: str | None = None, *, dry_run: bool = False) -> Pruned:
     days = load_config(repo).retention_days
     before = int(time.time()) - days * DAY
-    warnings = [] if dry_run else views.refresh(repo)
+    warnings = [] if dry_run else files.refresh(repo)
     found = read_executions(repo)
     standing = found.ledger.standing if agent is None else found.of(agent)
-    aged = [
+    expired = [
         execution
-        for execution in (*standing, *found.strays)
+        for execution in (*standing, *found.unimported)
         if execution.time < before and agent in (None, execution.fields["agent"])
     ]
-    if aged and not dry_run:
-        warnings += views.store_records(
-            repo, retention_records([execution.id for execution in aged], days)
+    if expired and not dry_run:
+        warnings += files.store_records(
+            repo, retention_records([execution.id for execution in expired], days)
         )
-    agents = dict(sorted(Counter(execution.fields["agent"] for execution in aged).items()))
-    return Pruned(len(aged), agents, timestamp(before), days, dry_run, found.warnings + warnings)
+    agents = dict(sorted(Counter(execution.fields["agent"] for execution in expired).items()))
+    return Pruned(len(expired), agents, timestamp(before), days, dry_run, found.warnings + warnings)
 
 
 def retract(repo: Repository, name: str, reason: str | None = None) -> Retracted:
@@ -61,7 +61,7 @@ def retract(repo: Repository, name: str, reason: str | None = None) -> Retracted
     record = find_retractable(records, name)
     if record.id in records.retracted:
         return Retracted(record.id, record.kind, True, records.warnings)
-    warnings = views.store_records(repo, [new_record("retraction", ids=[record.id], reason=reason)])
+    warnings = files.store_records(repo, [new_record("retraction", ids=[record.id], reason=reason)])
     suspect = find_secrets([encode(reason)])
     warnings += [secret_warning("the reason", what) for what in suspect.values()]
     return Retracted(record.id, record.kind, False, records.warnings + warnings)

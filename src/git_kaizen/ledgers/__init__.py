@@ -1,1 +1,1 @@
-"""Reading other tools' files of rows."""
+"""Read other tools' ledgers: files with one row for each event, as JSON or CSV."""

@@ -1,4 +1,4 @@
-"""The columns of other tools' ledgers, under the many names and spellings that they come in."""
+"""Match the columns of other tools' ledgers to our fields, however they are spelt."""
 
 from __future__ import annotations
 
@@ -32,12 +32,12 @@ _DATE = re.compile(r"(\d{1,4})([./-])(\d\d?)\2(\d{1,4})[ T,]*(.*)", re.IGNORECAS
 _CLOCK = re.compile(r"(\d\d?)(:[\d:.]+)\s*([AP]M)?\s*(?:UTC|GMT)?(.*)")
 _WRITTEN = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d-%b-%Y", "%d-%b-%y")
 _LARGEST_SECONDS = 1e11
-_DEEPEST = 3
+_MAX_NESTING = 3
 
 
 @lru_cache(maxsize=4096)
-def simple(column: str) -> str:
-    """`Session ID`, `sessionId` and `session_id` are one name."""
+def column_key(column: str) -> str:
+    """The same key for `Session ID`, `sessionId` and `session_id`."""
     return _NOT_A_WORD.sub("", column).casefold()
 
 
@@ -51,16 +51,16 @@ class Columns:
         for field in (*self.mapped, *self.defaults):
             if field not in FIELDS:
                 raise BadInput(f"no field named {field!r}", nearest(field, list(FIELDS)))
-        taken = set(map(simple, self.mapped.values()))
+        taken = set(map(column_key, self.mapped.values()))
         self._names = {
-            field: [name for name in map(simple, names) if name not in taken]
+            field: [name for name in map(column_key, names) if name not in taken]
             for field, names in FIELDS.items()
-        } | {field: [simple(column)] for field, column in self.mapped.items()}
+        } | {field: [column_key(column)] for field, column in self.mapped.items()}
         self.known = {name for names in self._names.values() for name in names}
 
     def pick(self, cells: Mapping[str, Any]) -> dict[str, Any]:
-        """Our fields of a row that `filled` has made."""
-        found = {simple(column): value for column, value in cells.items()}
+        """A row's values by our field names. `cells` come from `filled_cells`."""
+        found = {column_key(column): value for column, value in cells.items()}
         picked: dict[str, Any] = dict(self.defaults)
         for field, names in self._names.items():
             for name in names:
@@ -72,22 +72,22 @@ class Columns:
 
 def parse_pairs(options: Iterable[str], flag: str, form: str) -> dict[str, str]:
     """Options such as `session_id=job`, by our field's name."""
-    by_name = {simple(name): field for field, names in FIELDS.items() for name in names}
+    by_name = {column_key(name): field for field, names in FIELDS.items() for name in names}
     pairs = {}
     for option in options:
         field, _, value = map(str.strip, option.partition("="))
         if not value:
             raise BadInput(f"{flag} cannot be {option!r}", hint=f"write {form}")
-        pairs[by_name.get(simple(field), field)] = value
+        pairs[by_name.get(column_key(field), field)] = value
     return pairs
 
 
-def filled(fields: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Without the empty values, and with `{"a": {"b": 1}}` as `a.b`."""
+def filled_cells(fields: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """A row without its empty values, and with `{"a": {"b": 1}}` as `a.b`."""
     cells = {}
     for key, value in fields.items():
-        if isinstance(value, dict) and prefix.count(".") < _DEEPEST:
-            cells.update(filled(value, f"{prefix}{key}."))
+        if isinstance(value, dict) and prefix.count(".") < _MAX_NESTING:
+            cells.update(filled_cells(value, f"{prefix}{key}."))
         elif value is not None and not (isinstance(value, str) and not value.strip()):
             cells[prefix + key] = value
     return cells

@@ -70,10 +70,10 @@ def decoded_lines(stream: IO[bytes], source: str) -> Iterator[str]:
 
 
 def json_rows(lines: Iterable[str]) -> Iterator[Row]:
-    """Every row, in one pass. A broken row spoils no other, unless both are on one line."""
+    """Every row, in one pass. A broken row affects no other, unless both are on one line."""
     parser = _Parser()
     for number, line in enumerate(lines, 1):
-        if not parser.held and line[:1] == "{" and line.isascii():
+        if not parser.pending and line[:1] == "{" and line.isascii():
             try:
                 fields, end = _DECODER.raw_decode(line)
             except (ValueError, RecursionError):
@@ -87,19 +87,19 @@ def json_rows(lines: Iterable[str]) -> Iterator[Row]:
 
 
 class _Parser:
-    """Holds the lines of an object until its brackets close."""
+    """Collects the lines of an object until its brackets close."""
 
     def __init__(self) -> None:
-        self.held: list[str] = []
+        self.pending: list[str] = []
         self._first = self._depth = self._indent = self._open_arrays = self._last = 0
 
     def feed(self, number: int, line: str) -> Iterator[Row]:
         self._last = number
-        if self.held and self._begins_another_row(line):
+        if self.pending and self._begins_another_row(line):
             yield self._row()
         position = 0
         while True:
-            if not self.held:
+            if not self.pending:
                 between = _BETWEEN_ROWS.match(line, position)
                 position = between.end() if between else position
                 if position == len(line):
@@ -111,30 +111,30 @@ class _Parser:
                 self._first, self._depth = number, 0
                 self._indent = len(line) - len(line.lstrip())
                 if line[position] != "{":
-                    self.held.append(line[position:].rstrip().removesuffix(","))
+                    self.pending.append(line[position:].rstrip().removesuffix(","))
                     yield self._row()
                     self._open_arrays -= bool(self._open_arrays and line.rstrip()[-1] == "]")
                     return
             end = self._closing(line, position)
-            self.held.append(line[position:end])
+            self.pending.append(line[position:end])
             if end is None:
                 return
             yield self._row()
             position = end
 
     def finish(self) -> Iterator[Row]:
-        if self.held:
+        if self.pending:
             yield self._row()
         elif self._open_arrays:
             yield Row(self._last, {}, "the array is cut off: it has no closing `]`")
 
     def _begins_another_row(self, line: str) -> bool:
-        """An object that stands no further right than the held one cannot be a part of it."""
+        """An object that is indented no further than the pending one cannot be a part of it."""
         body = line.lstrip()
         if not body.startswith("{") or len(line) - len(body) > self._indent:
             return False
-        is_unindented_print = self.held[0].strip() == "{"
-        return not (is_unindented_print and self.held[-1].rstrip().endswith(("[", ":", "},")))
+        is_unindented_print = self.pending[0].strip() == "{"
+        return not (is_unindented_print and self.pending[-1].rstrip().endswith(("[", ":", "},")))
 
     def _closing(self, line: str, position: int) -> int | None:
         for token in _TOKEN.finditer(line, position):
@@ -144,7 +144,7 @@ class _Parser:
         return None
 
     def _row(self) -> Row:
-        text, self.held = "".join(self.held), []
+        text, self.pending = "".join(self.pending), []
         if _UNDECODED.search(text):
             return Row(self._first, {}, "not UTF-8 or UTF-16 text")
         try:

@@ -1,4 +1,4 @@
-"""Noticing a credential in a record before the record is published."""
+"""Find what looks like a credential in a record, before the record is published."""
 
 from __future__ import annotations
 

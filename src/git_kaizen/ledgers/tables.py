@@ -6,7 +6,7 @@ import csv
 from collections.abc import Iterable, Iterator, Set
 from itertools import chain, islice
 
-from git_kaizen.ledgers.columns import simple
+from git_kaizen.ledgers.columns import column_key
 from git_kaizen.ledgers.rows import Row, json_rows
 
 _DELIMITERS = ",;\t|"
@@ -14,7 +14,7 @@ _LINES_BEFORE_HEADER = 40
 
 
 def table_rows(lines: Iterable[str], known: Set[str]) -> tuple[bool, Iterator[Row]]:
-    """Whether it is CSV, and its rows. `known` are `simple` names that a header may hold."""
+    """Whether it is CSV, and its rows. `known` are the column keys that mark a header."""
     rest = iter(lines)
     start = list(islice(rest, _LINES_BEFORE_HEADER))
     texts = [text for line in start if (text := line.strip("\ufeff\x1e \t\r\n"))]
@@ -26,14 +26,14 @@ def table_rows(lines: Iterable[str], known: Set[str]) -> tuple[bool, Iterator[Ro
 
 
 def _headers(start: list[str], known: Set[str]) -> Iterator[tuple[int, int, int, str]]:
-    """Each line, read each way: how many known names and how many cells that gives."""
+    """For each line and delimiter: the counts of known names and of cells, then the two."""
     for index, line in enumerate(start):
         for delimiter in _DELIMITERS:
             try:
                 cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
             except csv.Error:
                 cells = []
-            names = {simple(cell) for cell in cells} - {""}
+            names = {column_key(cell) for cell in cells} - {""}
             yield len(names & known), len(names), index, delimiter
 
 
@@ -51,7 +51,7 @@ def _csv_rows(lines: Iterable[str], before: int, delimiter: str) -> Iterator[Row
             continue
         if not header:
             header = cells
-            names = [name for name in map(simple, header) if name]
+            names = [name for name in map(column_key, header) if name]
             if twice := next((name for name in names if names.count(name) > 1), None):
                 yield Row(number, {}, f"two columns are named {twice!r}")
                 return

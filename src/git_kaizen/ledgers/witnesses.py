@@ -1,4 +1,4 @@
-"""Events and verdicts, checked: from the command line, or from another tool's ledger.
+"""Check events and verdicts, from the command line or from another tool's ledger.
 
 Only the fields that a metric reads are kept. A guard's log holds command lines, and records
 are published.
@@ -13,8 +13,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from git_kaizen.errors import BadInput
-from git_kaizen.executions.batch import Batch
-from git_kaizen.ledgers.columns import ALLOWED, DENIED, Columns, filled, read_time
+from git_kaizen.ledgers.columns import ALLOWED, DENIED, Columns, filled_cells, read_time
+from git_kaizen.ledgers.records import LedgerRecords
 from git_kaizen.ledgers.rows import Row
 from git_kaizen.ledgers.secrets import find_secrets, secret_warning
 from git_kaizen.records import VERSION, encode, timestamp
@@ -34,20 +34,20 @@ Fields = dict[str, Any]
 
 
 def event_fields(given: Mapping[str, Any]) -> Fields:
-    kind = _word(given, "type", EVENT_TYPES)
-    fields: Fields = {"type": kind, "session_id": _name(given, "session_id")}
+    kind = _choice(given, "type", EVENT_TYPES)
+    fields: Fields = {"type": kind, "session_id": _plain_text(given, "session_id")}
     if given.get("name") is not None:
-        fields["name"] = _name(given, "name")
+        fields["name"] = _plain_text(given, "name")
     if kind == "acceptance" and given.get("passed") is not None:
-        fields["passed"] = _FLAGS[_word(given, "passed", tuple(_FLAGS))]
+        fields["passed"] = _FLAGS[_choice(given, "passed", tuple(_FLAGS))]
     return fields
 
 
 def verdict_fields(given: Mapping[str, Any]) -> Fields:
-    fields = {"verdict": _word(given, "verdict", VERDICTS)}
-    fields |= {key: _name(given, key) for key in ("session_id", "reviewer")}
+    fields = {"verdict": _choice(given, "verdict", VERDICTS)}
+    fields |= {key: _plain_text(given, key) for key in ("session_id", "reviewer")}
     if given.get("reviewer_session") is not None:
-        fields["reviewer_session"] = _name(given, "reviewer_session")
+        fields["reviewer_session"] = _plain_text(given, "reviewer_session")
     if is_self_review(fields):
         raise BadInput(
             f"session {fields['session_id']} cannot review itself",
@@ -56,44 +56,45 @@ def verdict_fields(given: Mapping[str, Any]) -> Fields:
     return fields
 
 
-def add_witness_rows(batch: Batch, rows: Iterable[Row], source: str, columns: Columns) -> None:
+def read_witness_rows(rows: Iterable[Row], source: str, columns: Columns) -> LedgerRecords:
     """Each row is an event or a verdict. The same file gives the same ids in every clone."""
-    census: Counter[str] = Counter()
+    other_keys: Counter[str] = Counter()
     found: list[tuple[int, Fields]] = []
     sessionless: list[int] = []
-    # When a guard's log first shows each session, and whether it logs what it allows too.
-    guarded: dict[str, tuple[int, Fields]] = {}
+    # A guard that also logs what it allows has watched every session in its log.
+    watches: dict[str, tuple[int, Fields]] = {}
     logs_allowed = False
-    first_fault = len(batch.faults)
+    invalid: list[str] = []
     for number, fields, fault in rows:
-        cells = filled(fields)
+        cells = filled_cells(fields)
         given = columns.pick(cells)
         try:
             if fault:
                 raise BadInput(fault)
             if "session_id" not in given:
                 sessionless.append(number)
-                census.update(cells.keys())
+                other_keys.update(cells.keys())
                 continue
             decision = str(given.get("type")).strip().lower()
             if decision in ALLOWED or decision in DENIED:
                 watch = _content(given | {"type": "watch", "name": None})
-                guarded.setdefault(watch["session_id"], (number, watch))
+                watches.setdefault(watch["session_id"], (number, watch))
                 logs_allowed |= decision in ALLOWED
                 given["type"] = "denial"
             if decision not in ALLOWED:
                 found.append((number, _content(given)))
         except BadInput as error:
             cure = f"; {error.hint}" if error.hint else ""
-            batch.faults.append(f"{source}, line {number}: {error}{cure}")
+            invalid.append(f"{source}, line {number}: {error}{cure}")
     faults = [f"{source}, line {number}: no session" for number in sessionless]
     if faults:
-        faults[0] += _census(census, len(faults))
-    batch.faults[first_fault:first_fault] = faults
-    _add_records(batch, [*found, *(guarded.values() if logs_allowed else ())], source)
+        faults[0] += _describe_keys(other_keys, len(faults))
+    result = _as_records([*found, *(watches.values() if logs_allowed else ())], source)
+    result.faults = faults + invalid
+    return result
 
 
-def _census(keys: Counter[str], rows: int) -> str:
+def _describe_keys(keys: Counter[str], rows: int) -> str:
     listed = ", ".join(f"{key[:40]} ({n:,})" for key, n in keys.most_common(_MOST_KEYS_SHOWN))
     return (
         f". {rows:,} row(s) have none; their keys are: {listed or 'none'}. "
@@ -116,7 +117,8 @@ def _content(given: Fields) -> Fields:
     return content
 
 
-def _add_records(batch: Batch, found: list[tuple[int, Fields]], source: str) -> None:
+def _as_records(found: list[tuple[int, Fields]], source: str) -> LedgerRecords:
+    result = LedgerRecords()
     lines = [encode(content) for _, content in found]
     secrets, repeats, now = find_secrets(lines), Counter[bytes](), time.time()
     for index, (line, (number, content)) in enumerate(zip(lines, found, strict=True)):
@@ -124,19 +126,20 @@ def _add_records(batch: Batch, found: list[tuple[int, Fields]], source: str) -> 
         repeats[line] += 1
         # Rows without a time keep their order, since a resume must follow its stall.
         stamp = content.get("timestamp") or timestamp(now - (len(found) - index) * 1e-5)
-        batch.records.append({**content, "v": VERSION, "id": name, "timestamp": stamp})
+        result.records.append({**content, "v": VERSION, "id": name, "timestamp": stamp})
         if index in secrets:
-            batch.secrets[name] = secret_warning(f"{source}, line {number}", secrets[index])
+            result.secrets[name] = secret_warning(f"{source}, line {number}", secrets[index])
+    return result
 
 
-def _word(given: Mapping[str, Any], key: str, choices: tuple[str, ...]) -> str:
+def _choice(given: Mapping[str, Any], key: str, choices: tuple[str, ...]) -> str:
     word = str(given.get(key, "")).strip().lower()
     if word not in choices:
         raise BadInput(f"`{key}` cannot be {given.get(key)!r:.60}", nearest(word, list(choices)))
     return word
 
 
-def _name(given: Mapping[str, Any], key: str) -> str:
+def _plain_text(given: Mapping[str, Any], key: str) -> str:
     value = given.get(key)
     if value is None:
         raise BadInput(f"`{key}` is missing", f"give --map {key}=COLUMN or --set {key}=VALUE")

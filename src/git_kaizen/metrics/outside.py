@@ -1,4 +1,4 @@
-"""Could an outside ledger feed a metric? One pass, in memory that does not grow with it."""
+"""Audit an outside ledger: could it be a metric's source? One pass, in bounded memory."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from git_kaizen.errors import BadInput
-from git_kaizen.ledgers.columns import ALLOWED, DENIED, Columns, filled, read_time
+from git_kaizen.ledgers.columns import ALLOWED, DENIED, Columns, filled_cells, read_time
 from git_kaizen.ledgers.rows import STDIN, Row, read_lines
 from git_kaizen.ledgers.tables import table_rows
 from git_kaizen.metrics.measurement import ENOUGH
@@ -25,7 +25,7 @@ _RECENT_AFTER = 0.25
 
 
 class Finding(NamedTuple):
-    """`status` is what it alone would make of the ledger."""
+    """A weakness of the ledger. `status` is the ledger's, if this is the only finding."""
 
     name: str
     status: str
@@ -34,7 +34,7 @@ class Finding(NamedTuple):
 
 
 @dataclass
-class Span:
+class KeyUse:
     """The rows that carry one key: how many, and the place and time of the first and last."""
 
     first: int
@@ -45,14 +45,14 @@ class Span:
 
 @dataclass
 class Census:
-    """`outcomes` counts the rows by their verdict, type or decision."""
+    """What a ledger holds. `outcomes` counts the rows by their verdict, type or decision."""
 
     path: str
     exists: bool = True
     rows: int = 0
     broken: int = 0
     first_fault: str = ""
-    keys: dict[str, Span] = field(default_factory=dict)
+    keys: dict[str, KeyUse] = field(default_factory=dict)
     sessions: set[str] = field(default_factory=set)
     sessionless: int = 0
     outcomes: Counter[str] = field(default_factory=Counter)
@@ -82,10 +82,10 @@ def audit_ledger(path: Path | None, columns: Columns, now: float) -> Census:
         is_csv, rows = table_rows(read_lines(path), columns.known)
         for row in rows:
             _count(census, row, columns)
-        is_lone = not is_csv and census.rows == 1 and not census.sessions
-        is_keyed = any("." in key for key in census.keys)
-        census.is_state = is_lone and (is_keyed or census.last_time is None)
-    census.findings = list(_without_history(census)) or list(_weaknesses(census, now))
+        is_one_object = not is_csv and census.rows == 1 and not census.sessions
+        has_nested_keys = any("." in key for key in census.keys)
+        census.is_state = is_one_object and (has_nested_keys or census.last_time is None)
+    census.findings = list(_reasons_for_no_source(census)) or list(_weaknesses(census, now))
     return census
 
 
@@ -94,18 +94,18 @@ def _count(census: Census, row: Row, columns: Columns) -> None:
         census.broken += 1
         census.first_fault = census.first_fault or f"line {row.line}: {row.fault}"
         return
-    if not (cells := filled(row.fields)):
+    if not (cells := filled_cells(row.fields)):
         return
     given = columns.pick(cells)
     moment = _note_time(census, given.get("timestamp"))
     for key in cells:
-        span = census.keys.get(key)
-        if span is None and len(census.keys) < _MOST_KEYS:
-            span = census.keys[key] = Span(census.rows)
-        if span:
-            span.rows, span.last = span.rows + 1, census.rows
-            if moment is not None and (span.since is None or moment < span.since):
-                span.since = moment
+        use = census.keys.get(key)
+        if use is None and len(census.keys) < _MOST_KEYS:
+            use = census.keys[key] = KeyUse(census.rows)
+        if use:
+            use.rows, use.last = use.rows + 1, census.rows
+            if moment is not None and (use.since is None or moment < use.since):
+                use.since = moment
     census.rows += 1
     if "session_id" not in given:
         census.sessionless += 1
@@ -129,7 +129,7 @@ def _note_time(census: Census, value: Any) -> float | None:
     return None
 
 
-def _without_history(census: Census) -> Iterator[Finding]:
+def _reasons_for_no_source(census: Census) -> Iterator[Finding]:
     append = "have its writer append one row for each event, with a time and a session id"
     if not census.exists:
         yield Finding("missing", "no_source", "it does not exist", f"check the path; {append}")
@@ -144,10 +144,10 @@ def _without_history(census: Census) -> Iterator[Finding]:
 
 
 def _weaknesses(census: Census, now: float) -> Iterator[Finding]:
-    name_it = "have its writer add a `session_id`, or name the key with --map session_id=KEY"
+    add_session = "have its writer add a `session_id`, or name the key with --map session_id=KEY"
     if not census.sessions:
         text = f"none of its {len(census.keys):,} keys names a session"
-        yield Finding("no_session_key", "no_denominator", text, name_it)
+        yield Finding("no_session_key", "no_denominator", text, add_session)
     elif census.outcomes and census.outcomes.keys() <= {"denial", *DENIED}:
         text = "it holds denials alone, so the sessions that had none are invisible"
         yield Finding("no_watch", "no_denominator", text, "log a `watch` row for every session")
@@ -160,14 +160,14 @@ def _weaknesses(census: Census, now: float) -> Iterator[Finding]:
         yield Finding("idle", "ok" if is_export else "stale", text, "check that its writer runs")
     if census.sessions and census.sessionless:
         text = f"{census.sessionless:,} of {census.rows:,} rows name no session"
-        yield Finding("rows_without_session", "ok", text, name_it)
-    for key, span in census.keys.items():
-        older = census.rows - 1 - span.last if census.newest_first else span.first
+        yield Finding("rows_without_session", "ok", text, add_session)
+    for key, use in census.keys.items():
+        older = census.rows - 1 - use.last if census.newest_first else use.first
         # A field that is merely rare is also absent from a long run of rows.
-        is_usual = span.rows > 1 and 2 * span.rows >= census.rows - older
+        is_usual = use.rows > 1 and 2 * use.rows >= census.rows - older
         if is_usual and older > _RECENT_AFTER * census.rows:
-            since = "" if span.since is None else f", since {timestamp(span.since)[:10]}"
-            text = f"only recent rows carry `{key[:40]}`: {span.rows:,} of {census.rows:,}{since}"
+            since = "" if use.since is None else f", since {timestamp(use.since)[:10]}"
+            text = f"only recent rows carry `{key[:40]}`: {use.rows:,} of {census.rows:,}{since}"
             yield Finding("recent_field", "ok", text, "take rates over those rows alone")
     if census.broken:
         text = f"{census.broken:,} row(s) cannot be read; the first is on {census.first_fault}"
@@ -175,8 +175,8 @@ def _weaknesses(census: Census, now: float) -> Iterator[Finding]:
 
 
 def _too_few(census: Census) -> Iterator[Finding]:
-    quiet = sum(census.outcomes[word] for word in ("watch", *ALLOWED))
-    events = census.outcomes.total() - quiet if census.outcomes else census.rows
+    not_counted = sum(census.outcomes[word] for word in ("watch", *ALLOWED))
+    events = census.outcomes.total() - not_counted if census.outcomes else census.rows
     cure = "let it collect more before a decision rests on it"
     if events < ENOUGH:
         text = f"it holds {events:,} event(s) to count, and a rate needs {ENOUGH}"

@@ -7,7 +7,7 @@ import time
 from dataclasses import asdict
 from typing import Any
 
-from git_kaizen.executions import views
+from git_kaizen.executions import files
 from git_kaizen.git.repository import Repository
 from git_kaizen.history.deltas import Progress
 from git_kaizen.metrics.measurement import ENOUGH
@@ -29,7 +29,7 @@ def optimize(
     progress: Progress | None = None,
 ) -> Optimization:
     """Analyse one agent, or each that has executions or undone work, and store what is new."""
-    warnings = [] if dry_run else views.refresh(repo)
+    warnings = [] if dry_run else files.refresh(repo)
     profiles = read_profiles(repo, query, progress)
     if agent is None:
         chosen = [profiles.of(name) for name in profiles.agents()]
@@ -39,7 +39,7 @@ def optimize(
     analyses = [analyse_agent(profile) for profile in chosen]
     records = [] if dry_run else _new_records(analyses, profiles.stored.records)
     if records:
-        warnings += views.store_records(repo, records)
+        warnings += files.store_records(repo, records)
     added = sum(record["kind"] == RECOMMENDATION for record in records)
     return Optimization(analyses, added, profiles.warnings + warnings)
 

@@ -1,4 +1,7 @@
-"""Keeping ADR-004's files and the notes in step. The files are views, but lose no line."""
+"""Keep ADR-004's files up to date with the notes.
+
+The files are made from the notes. A line that only a file holds is imported first, so none is lost.
+"""
 
 from __future__ import annotations
 
@@ -9,21 +12,21 @@ from dataclasses import dataclass
 from typing import Any
 
 from git_kaizen.errors import BadInput, KaizenError
-from git_kaizen.executions import view_cache
-from git_kaizen.executions.batch import Batch, shortened
+from git_kaizen.executions import files_cache
+from git_kaizen.executions.batch import Batch, first_few
+from git_kaizen.executions.files_append import append_new_executions
 from git_kaizen.executions.folder import (
     ANALYSIS_FILE,
     EXECUTIONS_FILE,
     METRICS_PATH,
     RECOMMENDATIONS_FILE,
     SUMMARY_FILE,
+    ChangedSinceRead,
     Folder,
-    Overtaken,
     as_document,
     as_lines,
 )
 from git_kaizen.executions.summary import TREND_WINDOW, Totals, summary_of
-from git_kaizen.executions.view_updates import extend
 from git_kaizen.gc_pause import without_collector
 from git_kaizen.git.repository import Repository
 from git_kaizen.records import encode
@@ -36,7 +39,8 @@ from git_kaizen.store.lock import Lock
 from git_kaizen.store.parse import parse_line
 from git_kaizen.store.read import RecordSet, read_records
 
-_PATIENCE = 60
+_LOCK_NAME = "execution-files"
+_LOCK_WAIT_SECONDS = 60
 _ATTEMPTS = 3
 
 
@@ -51,26 +55,26 @@ class Imported:
 
 
 def refresh(repo: Repository) -> list[str]:
-    """Import what only the files hold, then bring them up to date. Gives warnings, not errors."""
+    """Import what only the files hold, then bring them up to date. Failures become warnings."""
     if not repo.work_tree:
         return []
     warnings: list[str] = []
-    with _files_may_fail(warnings), Lock(repo, _PATIENCE, "views"):
-        if not extend(repo, Folder(repo.work_tree)):
+    with _failure_as_warning(warnings), Lock(repo, _LOCK_WAIT_SECONDS, _LOCK_NAME):
+        if not append_new_executions(repo, Folder(repo.work_tree)):
             with without_collector():
-                _regenerate(repo, _Store(repo, warnings))
+                _regenerate(repo, _LoadedRecords(repo, warnings))
     return warnings
 
 
 def store_batch(repo: Repository, batch: Batch) -> Imported:
     """Store what is new in a batch, all or none, and bring the files up to date."""
-    warnings = [f"skipped {fault}" for fault in shortened(batch.faults)]
+    warnings = [f"skipped {fault}" for fault in first_few(batch.faults)]
     if not batch and not batch.faults:
         warnings.append("the input holds no rows")
-    with Lock(repo, _PATIENCE, "views"):
-        store = _Store(repo, warnings)
+    with Lock(repo, _LOCK_WAIT_SECONDS, _LOCK_NAME):
+        store = _LoadedRecords(repo, warnings)
         count = store.add(batch)
-        with _files_may_fail(warnings):
+        with _failure_as_warning(warnings):
             _regenerate(repo, store)
     return Imported(count, len(batch) - count, len(batch.faults), warnings)
 
@@ -78,21 +82,21 @@ def store_batch(repo: Repository, batch: Batch) -> Imported:
 def store_records(
     repo: Repository, records: list[dict[str, Any]], target: str = spool.UNATTACHED
 ) -> list[str]:
-    """Append records that bear on the files, and bring those up to date. Gives warnings."""
+    """Append records, then bring the files up to date. Returns warnings."""
     return delay_warnings(append(repo, records, target)) + refresh(repo)
 
 
-def unimported(repo: Repository, records: RecordSet, ledger: Ledger) -> list[Execution]:
+def unimported_executions(repo: Repository, records: RecordSet, ledger: Ledger) -> list[Execution]:
     """The executions that only the files hold. Nothing is written."""
     try:
-        batch = _read_strays(Folder(repo.work_tree), ledger)[0] if repo.work_tree else None
+        batch = _read_unimported(Folder(repo.work_tree), ledger)[0] if repo.work_tree else None
     except OSError:
         return []
-    return batch.lacking_in(records, ledger).executions if batch else []
+    return batch.not_yet_stored(records, ledger).executions if batch else []
 
 
 @contextmanager
-def _files_may_fail(warnings: list[str]) -> Iterator[None]:
+def _failure_as_warning(warnings: list[str]) -> Iterator[None]:
     try:
         yield
     except (KaizenError, OSError) as error:
@@ -100,7 +104,7 @@ def _files_may_fail(warnings: list[str]) -> Iterator[None]:
         warnings.append(f"{METRICS_PATH} is not up to date: {error}; {cure}")
 
 
-class _Store:
+class _LoadedRecords:
     """All records, read once and then kept current with this process's own imports."""
 
     def __init__(self, repo: Repository, warnings: list[str]) -> None:
@@ -109,19 +113,19 @@ class _Store:
         self.records: RecordSet = read_records(repo)
         self.ledger: Ledger = read_ledger(self.records)
         # A missing note can arrive without any ref moving, which a cache would not notice.
-        self.is_whole = not self.records.unread
+        self.has_every_note = not self.records.unread
         self._imports: list[Execution] = []
         self.lines = [record.line for record in self.records.stored]
 
     def add(self, batch: Batch) -> int:
-        new = batch.lacking_in(self.records, self.ledger)
+        new = batch.not_yet_stored(self.records, self.ledger)
         if not new:
             return 0
         others = [encode(record) for record in new.records]
         lines = [*map(imported_line, new.executions), *others]
         spool.put(self._repo, spool.UNATTACHED, lines)
         self.warnings += delay_warnings(try_flush(self._repo))
-        self.warnings += shortened(list(new.secrets.values()))
+        self.warnings += first_few(list(new.secrets.values()))
         self.lines += lines
         self._imports += new.executions
         stored = [*self.records.stored, *map(parse_line, others)]
@@ -134,35 +138,35 @@ class _Store:
         return len(new)
 
 
-def _regenerate(repo: Repository, store: _Store) -> None:
+def _regenerate(repo: Repository, store: _LoadedRecords) -> None:
     if not repo.work_tree:
         return
     for _ in range(_ATTEMPTS):
         folder = Folder(repo.work_tree)
         try:
-            _adopt(folder, store)
+            _import_from_files(folder, store)
             totals = _write_all(folder, store)
-        except Overtaken:
+        except ChangedSinceRead:
             continue
-        if store.is_whole:
-            cache = view_cache.ViewCache(store.position, folder.stamps, totals)
+        if store.has_every_note:
+            cache = files_cache.FilesCache(store.position, folder.stamps, totals)
             cache.remember(store.ledger.known | {r.id for r in store.records.stored}, store.lines)
-            view_cache.save(repo, cache)
+            files_cache.save(repo, cache)
         return
     raise KaizenError("another program keeps writing there", hint="run `git kaizen sync` later")
 
 
-def _adopt(folder: Folder, store: _Store) -> None:
+def _import_from_files(folder: Folder, store: _LoadedRecords) -> None:
     """Import the lines that only the files hold, and keep a copy of a file with invalid ones."""
-    batch, faults = _read_strays(folder, store.ledger)
+    batch, faults = _read_unimported(folder, store.ledger)
     for name, found in faults.items():
         copy = folder.keep_copy(name)
-        store.warnings += [*shortened(found), f"the file as it was is kept in {copy}"]
+        store.warnings += [*first_few(found), f"the file as it was is kept in {copy}"]
     if batch and (count := store.add(batch)):
         store.warnings.append(f"imported {count} line(s) that only {METRICS_PATH} held")
 
 
-def _read_strays(folder: Folder, ledger: Ledger) -> tuple[Batch, dict[str, list[str]]]:
+def _read_unimported(folder: Folder, ledger: Ledger) -> tuple[Batch, dict[str, list[str]]]:
     """The rows of every file that may hold a line that the notes lack, and each file's faults."""
     batch, faults = Batch(), {}
     names = [name for name in folder.stamps if not name.endswith(SUMMARY_FILE)]
@@ -181,7 +185,7 @@ def _read_strays(folder: Folder, ledger: Ledger) -> tuple[Batch, dict[str, list[
     return batch, faults
 
 
-def _write_all(folder: Folder, store: _Store) -> dict[str, Totals]:
+def _write_all(folder: Folder, store: _LoadedRecords) -> dict[str, Totals]:
     totals = {}
     emptied: dict[str, list[Execution]] = {agent: [] for agent in folder.agents()}
     for agent, executions in (emptied | store.ledger.by_agent()).items():

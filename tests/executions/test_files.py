@@ -1,4 +1,4 @@
-"""ADR-004's files as views of the notes, and what prune and retract take out of them."""
+"""ADR-004's files, which are made from the notes, and what prune and retract take out of them."""
 
 import json
 import os
@@ -8,8 +8,8 @@ import shutil
 import pytest
 
 from git_kaizen.errors import BadInput
-from git_kaizen.executions import views, withdrawal
-from git_kaizen.executions.folder import Folder, Overtaken
+from git_kaizen.executions import files, withdrawal
+from git_kaizen.executions.folder import ChangedSinceRead, Folder
 from git_kaizen.executions.importing import import_ledgers
 from git_kaizen.executions.read import read_executions
 from git_kaizen.executions.recording import record_execution
@@ -19,7 +19,7 @@ from git_kaizen.store.append import flush
 from git_kaizen.store.parse import MAX_LINE_BYTES
 from git_kaizen.store.retention import retention_records
 
-from ledger_samples import as_lines, bring_in, exported, rows_of, run, view
+from ledger_samples import as_lines, bring_in, exported, metrics_file, rows_of, run
 
 FULL = os.environ.get("KAIZEN_TEST_FULL")
 
@@ -51,14 +51,16 @@ def test_a_trend_is_a_change_that_is_both_large_and_clear(values, trend):
 def test_a_line_that_only_the_file_holds_is_imported_and_a_broken_one_is_kept(repo):
     first, theirs, last = run(3), run(2, note="from another tool"), run(1)
     record_execution(repo.open(), first)
-    with view(repo, "docs").open("a") as file:
+    with metrics_file(repo, "docs").open("a") as file:
         file.write(as_lines([theirs]) + "{broken\n")
-    before = view(repo, "docs").read_bytes()
+    before = metrics_file(repo, "docs").read_bytes()
     assert "not in the notes yet" in read_executions(repo.open()).warnings[0]
     warnings = record_execution(repo.open(), last).warnings
-    assert standing(repo) == rows_of(view(repo, "docs").read_text()) == [first, theirs, last]
+    assert (
+        standing(repo) == rows_of(metrics_file(repo, "docs").read_text()) == [first, theirs, last]
+    )
     assert "line 3" in warnings[0]
-    [copy] = view(repo, "docs").parent.glob("*.rejected")
+    [copy] = metrics_file(repo, "docs").parent.glob("*.rejected")
     assert copy.read_bytes() == before
 
 
@@ -72,23 +74,23 @@ def test_the_files_give_back_records_when_the_notes_are_deleted(repo):
 
 def test_a_file_is_replaced_whole_and_never_over_another_programs_write(repo):
     record_execution(repo.open(), run(2))
-    with view(repo, "docs").open() as reader:
+    with metrics_file(repo, "docs").open() as reader:
         record_execution(repo.open(), run(1))
         assert len(reader.readlines()) == 1
     folder = Folder(str(repo.path))
-    view(repo, "docs").write_text("theirs")
-    with pytest.raises(Overtaken):
+    metrics_file(repo, "docs").write_text("theirs")
+    with pytest.raises(ChangedSinceRead):
         folder.write("docs/executions.jsonl", b"ours")
-    assert view(repo, "docs").read_text() == "theirs"
+    assert metrics_file(repo, "docs").read_text() == "theirs"
 
 
 def test_a_new_record_does_not_read_the_old_ones(repo, monkeypatch):
     bring_in(repo, [run(days) for days in range(1, 150)])
-    monkeypatch.setattr(views, "read_records", None)
+    monkeypatch.setattr(files, "read_records", None)
     repo.commit(session="s1")
     for days in (0, 75.5, 500):
         assert record_execution(repo.open(), run(days)).warnings == []
-    assert rows_of(view(repo, "docs").read_text()) == standing(repo)
+    assert rows_of(metrics_file(repo, "docs").read_text()) == standing(repo)
 
 
 @pytest.mark.parametrize("seed", range(20 if FULL else 1))
@@ -113,11 +115,11 @@ def test_losing_or_corrupting_the_cache_never_changes_the_files(repo, seed):
             ids.append(record_execution(git, rows[-1], stage=action == "stage").id)
         if step % 4 == 3:
             files = files_of(repo)
-            [cache] = (repo.path / ".git/kaizen/cache").glob("views-*")
+            [cache] = (repo.path / ".git/kaizen/cache").glob("execution-files-*")
             data = bytearray(cache.read_bytes())
             data[chance.randrange(len(data))] ^= 1
             cache.write_bytes(data)
-            assert views.refresh(git) == []
+            assert files.refresh(git) == []
             assert files_of(repo) == files
 
 
@@ -126,18 +128,18 @@ def test_a_note_that_was_missing_is_in_the_files_once_it_arrives(repo):
     note = repo.git("notes", "--ref=kaizen", "list").split()[0]
     path = repo.path / ".git/objects" / note[:2] / note[2:]
     aside = path.rename(repo.path / "aside")
-    views.refresh(repo.open())
-    assert not view(repo, "docs").exists()
+    files.refresh(repo.open())
+    assert not metrics_file(repo, "docs").exists()
     aside.rename(path)
-    views.refresh(repo.open())
-    assert len(rows_of(view(repo, "docs").read_text())) == 1
+    files.refresh(repo.open())
+    assert len(rows_of(metrics_file(repo, "docs").read_text())) == 1
 
 
 def test_nothing_is_written_through_a_link_or_under_a_name_from_a_remote(repo, tmp_path):
     outside = tmp_path / "outside"
     outside.mkdir()
     repo.record("execution", agent="../../../outside", success=True)
-    assert views.refresh(repo.open()) == []
+    assert files.refresh(repo.open()) == []
     (repo.path / ".kaizen").mkdir()
     (repo.path / ".kaizen/metrics").symlink_to(outside)
     assert "symbolic link" in record_execution(repo.open(), run()).warnings[0]
@@ -147,22 +149,25 @@ def test_nothing_is_written_through_a_link_or_under_a_name_from_a_remote(repo, t
 
 def test_only_prune_prunes_and_nothing_brings_the_aged_back(repo, tmp_path):
     repo.commit()
-    aged, young = [run(400), run(181)], [run(179)]
-    repo.kaizen("metrics", "record", "--json", json.dumps(aged[0]))
-    bring_in(repo, [aged[1], *young])
-    stale = view(repo, "docs").read_bytes()
+    expired, young = [run(400), run(181)], [run(179)]
+    repo.kaizen("metrics", "record", "--json", json.dumps(expired[0]))
+    bring_in(repo, [expired[1], *young])
+    stale = metrics_file(repo, "docs").read_bytes()
     teammate = repo.clone(tmp_path / "teammate")
     teammate.write({".kaizen/metrics/docs/executions.jsonl": stale})
-    views.refresh(teammate.open())
+    files.refresh(teammate.open())
     assert repo.json("metrics", "prune", "--dry-run")["agents"] == {"docs": 2}
-    assert standing(repo) == aged + young
+    assert standing(repo) == expired + young
     assert repo.json("metrics", "prune")["pruned"] == 2
     teammate.kaizen("sync")
-    view(repo, "docs").write_bytes(stale)
-    assert bring_in(repo, aged)["imported"] == 0
+    metrics_file(repo, "docs").write_bytes(stale)
+    assert bring_in(repo, expired)["imported"] == 0
     for place in (repo, teammate):
-        assert exported(place) == rows_of(view(place, "docs").read_text()) == young
-        assert json.loads(view(place, "docs", "summary.json").read_text())["execution_count"] == 1
+        assert exported(place) == rows_of(metrics_file(place, "docs").read_text()) == young
+        assert (
+            json.loads(metrics_file(place, "docs", "summary.json").read_text())["execution_count"]
+            == 1
+        )
 
 
 def test_the_config_sets_the_retention(repo):
@@ -171,7 +176,7 @@ def test_the_config_sets_the_retention(repo):
         record_execution(repo.open(), row)
     assert withdrawal.prune(repo.open(), "other").agents == {"other": 1}
     assert withdrawal.prune(repo.open()).agents == {"docs": 1}
-    assert view(repo, "other").read_text() == ""
+    assert metrics_file(repo, "other").read_text() == ""
 
 
 def test_a_long_list_of_pruned_ids_is_split_into_readable_lines():
@@ -188,13 +193,13 @@ def test_a_retracted_record_leaves_everything_but_the_notes(repo):
     assert repo.json("metrics", "retract", name[:8], "--reason", "typo")["id"] == name
     assert withdrawal.retract(repo.open(), name).already_retracted
     assert bring_in(repo, [wrong])["imported"] == 0
-    assert standing(repo) == rows_of(view(repo, "docs").read_text()) == [kept]
+    assert standing(repo) == rows_of(metrics_file(repo, "docs").read_text()) == [kept]
     assert repo.git("grep", "-c", '"success":false', "refs/notes/kaizen")
     for unknown in ("0" * 32, name[:2]):
         with pytest.raises(BadInput):
             withdrawal.retract(repo.open(), unknown)
     withdrawal.retract(repo.open(), repo.records("retraction")[0]["id"])
-    assert rows_of(view(repo, "docs").read_text()) == [kept, wrong]
+    assert rows_of(metrics_file(repo, "docs").read_text()) == [kept, wrong]
 
 
 def test_sync_makes_the_files_in_a_fresh_clone(repo, tmp_path):
@@ -202,7 +207,7 @@ def test_sync_makes_the_files_in_a_fresh_clone(repo, tmp_path):
     record_execution(repo.open(), run())
     clone = repo.clone(tmp_path / "clone")
     clone.kaizen("sync")
-    assert view(clone, "docs").read_bytes() == view(repo, "docs").read_bytes()
+    assert metrics_file(clone, "docs").read_bytes() == metrics_file(repo, "docs").read_bytes()
     shutil.rmtree(clone.path / ".kaizen")
     clone.kaizen("sync")
-    assert view(clone, "docs").read_bytes() == view(repo, "docs").read_bytes()
+    assert metrics_file(clone, "docs").read_bytes() == metrics_file(repo, "docs").read_bytes()

@@ -1,4 +1,4 @@
-"""What ADR-004's files were last made from. Without it they are made anew, to the same bytes."""
+"""A cache of the records that ADR-004's files already hold. Deleting it changes no result."""
 
 from __future__ import annotations
 
@@ -17,12 +17,12 @@ from git_kaizen.store import spool
 from git_kaizen.store.changes import Position
 
 # Raise it when the files' content or this layout changes.
-_FORMAT = b"views 1, marshal %d" % marshal.version
+_FORMAT = b"files 1, marshal %d" % marshal.version
 
 
 @dataclass
-class ViewCache:
-    """`ids` and `lines` are digests end to end, which load and are searched in a millisecond."""
+class FilesCache:
+    """`ids` and `lines` are concatenated digests, which are quicker to load than sets."""
 
     position: Position
     stamps: dict[str, str]
@@ -41,7 +41,7 @@ class ViewCache:
         return _line_digest(line) in self.lines
 
 
-def load(repo: Repository) -> ViewCache | None:
+def load(repo: Repository) -> FilesCache | None:
     try:
         data = _path(repo).read_bytes()
     except OSError:
@@ -50,10 +50,10 @@ def load(repo: Repository) -> ViewCache | None:
         return None
     position, stamps, totals, ids, lines = marshal.loads(data[4:])
     agents = {agent: Totals(*sums) for agent, sums in totals.items()}
-    return ViewCache(Position(*position), stamps, agents, ids, lines)
+    return FilesCache(Position(*position), stamps, agents, ids, lines)
 
 
-def save(repo: Repository, cache: ViewCache) -> None:
+def save(repo: Repository, cache: FilesCache) -> None:
     totals = {agent: astuple(sums) for agent, sums in cache.totals.items()}
     data = marshal.dumps((tuple(cache.position), cache.stamps, totals, cache.ids, cache.lines))
     with contextlib.suppress(OSError):
@@ -63,7 +63,7 @@ def save(repo: Repository, cache: ViewCache) -> None:
 
 def _path(repo: Repository) -> Path:
     work_tree = hashlib.sha256(os.fsencode(repo.work_tree or "")).hexdigest()[:16]
-    return Path(repo.state_dir, "cache", f"views-{work_tree}")
+    return Path(repo.state_dir, "cache", f"execution-files-{work_tree}")
 
 
 def _checksum(data: bytes) -> bytes:

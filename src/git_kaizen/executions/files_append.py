@@ -1,13 +1,13 @@
-"""The usual update of ADR-004's files, which reads only the records that are new."""
+"""Add new executions to ADR-004's files without reading the older records."""
 
 from __future__ import annotations
 
-from git_kaizen.executions import view_cache
+from git_kaizen.executions import files_cache
 from git_kaizen.executions.folder import (
     EXECUTIONS_FILE,
     SUMMARY_FILE,
+    ChangedSinceRead,
     Folder,
-    Overtaken,
     as_document,
 )
 from git_kaizen.executions.summary import TREND_WINDOW, Totals, summary_of
@@ -18,12 +18,12 @@ from git_kaizen.store.executions import Execution, Ledger, content_id, from_reco
 from git_kaizen.store.parse import BrokenLine, OtherVersion, parse_line
 
 _MOST_NEW_LINES = 500
-_CHANGE_OLD_LINES = ("retraction", "retention", ANALYSIS, RECOMMENDATION)
+_KINDS_THAT_CHANGE_OLD_LINES = ("retraction", "retention", ANALYSIS, RECOMMENDATION)
 
 
-def extend(repo: Repository, folder: Folder) -> bool:
-    """Add a few new executions to untouched files. False if anything else has happened."""
-    cache = view_cache.load(repo)
+def append_new_executions(repo: Repository, folder: Folder) -> bool:
+    """False if the files must be regenerated: one was edited, or more than executions arrived."""
+    cache = files_cache.load(repo)
     if cache is None or cache.stamps != folder.stamps:
         return False
     now = position(repo)
@@ -39,15 +39,15 @@ def extend(repo: Repository, folder: Folder) -> bool:
             folder.insert(name, executions)
             summary = summary_of(agent, totals, folder.last_rows(name, TREND_WINDOW))
             folder.write(f"{agent}/{SUMMARY_FILE}", as_document(summary))
-        except Overtaken:
+        except ChangedSinceRead:
             return False
     cache.position, cache.stamps = now, folder.stamps
-    view_cache.save(repo, cache)
+    files_cache.save(repo, cache)
     return True
 
 
 def _new_executions(
-    lines: set[bytes] | None, cache: view_cache.ViewCache
+    lines: set[bytes] | None, cache: files_cache.FilesCache
 ) -> list[Execution] | None:
     """None if a line might hide, repeat or replace an older one."""
     if lines is None or len(lines) > _MOST_NEW_LINES:
@@ -66,7 +66,7 @@ def _new_executions(
             ids.append(content_id(executions[-1].line))
             if record.fields.get("imported"):
                 return None
-        if record.kind in _CHANGE_OLD_LINES or any(map(cache.may_have_id, ids)):
+        if record.kind in _KINDS_THAT_CHANGE_OLD_LINES or any(map(cache.may_have_id, ids)):
             return None
         cache.remember(ids, [line])
     return executions
