@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import re
+import stat
 from dataclasses import dataclass
 
-from git_kaizen.git.objects import FILE, FOLDER, Object, ObjectReader
+from dulwich.errors import ObjectFormatException
+from dulwich.objects import parse_tree
+
+from git_kaizen.git.objects import Object, ObjectReader
 from git_kaizen.git.process import failure
 
 _HEX = re.compile(b"[0-9a-f]+")
+_USUAL_MODES = (stat.S_IFREG | 0o644, stat.S_IFDIR)
 
 
 @dataclass
@@ -44,7 +49,7 @@ def compare_notes(
                 regular = name not in seen
                 if name and name not in seen:
                     seen.add(name)
-                    files, inner, regular = _split(reader, trees[name], id_length - len(prefix))
+                    files, inner, regular = _split(trees[name], id_length - len(prefix))
                 notes.update((prefix + rest, blob) for rest, blob in files.items())
                 folders.append(inner)
                 found.regular &= regular or notes is found.ours
@@ -58,20 +63,22 @@ def compare_notes(
     return Difference(found.ours - found.theirs, found.theirs - found.ours, found.regular)
 
 
-def _split(
-    reader: ObjectReader, tree: Object | None, length: int
-) -> tuple[dict[str, str], dict[str, str], bool]:
+def _split(tree: Object | None, length: int) -> tuple[dict[str, str], dict[str, str], bool]:
     """A tree's notes, its folders, and whether it is regular."""
     if tree is None or tree.kind != b"tree" or tree.data is None:
         raise failure("cat-file", "a notes tree is missing from this clone, or over 64 MiB")
-    entries = reader.parse_tree(tree.data)
+    try:
+        rows = parse_tree(tree.data, len(tree.oid) // 2)
+        entries = {name: (mode, oid.decode()) for name, mode, oid in rows}
+    except ObjectFormatException as error:
+        raise failure("cat-file", f"the notes tree {tree.oid} is malformed: {error}") from None
     files, folders = {}, {}
     for name, (mode, oid) in entries.items():
         if _HEX.fullmatch(name):
-            if len(name) == length and mode.startswith(b"100"):
+            if len(name) == length and stat.S_ISREG(mode):
                 files[name.decode()] = oid
-            elif len(name) == 2 < length and mode == FOLDER:
+            elif len(name) == 2 < length and mode == stat.S_IFDIR:
                 folders[name.decode()] = oid
-    usable = sum(mode in (FILE, FOLDER) for mode, _ in entries.values())
+    usable = sum(mode in _USUAL_MODES for mode, _ in entries.values())
     regular = len(files) + len(folders) == len(entries) == usable
     return files, folders, regular and not any(name[:2] in folders for name in files)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from itertools import groupby
 from typing import NamedTuple
 
-from git_kaizen.git.objects import SUBMODULE, ObjectWriter
+from git_kaizen.git.objects import SUBMODULE
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.git.three_way import ThreeWay
 
@@ -109,12 +109,14 @@ class Differ:
         """Git's own merges of a base tree and two others; a missing blob cuts the list short."""
         if not triples:
             return []
+        from git_kaizen.git.object_builder import ObjectBuilder
+
         # Git 2.39 takes no merge base, so each merge gets a history of three commits.
-        writer, requests = ObjectWriter(self._sandbox), []
+        builder, requests = ObjectBuilder(self._sandbox), []
         for base, *sides in triples:
-            root = writer.commit(base, [], "base")
-            requests.append(" ".join(writer.commit(tree, [root], "side") for tree in sides) + "\n")
-        writer.flush()
+            root = builder.commit(base, [])
+            requests.append(" ".join(builder.commit(tree, [root]) for tree in sides) + "\n")
+        builder.flush()
         command = ("merge-tree", "--stdin", "--name-only", "--no-messages")
         output = self._sandbox.attempt(*command, stdin="".join(requests).encode()).output
         answers = (answer.split(b"\0") for answer in output.split(b"\0\0")[:-1])

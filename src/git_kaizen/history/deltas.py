@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from git_kaizen.git.commits import Commit
-from git_kaizen.git.objects import SUBMODULE, ObjectReader, ObjectWriter
+from git_kaizen.git.objects import SUBMODULE, ObjectReader
 from git_kaizen.git.patches import MAX_FILE_BYTES, Entry, Request, list_entries, map_patches
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.history.cache import Cache
 from git_kaizen.history.delta import BINARY, MISSING, TEXT, TOO_LARGE, Delta
 from git_kaizen.history.patch import Draft, parse_patch, short_id
 from git_kaizen.text import encoding_of
+
+if TYPE_CHECKING:
+    from git_kaizen.git.object_builder import ObjectBuilder
 
 MAX_PATCH_LINES = 500_000
 # Called with the commits read so far, and with how many there are.
@@ -120,10 +124,12 @@ class _Reader:
         """Ask again, with trees that hold only what git can compare line by line."""
         if not oids:
             return
+        from git_kaizen.git.object_builder import ObjectBuilder
+
         listed = list_entries(self._sandbox, self._requests(self._with_trees(oids)))
         blobs = {blob for entries in listed.values() for e in entries for blob in _blobs(e)}
         sizes = self._sandbox.sizes(blobs)
-        writer, requests = ObjectWriter(self._sandbox), []
+        writer, requests = ObjectBuilder(self._sandbox), []
         with ObjectReader(self._sandbox) as reader:
             for oid, entries in listed.items():
                 doubtful = self._doubtful(oid)
@@ -166,7 +172,7 @@ def _state(entry: Entry, sizes: dict[str, int], oversized: bool) -> int:
     return TEXT
 
 
-def _as_utf8(entry: Entry, reader: ObjectReader, writer: ObjectWriter) -> tuple[int, Entry]:
+def _as_utf8(entry: Entry, reader: ObjectReader, writer: ObjectBuilder) -> tuple[int, Entry]:
     recoded = {}
     for blob in _blobs(entry):
         found = reader.read(blob)
