@@ -108,7 +108,7 @@ def test_the_commit_path_loads_few_modules_and_starts_five_gits(repo, tmp_path):
     start = repo.run(sys.executable, "-I", "-S", "-X", "importtime", "-c", "pass")
     loaded, anyway = (set(re.findall(r"(?m)\| +(\S+)$", d.stderr)) for d in (done, start))
     ours = {name.split(".")[1] for name in loaded if name.startswith("git_kaizen.")}
-    assert ours == {"attribution", "capture", "errors", "git", "records", "store"}
+    assert ours == {"agents", "capture", "errors", "git", "records", "store"}
     others = {name for name in loaded - anyway if not name.startswith(("git_kaizen", "_"))}
     light = "errno fcntl genericpath itertools os posixpath select stat zlib"
     assert others <= set(light.split())

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
+from git_kaizen.capture.catch_up import catch_up
 from git_kaizen.capture.identity import identify
-from git_kaizen.capture.rewrites import catch_up
 from git_kaizen.install.hooks import Hooks
 from git_kaizen.relink.rewrite import Rewrite, carry
 from git_kaizen.store.read import read_records

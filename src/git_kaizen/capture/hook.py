@@ -9,8 +9,6 @@ from git_kaizen.errors import KaizenError
 from git_kaizen.git.repository import Repository
 
 PROBE_ANSWER = "git kaizen is listening"
-# How long a hook waits for another writer before it leaves its records in the spool.
-PATIENCE = 2.0
 
 
 def main(arguments: list[str]) -> None:
@@ -33,7 +31,7 @@ def _handle(name: str, *arguments: str) -> KaizenError | None:
     """Each hook imports only what it needs."""
     repo = Repository()
     if name == "post-commit":
-        from git_kaizen.capture.commits import after_commit
+        from git_kaizen.capture.post_commit import after_commit
 
         return after_commit(repo)
     if name == "post-rewrite":

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from git_kaizen.capture import hook_state
+from git_kaizen.capture.catch_up import catch_up
 from git_kaizen.capture.identity import OWN_VARIABLES, Identity, identify, session_file
 from git_kaizen.capture.payloads import Payload, parse_payload
-from git_kaizen.capture.rewrites import catch_up
 from git_kaizen.git.reflog import count_moves
 from git_kaizen.git.repository import Repository
 from git_kaizen.records import encode, new_record

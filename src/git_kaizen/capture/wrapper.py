@@ -10,13 +10,12 @@ import uuid
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from git_kaizen.capture.catch_up import catch_up
 from git_kaizen.capture.identity import identify
-from git_kaizen.capture.rewrites import catch_up
 from git_kaizen.errors import BadInput, KaizenError
 from git_kaizen.executions.recording import record_execution
 from git_kaizen.git.reflog import count_moves
 from git_kaizen.git.repository import Repository
-from git_kaizen.install.hooks import Hooks
 from git_kaizen.store import staging
 from git_kaizen.store.append import flush
 from git_kaizen.store.read import read_records
@@ -59,12 +58,14 @@ def session_variables(
     }
 
 
-def run_session(repo: Repository, command: Sequence[str], variables: dict[str, str]) -> Outcome:
+def run_session(
+    repo: Repository, command: Sequence[str], variables: dict[str, str], *, hooks_fire: bool
+) -> Outcome:
     """Once the command has started, nothing that fails here changes its exit status."""
     session_id = variables["KAIZEN_SESSION"]
     is_fresh = session_id != os.environ.get("KAIZEN_SESSION", "").strip()
     earlier = set() if is_fresh else _executions(repo, session_id)
-    moves = None if Hooks(repo).records_commits() else count_moves(repo)
+    moves = None if hooks_fire else count_moves(repo)
     started = time.monotonic()
     code = _wait_for(command, {**os.environ, **variables})
     status = code if code >= 0 else 128 - code

@@ -13,6 +13,7 @@ from git_kaizen.cli.output import warn
 from git_kaizen.errors import BadInput
 from git_kaizen.executions.checks import check_agent
 from git_kaizen.git.repository import Repository
+from git_kaizen.install.hooks import Hooks
 
 
 @click.command(options_metavar="[OPTIONS]")
@@ -49,7 +50,7 @@ def run(
         chosen, arm = assign(repo, experiment, chosen)
     model = model or os.environ.get("KAIZEN_MODEL")
     variables = session_variables(agent, new_session_id(), model, chosen)
-    outcome = run_session(repo, command, variables | arm)
+    outcome = run_session(repo, command, variables | arm, hooks_fire=Hooks(repo).records_commits())
     warn(outcome.warnings)
     if outcome.interrupted:
         # A shell stops a loop only if the command died of the signal.

@@ -6,6 +6,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from git_kaizen.git.repository import Repository
 
+# The actions that make a commit from nothing but new work.
+NEW_WORK = ("commit", "commit (initial)", "commit (merge)", "revert")
 _EARLIER_MOVES = 15
 
 
@@ -16,6 +18,15 @@ class Move:
         self.oid, parents, self.subject = line.split("\0", 2)
         self.parents = parents.split()
         self.action = self.subject.partition(":")[0]
+
+
+def is_amend(moves: list[Move]) -> bool:
+    """Whether the newest commit took the place of the one before, instead of following it."""
+    head = moves[0]
+    # The action is not always git's own: a rebase or a script may have named it.
+    if head.action not in NEW_WORK and head.parents and len(moves) > 1:
+        return head.parents[0] != moves[1].oid
+    return any(f"({word})" in head.action for word in ("amend", "fixup", "squash", "reword"))
 
 
 def count_moves(repo: Repository) -> int:

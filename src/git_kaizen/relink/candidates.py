@@ -17,8 +17,8 @@ from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.git.spans import Differ, Span
 from git_kaizen.records import encode, new_record, timestamp
-from git_kaizen.relink.rewrite import claims_on
 from git_kaizen.store.append import write_notes
+from git_kaizen.store.claims import claims_on
 from git_kaizen.store.lock import Lock
 from git_kaizen.store.parse import Record
 

@@ -7,18 +7,11 @@ from typing import NamedTuple
 
 from git_kaizen.errors import KaizenError
 from git_kaizen.git.hashes import digest
-from git_kaizen.git.objects import ObjectReader
-from git_kaizen.git.promisor import without_promises
 from git_kaizen.git.repository import Repository
 from git_kaizen.records import encode, new_record, timestamp
 from git_kaizen.store import spool
 from git_kaizen.store.append import try_flush
-from git_kaizen.store.notes import MAX_NOTE_BYTES, note_lines
-from git_kaizen.store.parse import Record
-from git_kaizen.store.read import collect, notes_refs
-
-# Four levels of fan-out hold 256**5 notes.
-_DEPTHS = range(5)
+from git_kaizen.store.claims import claims_on
 
 
 class Rewrite(NamedTuple):
@@ -59,27 +52,3 @@ def carry(
             held[rewrite.commit] |= new
             spooled = True
     return try_flush(repo, patience) if spooled else None
-
-
-def claims_on(repo: Repository, commits: Iterable[str]) -> dict[str, list[Record]]:
-    """The claims of authorship in some commits' notes, without reading any other note."""
-    claims: dict[str, list[Record]] = {oid: [] for oid in commits}
-    if not claims:
-        return claims
-    notes = [(e.target, e.lines) for e in spool.entries(repo) if e.target in claims]
-    tips = set(notes_refs(repo).values())
-    places = [(oid, f"{tip}:{_path(oid, n)}") for oid in claims for tip in tips for n in _DEPTHS]
-    with without_promises(repo) as objects, ObjectReader(objects, MAX_NOTE_BYTES) as reader:
-        found = reader.read_all(name for _, name in places)
-        for (oid, _), note in zip(places, found, strict=True):
-            if note and note.kind == b"blob":
-                notes.append((oid, list(note_lines(note.data) or ())))
-    for record in collect(notes).stored:
-        if record.claims_authorship:
-            for holder in record.holders:
-                claims[holder].append(record)
-    return claims
-
-
-def _path(oid: str, depth: int) -> str:
-    return "/".join([*(oid[2 * n : 2 * n + 2] for n in range(depth)), oid[2 * depth :]])

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from git_kaizen.git.repository import Repository
-from git_kaizen.relink.rewrite import claims_on
 from git_kaizen.store.append import head_or_empty
+from git_kaizen.store.claims import claims_on
 
 _COMMITS_SEARCHED = 200
 
