@@ -114,13 +114,13 @@ def test_losing_or_corrupting_the_cache_never_changes_the_files(repo, seed):
         else:
             ids.append(record_execution(git, rows[-1], stage=action == "stage").id)
         if step % 4 == 3:
-            files = files_of(repo)
+            before = files_of(repo)
             [cache] = (repo.path / ".git/kaizen/cache").glob("execution-files-*")
             data = bytearray(cache.read_bytes())
             data[chance.randrange(len(data))] ^= 1
             cache.write_bytes(data)
             assert files.refresh(git) == []
-            assert files_of(repo) == files
+            assert files_of(repo) == before
 
 
 def test_a_note_that_was_missing_is_in_the_files_once_it_arrives(repo):
