@@ -16,7 +16,7 @@ _SCAN_SECONDS = 20
 
 
 class Branches:
-    """`heads` are the branches that exist; `others` are further commits to take in."""
+    """The commits that `heads` (branch tips) and `others` have and the trunk lacks."""
 
     def __init__(
         self, repo: Repository, trunk: str, heads: Collection[str], others: Collection[str]
@@ -37,7 +37,7 @@ class Branches:
                 self._heads[parent] |= self._heads[commit.oid]
 
     def read_trunk(self, since: float) -> None:
-        """Take in the trunk's commits from then on, and the older ones that branches start at."""
+        """Also read the trunk's commits since then, and older ones that branches start at."""
         age = f"--max-age={max(int(since), 1)}"
         recent = read_commits(self._repo, [self._trunk], "--date-order", age)
         self.commits |= {commit.oid: commit for commit in recent}
@@ -51,10 +51,11 @@ class Branches:
         return self._rank[oid]
 
     def heads_of(self, oid: str) -> int:
+        """One bit for each branch that holds the commit; 0 for a commit of the trunk."""
         return self._heads[oid] if oid in self.off_trunk else 0
 
     def ancestors(self, starts: Iterable[str], above: str | None = None) -> set[str]:
-        """With `starts` themselves, as far as they were read, or down to the rank of `above`."""
+        """`starts` and those of their ancestors that were read, down to the rank of `above`."""
         floor = self._rank[above] if above else len(self._rank)
         found = {oid for oid in starts if oid in self.commits}
         queue = list(found)
@@ -66,7 +67,7 @@ class Branches:
         return found
 
     def built_on(self, commits: Collection[str]) -> list[str]:
-        """Those of them off the trunk, with their descendants, newest first."""
+        """Those of `commits` that are off the trunk, and their descendants, newest first."""
         found: dict[str, None] = {}
         for oid, commit in reversed(self.off_trunk.items()):
             if oid in commits or any(parent in found for parent in commit.parents):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from git_kaizen.git.repository import Repository
 
-# A file's diff header, and a line of it or, for what has no lines, its content's id.
+# A file's diff header, and the text of a line. For a file without lines, its blob id.
 Line = tuple[bytes, bytes]
 _MAX_PATCH_BYTES = 16 << 20
 _DIFF = ("diff-tree", "--stdin", "--root", "--always", "-r", "-p", "-U0", "--full-index")

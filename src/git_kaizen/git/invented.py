@@ -28,10 +28,10 @@ class InventedHistory:
     def commit(self, files: Mapping[str, str], message: str, author: str, time: int) -> str:
         """`files` are the texts that change, by path. `author` is `Name <address>`."""
         for path, text in files.items():
-            self._enter(PurePosixPath(path), _FILE, self._add(Blob.from_string(text.encode())))
+            self._set_entry(PurePosixPath(path), _FILE, self._add(Blob.from_string(text.encode())))
         folders = {folder for path in files for folder in PurePosixPath(path).parents[:-1]}
         for folder in sorted(folders, reverse=True):  # Each before the one that holds it.
-            self._enter(folder, _FOLDER, self._tree(folder))
+            self._set_entry(folder, _FOLDER, self._tree(folder))
         commit = Commit()
         commit.tree, commit.parents = self._tree(PurePosixPath()), [self._tip] if self._tip else []
         commit.author = commit.committer = author.encode()
@@ -59,7 +59,7 @@ class InventedHistory:
         repo.run("read-tree", "--reset", "-u", "HEAD")
         return repo
 
-    def _enter(self, path: PurePosixPath, mode: int, oid: ObjectID) -> None:
+    def _set_entry(self, path: PurePosixPath, mode: int, oid: ObjectID) -> None:
         self._folders.setdefault(path.parent, {})[path.name.encode()] = mode, oid
 
     def _tree(self, folder: PurePosixPath) -> ObjectID:

@@ -1,4 +1,4 @@
-"""Where two notes trees differ. The second may come from anyone."""
+"""Comparing our notes tree with another, which is untrusted."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class Difference:
 def compare_notes(
     reader: ObjectReader, ours: str | None, theirs: str, id_length: int
 ) -> Difference:
-    """Opens only the subtrees that differ, and each once, so a tree of repeats costs nothing."""
+    """Open only the subtrees that differ, and each once, however often a tree names it."""
     found = Difference(set(), set())
     level: dict[str, tuple[str | None, str | None]] = {
         "": (ours and f"{ours}^{{tree}}", f"{theirs}^{{tree}}")
@@ -49,7 +49,7 @@ def compare_notes(
                 regular = name not in seen
                 if name and name not in seen:
                     seen.add(name)
-                    files, inner, regular = _split(trees[name], id_length - len(prefix))
+                    files, inner, regular = _notes_and_folders(trees[name], id_length - len(prefix))
                 notes.update((prefix + rest, blob) for rest, blob in files.items())
                 folders.append(inner)
                 found.regular &= regular or notes is found.ours
@@ -63,7 +63,9 @@ def compare_notes(
     return Difference(found.ours - found.theirs, found.theirs - found.ours, found.regular)
 
 
-def _split(tree: Object | None, length: int) -> tuple[dict[str, str], dict[str, str], bool]:
+def _notes_and_folders(
+    tree: Object | None, length: int
+) -> tuple[dict[str, str], dict[str, str], bool]:
     """A tree's notes, its folders, and whether it is regular."""
     if tree is None or tree.kind != b"tree" or tree.data is None:
         raise failure("cat-file", "a notes tree is missing from this clone, or over 64 MiB")

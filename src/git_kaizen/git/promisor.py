@@ -1,4 +1,4 @@
-"""Reading a partial clone offline. Git 2.39 dies at a promised object that it may not fetch."""
+"""Reading a partial clone offline. Git 2.39 exits at a missing object that it may not fetch."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ def without_promises(repo: Repository) -> AbstractContextManager[Repository]:
 
 
 def object_sizes(repo: Repository, ids: Collection[str]) -> dict[str, int]:
-    """For those that this clone has."""
+    """The sizes of those objects that this clone has."""
     if not ids:
         return {}
     with without_promises(repo) as objects:

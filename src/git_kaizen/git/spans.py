@@ -1,4 +1,4 @@
-"""The net change between two commits: its paths, its digest, and what it does elsewhere."""
+"""Comparing spans. A span is the net change from one commit to a later one."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ class Span(NamedTuple):
 
 
 class Outline(NamedTuple):
-    """What is known without reading a blob. `paths` and `exact` are digests."""
+    """What trees alone tell. `paths` digests the changed paths; `exact` adds their blob ids."""
 
     paths: str
     exact: str
@@ -35,7 +35,7 @@ class Outline(NamedTuple):
 
 
 class Patch(NamedTuple):
-    """`edits` has hashes of the added and removed lines, which hold in this process only."""
+    """`edits` has hashes of the added and removed lines, valid in this process only."""
 
     digest: str
     edits: frozenset[int]
@@ -43,7 +43,7 @@ class Patch(NamedTuple):
 
 
 class Differ:
-    """Answers only for the spans whose objects are there. `fetch` may get missing ones."""
+    """Fills `outlines` and `patches`, for spans whose objects are present or `fetch` can get."""
 
     def __init__(
         self, sandbox: Sandbox, fetch: Callable[[Collection[str]], None] | None = None
@@ -53,7 +53,7 @@ class Differ:
         self.outlines: dict[Span, Outline] = {}
         self.patches: dict[Span, Patch] = {}
 
-    def outline(self, spans: Iterable[Span], trees: Mapping[str, str]) -> None:
+    def read_outlines(self, spans: Iterable[Span], trees: Mapping[str, str]) -> None:
         """`trees` maps commits to trees that may be missing. An empty change gets no outline."""
         wanted = [span for span in dict.fromkeys(spans) if span not in self.outlines]
         needed = {span: {trees[oid] for oid in span if oid in trees} for span in wanted}
@@ -73,14 +73,14 @@ class Differ:
                 break  # Git has passed over a commit that it cannot read.
         self.outlines |= {s: _outline(c) for s, c in zip(wanted, changes, strict=False) if c}
 
-    def _obtain(self, spans: Iterable[Span]) -> list[Span]:
+    def _with_blobs(self, spans: Iterable[Span]) -> list[Span]:
         """Of spans with outlines, those whose blobs are here or could be fetched."""
         wanted = list(dict.fromkeys(spans))
         present = self._present({blob for span in wanted for blob in self.outlines[span].blobs})
         return [span for span in wanted if present.issuperset(self.outlines[span].blobs)]
 
-    def digest(self, spans: Iterable[Span]) -> None:
-        wanted = self._obtain(span for span in spans if span not in self.patches)
+    def read_patches(self, spans: Iterable[Span]) -> None:
+        wanted = self._with_blobs(span for span in spans if span not in self.patches)
         if not wanted:
             return
         with self._sandbox.start(*_DIFF, *_PATCH) as git:
@@ -94,12 +94,12 @@ class Differ:
     ) -> list[bool]:
         """For each change and result, whether merging one into the other's base gives its tip."""
         if self._three_way.available:
-            self._obtain(span for pair in pairs for span in pair)
+            self._with_blobs(span for pair in pairs for span in pair)
             return [
                 bool(self._three_way.gives(new.tip, base=old.base, ours=new.base, theirs=old.tip))
                 for old, new in pairs
             ]
-        whole = set(self._obtain(span for pair in pairs for span in pair))
+        whole = set(self._with_blobs(span for pair in pairs for span in pair))
         asked = [pair for pair in pairs if whole.issuperset(pair)]
         merged = self._merge([[trees[c] for c in (*old, new.base)] for old, new in asked])
         results = dict(zip(asked, merged, strict=False))

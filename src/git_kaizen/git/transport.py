@@ -49,7 +49,7 @@ class Connection:
         self._check("fetch", self._run(*_FETCH, "--prune", "--no-filter", refspecs=[refspec]))
 
     def fetch_commits(self, ids: Collection[str]) -> None:
-        """By id, into no ref."""
+        """Fetch by id, and change no ref."""
         self._fetch_ids(ids, *_FETCH)
 
     def fetch_promised(self, ids: Collection[str]) -> None:

@@ -29,7 +29,11 @@ _CO_AUTHOR = re.compile(r"^co-authored-by:.*<([^<>]+)>$")
 
 @dataclass(frozen=True)
 class Candidate:
-    """`commits` has the tip first. `paths` and `patch` are set if it comes from a record."""
+    """The change from `base` to the first of `commits`, last written at `time`.
+
+    `marks` are digests of its authors' names and its subjects. The digests `paths` and `patch`
+    are set if it comes from a fingerprint.
+    """
 
     base: str
     commits: tuple[str, ...]
@@ -85,7 +89,7 @@ def candidates(
 def record_fingerprints(
     repo: Repository, remote: str, tips: Collection[str] | None, patience: float
 ) -> None:
-    """Describe the recorded work on branches being pushed, by default on those that have been."""
+    """Store fingerprints of the branches at `tips`; by default, of the pushed local ones."""
     heads = branch_heads(repo)
     pushed = {oid for name, oid in heads.items() if name.startswith("refs/remotes/")}
     if tips is None:
@@ -103,8 +107,8 @@ def record_fingerprints(
     found = list(candidates(branches, own.intersection(tips), claimed))
     with Sandbox(repo) as sandbox:
         differ = Differ(sandbox)
-        differ.outline((candidate.span for candidate in found), {})
-        differ.digest(differ.outlines)
+        differ.read_outlines((candidate.span for candidate in found), {})
+        differ.read_patches(differ.outlines)
     lines = [_fingerprint(c, differ) for c in found if c.span in differ.patches]
     # Each is a note that annotates itself, so writing it again adds nothing.
     notes = {object_id(repo, b"blob", line + b"\n"): [line] for line in lines}

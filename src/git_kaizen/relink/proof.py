@@ -1,4 +1,4 @@
-"""Which commits are rewrites of which candidates, by content alone."""
+"""Proving by content that a commit, the target, is the rewrite of a candidate."""
 
 from __future__ import annotations
 
@@ -18,8 +18,8 @@ from git_kaizen.text import DAY
 CLOCK_SLACK = DAY
 # Two people may well make the same change of this size on their own.
 _SMALL_LINES = 3
-_DIGESTS_A_CANDIDATE = 30
-_MERGES_A_CANDIDATE = 3
+_MOST_PATCHES_PER_CANDIDATE = 30
+_MOST_MERGES_PER_CANDIDATE = 3
 _LEAST_SHARED_LINES = 0.8
 _MERGE_HORIZON = 90 * DAY
 _MOST_COMPARED = 5000
@@ -54,7 +54,7 @@ class Prover:
     ) -> list[Rewrite]:
         """Each claim goes to one commit: the first on the trunk that has its change, if any."""
         spans = [c.span for c in candidates if not c.patch] + [self._span(t) for t in targets]
-        self._differ.outline(spans, self._trees)
+        self._differ.read_outlines(spans, self._trees)
         outlines = self._differ.outlines
         candidates = [c for c in candidates if c.patch or c.span in outlines]
         targets = [target for target in targets if self._span(target) in outlines]
@@ -64,16 +64,16 @@ class Prover:
 
         matches = defaultdict(list)
         explained: set[str] = set()
-        for candidate, target in self._equal(candidates, targets, possible):
+        for candidate, target in self._pairs_with_equal_patches(candidates, targets, possible):
             matches[target].append(candidate)
             if target not in self._branches.off_trunk:
                 explained.update(candidate.commits)
         rest = [c for c in candidates if not c.patch and not explained.issuperset(c.commits)]
-        for candidate, target in self._merging(rest, targets, possible):
+        for candidate, target in self._pairs_proved_by_merge(rest, targets, possible):
             matches[target].append(candidate)
-        return list(self._decide(matches))
+        return list(self._assign_claims(matches))
 
-    def _equal(
+    def _pairs_with_equal_patches(
         self,
         candidates: Sequence[Candidate],
         targets: Sequence[str],
@@ -91,7 +91,7 @@ class Prover:
             if possible(candidate, target)
         ]
         spans = [c.span for c, _ in pairs if not c.patch] + [self._span(t) for _, t in pairs]
-        self._differ.digest(spans)
+        self._differ.read_patches(spans)
         for candidate, target in pairs:
             new = patches.get(self._span(target))
             if candidate.patch:
@@ -100,29 +100,29 @@ class Prover:
                 same = new.digest == old.digest
             else:
                 same = outlines[candidate.span].exact == outlines[self._span(target)].exact
-            if same and self._is_no_accident(candidate, target):
+            if same and self._is_not_coincidence(candidate, target):
                 yield candidate, target
 
-    def _merging(
+    def _pairs_proved_by_merge(
         self,
         candidates: Sequence[Candidate],
         targets: Sequence[str],
         possible: Callable[[Candidate, str], bool],
     ) -> Iterator[tuple[Candidate, str]]:
         """The pairs that a three-way merge proves, as when the trunk has renamed a file."""
-        pools = dict(self._likely(candidates, targets, possible))
+        pools = dict(self._similar_targets(candidates, targets, possible))
         wanted = [self._span(target) for pool in pools.values() for target in pool]
-        self._differ.digest([*wanted, *(c.span for c in pools if pools[c])])
+        self._differ.read_patches([*wanted, *(c.span for c in pools if pools[c])])
         pairs = []
         for candidate, pool in pools.items():
-            close = [target for target in pool if self._has_lines_of(candidate, target)]
-            sound = (target for target in close if self._is_no_accident(candidate, target))
-            pairs += [(candidate, target) for target in islice(sound, _MERGES_A_CANDIDATE)]
+            close = [target for target in pool if self._shares_most_lines(candidate, target)]
+            sound = (target for target in close if self._is_not_coincidence(candidate, target))
+            pairs += [(candidate, target) for target in islice(sound, _MOST_MERGES_PER_CANDIDATE)]
         spans = [(candidate.span, self._span(target)) for candidate, target in pairs]
         return compress(pairs, self._differ.reproduces(spans, self._trees))
 
-    def _has_lines_of(self, candidate: Candidate, target: str) -> bool:
-        """A merge changes no other lines than the candidate does, but diffs align differently."""
+    def _shares_most_lines(self, candidate: Candidate, target: str) -> bool:
+        """A quick test before a merge. It allows for diffs that align lines differently."""
         spans = candidate.span, self._span(target)
         old, new = map(self._differ.patches.get, spans)
         if not old or not new:
@@ -132,13 +132,13 @@ class Prover:
             return theirs <= ours
         return len(new.edits & old.edits) >= _LEAST_SHARED_LINES * len(new.edits)
 
-    def _likely(
+    def _similar_targets(
         self,
         candidates: Sequence[Candidate],
         targets: Sequence[str],
         possible: Callable[[Candidate, str], bool],
     ) -> Iterator[tuple[Candidate, list[str]]]:
-        """For each candidate some commits with its file names, or with its marks and size."""
+        """For each candidate, the targets most like it in file names and marks."""
         outlines, commits = self._differ.outlines, self._branches.commits
         by_time = sorted(targets, key=lambda t: (commits[t].time, -self._branches.rank(t)))
         times = [commits[target].time for target in by_time]
@@ -151,20 +151,20 @@ class Prover:
             for target in by_time[start:end]:
                 both = len(files & names[target])
                 if 2 * both >= len(names[target]) or (
-                    len(files) == len(names[target]) and self._shared(candidate, target)
+                    len(files) == len(names[target]) and self._shared_marks(candidate, target)
                 ):
                     overlap = both / (len(files) + len(names[target]) - both)
-                    likeness[target] = overlap + self._shared(candidate, target) / 3
+                    likeness[target] = overlap + self._shared_marks(candidate, target) / 3
             ranked = sorted(likeness, key=lambda target: -likeness[target])
             open_to = (target for target in ranked if possible(candidate, target))
-            yield candidate, list(islice(open_to, _DIGESTS_A_CANDIDATE))
+            yield candidate, list(islice(open_to, _MOST_PATCHES_PER_CANDIDATE))
 
-    def _decide(self, matches: Mapping[str, Sequence[Candidate]]) -> Iterator[Rewrite]:
+    def _assign_claims(self, matches: Mapping[str, Sequence[Candidate]]) -> Iterator[Rewrite]:
         given: set[str] = set()
         for target in sorted(matches, key=self._branches.rank, reverse=True):
             ranked = sorted(
-                (c for c in matches[target] if self._movable(c.commits, target) - given),
-                key=lambda c: (self._shared(c, target), len(c.commits), c.span),
+                (c for c in matches[target] if self._movable_claims(c.commits, target) - given),
+                key=lambda c: (self._shared_marks(c, target), len(c.commits), c.span),
             )
             if not ranked:
                 continue
@@ -172,12 +172,12 @@ class Prover:
             claims = self._claims.of(best.commits)
             # Two sessions made the same change, and nothing tells which one was taken.
             if any(
-                self._shared(rival, target) == self._shared(best, target)
+                self._shared_marks(rival, target) == self._shared_marks(best, target)
                 and claims.isdisjoint(self._claims.of(rival.commits))
                 for rival in ranked
             ):
                 continue
-            sources = [oid for oid in best.commits if self._movable([oid], target) - given]
+            sources = [oid for oid in best.commits if self._movable_claims([oid], target) - given]
             given |= claims
             yield Rewrite(target, sources, "hosted", self._branches.commits[target].time)
 
@@ -187,25 +187,29 @@ class Prover:
         return (
             self._branches.commits[target].time >= candidate.time - CLOCK_SLACK
             and not (authors and authors.isdisjoint(self._claims.of(candidate.commits)))
-            and bool(self._movable(candidate.commits, target))
+            and bool(self._movable_claims(candidate.commits, target))
         )
 
-    def _is_no_accident(self, candidate: Candidate, target: str) -> bool:
-        """It is not older work that the candidate does again, nor a stranger's same small fix."""
+    def _is_not_coincidence(self, candidate: Candidate, target: str) -> bool:
+        """Rule out older work that the candidate repeats, and a stranger's equal small fix."""
         patch = self._differ.patches.get(self._span(target))
-        if patch and patch.changed_lines <= _SMALL_LINES and not self._shared(candidate, target):
+        if (
+            patch
+            and patch.changed_lines <= _SMALL_LINES
+            and not self._shared_marks(candidate, target)
+        ):
             return False
         return target not in self._branches.ancestors([candidate.base], above=target)
 
-    def _movable(self, commits: Collection[str], target: str) -> set[str]:
-        """The open claims on these commits that no branch with the target has already."""
+    def _movable_claims(self, commits: Collection[str], target: str) -> set[str]:
+        """The open claims on these commits, less those that the target's branches hold."""
         heads_of, holders = self._branches.heads_of, self._claims.holders
         claims = self._claims.of(commits) & self._claims.open
         if heads := heads_of(target):
             return {c for c in claims if not any(heads_of(oid) & heads for oid in holders[c])}
         return claims
 
-    def _shared(self, candidate: Candidate, target: str) -> int:
+    def _shared_marks(self, candidate: Candidate, target: str) -> int:
         return len(candidate.marks & self._marks(target))
 
     def _span(self, target: str) -> Span:

@@ -1,4 +1,4 @@
-"""Giving authorship to the commits that a host, or `git replay`, made without running a hook."""
+"""Finding the rewrites that ran no hook, such as a host's squash, and linking their records."""
 
 from __future__ import annotations
 
@@ -23,12 +23,12 @@ from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.git.spans import Differ
 from git_kaizen.relink.candidates import Candidate, candidates, marks_of
+from git_kaizen.relink.host import Host
 from git_kaizen.relink.proof import CLOCK_SLACK, Claims, Prover
 from git_kaizen.relink.rewrite import Rewrite, carry
 from git_kaizen.store.notes import NOTES_REF
 from git_kaizen.store.read import RecordSet, collect, read_notes
 from git_kaizen.store.spool import write_atomically
-from git_kaizen.sync.host import Host
 
 MAX_TIPS = 10_000
 # A branch may be squashed into a branch that is then squashed itself.
@@ -38,8 +38,13 @@ _DIGEST = re.compile("[0-9a-f]{32,64}")
 
 
 @dataclass
-class _Memo:
-    """What earlier runs have tried. Without it they are only repeated."""
+class _Progress:
+    """What earlier searches covered. It only saves time.
+
+    `heads` are the branch tips that were searched, `tried` the keys of the candidates that were
+    compared with them, `searched` those of the claims whose branches were looked for, and `tips`
+    the commits that this found.
+    """
 
     heads: set[str] = field(default_factory=set)
     tried: set[str] = field(default_factory=set)
@@ -47,7 +52,7 @@ class _Memo:
     tips: set[str] = field(default_factory=set)
 
     @classmethod
-    def load(cls, path: Path) -> _Memo:
+    def load(cls, path: Path) -> _Progress:
         try:
             stored = json.loads(path.read_bytes())
             return cls(**{k: set(filter(_DIGEST.fullmatch, ids)) for k, ids in stored.items()})
@@ -71,7 +76,7 @@ def relink(repo: Repository, host: Host | None = None) -> list[Rewrite]:
         found = search.run()
     if delay := carry(repo, found, patience=60):
         raise delay
-    search.remember()
+    search.save_progress()
     return found
 
 
@@ -83,8 +88,8 @@ def stranded_claims(repo: Repository, records: RecordSet) -> list[str | None]:
         return []
     with Sandbox(repo) as sandbox:
         present = _commits_among(sandbox, every)
-    living = [*branch_heads(repo).values(), *repo.refs("refs/tags").values(), *checked_out(repo)]
-    asked = "".join([*(f"{oid}\n" for oid in present), *(f"^{oid}\n" for oid in living)])
+    tips = [*branch_heads(repo).values(), *repo.refs("refs/tags").values(), *checked_out(repo)]
+    asked = "".join([*(f"{oid}\n" for oid in present), *(f"^{oid}\n" for oid in tips)])
     lost = set(repo.attempt("rev-list", "--stdin", stdin=asked.encode()).output.decode().split())
     # A shallow clone cannot tell a lost commit from an old one.
     if not shallow_commits(repo):
@@ -104,7 +109,7 @@ class _Search:
         self._differ = Differ(sandbox, host.fetch_contents if host else None)
         self._shallow = bool(shallow_commits(repo))
         self._path = Path(repo.state_dir, "relink.json")
-        self._memo = _Memo() if self._shallow else _Memo.load(self._path)
+        self._progress = _Progress() if self._shallow else _Progress.load(self._path)
         self._heads = branch_heads(repo)
         self._trunk = guess_trunk(self._heads, host.remote if host else None) or ""
         self._tried: set[str] = set()
@@ -113,33 +118,33 @@ class _Search:
     def run(self) -> list[Rewrite]:
         if not self._trunk:
             return []
-        self._survey()
+        self._read_branches()
         if not self._claims.open:
             return []
         if self._host:
             lost = {oid for claim in self._newly_stranded() for oid in self._holders[claim]}
             absent = bool(lost - self._branches.off_trunk.keys()) and not self._shallow
             self._trunk = self._host.fetch_trunk() or self._trunk
-            self._heads |= self._host.branches(self._heads.keys(), fetch_all=absent)
-            self._survey()
-        self._prove()
+            self._heads |= self._host.fetch_branches(self._heads.keys(), fetch_all=absent)
+            self._read_branches()
+        self._link_candidates()
         if self._claims.open and not self._shallow and self._find_more_tips():
-            self._survey()
-            self._prove()
+            self._read_branches()
+            self._link_candidates()
         return self._found
 
-    def remember(self) -> None:
+    def save_progress(self) -> None:
         # What was tried without all the evidence has to be tried again.
         if self._tried and not self._shallow and not (self._host and self._host.warnings):
-            self._memo.heads = {self._trunk, *self._heads.values()}
-            self._memo.tried = self._tried
-            self._memo.searched &= set(map(_key, self._claims.open))
-            self._memo.tips &= set(self._branches.built_on(self._sources()))
-            self._memo.save(self._path)
+            self._progress.heads = {self._trunk, *self._heads.values()}
+            self._progress.tried = self._tried
+            self._progress.searched &= set(map(_key, self._claims.open))
+            self._progress.tips &= set(self._branches.built_on(self._sources()))
+            self._progress.save(self._path)
 
-    def _survey(self) -> None:
+    def _read_branches(self) -> None:
         claimed = {oid for commits in self._holders.values() for oid in commits}
-        present = _commits_among(self._sandbox, claimed | self._memo.tips)
+        present = _commits_among(self._sandbox, claimed | self._progress.tips)
         heads = list(self._heads.values())
         try:
             self._branches = Branches(self._repo, self._trunk, heads, present)
@@ -152,21 +157,22 @@ class _Search:
         self._claims = Claims(self._holders, self._landed)
 
     def _sources(self) -> set[str]:
+        """The commits that hold open claims."""
         return {oid for claim in self._claims.open for oid in self._holders[claim]}
 
-    def _prove(self) -> None:
+    def _link_candidates(self) -> None:
         branches, sources = self._branches, self._sources()
         here = [branches.commits[oid].author_time for oid in sources & branches.off_trunk.keys()]
-        prints = [c for c in self._fingerprints if not sources.isdisjoint(c.commits)]
-        if not here and not prints:
+        fingerprints = [c for c in self._fingerprints if not sources.isdisjoint(c.commits)]
+        if not here and not fingerprints:
             return
-        branches.read_trunk(min([*here, *(c.time for c in prints)]) - CLOCK_SLACK)
-        old = branches.ancestors(self._memo.heads)
+        branches.read_trunk(min([*here, *(c.time for c in fingerprints)]) - CLOCK_SLACK)
+        old = branches.ancestors(self._progress.heads)
         for _ in range(_ROUNDS):
             sources = self._sources()
             known = list(candidates(branches, branches.built_on(sources)[:MAX_TIPS], sources))
             spans = {candidate.span for candidate in known}
-            found = self._round(known + [c for c in prints if c.span not in spans], old)
+            found = self._compare(known + [c for c in fingerprints if c.span not in spans], old)
             for rewrite in found:
                 for claim in self._claims.of(rewrite.sources):
                     self._holders[claim].append(rewrite.commit)
@@ -177,11 +183,11 @@ class _Search:
             if all(rewrite.commit in self._landed for rewrite in found):
                 return
 
-    def _round(self, known: list[Candidate], old: set[str]) -> list[Rewrite]:
+    def _compare(self, known: list[Candidate], old: set[str]) -> list[Rewrite]:
         branches = self._branches
         keys = {c: _key(*c.span, c.patch or "", *sorted(self._claims.of(c.commits))) for c in known}
         self._tried.update(keys.values())
-        fresh = {c for c in known if keys[c] not in self._memo.tried}
+        fresh = {c for c in known if keys[c] not in self._progress.tried}
         earliest = min((c.time for c in known), default=float("inf")) - CLOCK_SLACK
         earliest_fresh = min((c.time for c in fresh), default=float("inf")) - CLOCK_SLACK
         targets = [
@@ -197,34 +203,35 @@ class _Search:
         return prover.rewrites(known, targets, lambda c, oid: oid in old and c not in fresh)
 
     def _find_more_tips(self) -> bool:
-        """A branch may end in commits without records, or not be in this clone at all."""
-        branches, memo = self._branches, self._memo
+        """Look for the ends of branches in reviews and among unreferenced commits. True if new."""
+        branches, progress = self._branches, self._progress
         stranded = self._newly_stranded()
         lost = {oid for claim in stranded for oid in self._holders[claim]}
         tips: set[str] = set()
         if self._host:
-            tips |= self._host.fetch_reviews(lost, self._likely_messages())
+            tips |= self._host.fetch_reviews(lost, self._related_messages())
         if present := sorted(lost & branches.off_trunk.keys()):
             tips |= unreferenced_descendants(self._repo, present)
-        memo.searched.update(map(_key, stranded))
+        progress.searched.update(map(_key, stranded))
         self._tried.update(map(_key, stranded))
-        memo.tips |= tips
+        progress.tips |= tips
         return bool(tips - branches.commits.keys())
 
     def _newly_stranded(self) -> set[str]:
+        """The open claims that no branch holds and that no earlier search has looked for."""
         return {
             claim
             for claim in self._claims.open
-            if _key(claim) not in self._memo.searched
+            if _key(claim) not in self._progress.searched
             and not any(map(self._branches.heads_of, self._holders[claim]))
         }
 
-    def _likely_messages(self) -> list[str]:
-        """Of the new trunk commits without records that share an author or a line with ours."""
+    def _related_messages(self) -> list[str]:
+        """The messages of new trunk commits that share a mark with an unlinked commit."""
         branches = self._branches
         ours = [branches.commits[oid] for oid in self._sources() & branches.off_trunk.keys()]
         marks = frozenset[str]().union(*(Candidate.of_commits("", [c]).marks for c in ours))
-        passed = branches.ancestors(self._memo.heads) | branches.off_trunk.keys()
+        passed = branches.ancestors(self._progress.heads) | branches.off_trunk.keys()
         return [
             commit.message
             for oid, commit in branches.commits.items()
@@ -233,6 +240,7 @@ class _Search:
 
 
 def _holders(records: RecordSet) -> dict[str, list[str]]:
+    """For each claim's id, the commits whose notes hold it."""
     return {r.id: list(r.holders) for r in records if r.claims_authorship and r.holders}
 
 

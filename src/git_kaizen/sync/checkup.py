@@ -21,7 +21,7 @@ _FIX = "`git kaizen doctor --fix`"
 
 
 class Problem(NamedTuple):
-    """`fix` is the cure, if it is safe. One that is not `wrong` is only worth knowing."""
+    """`fix` applies the cure, where that is safe. Only a `wrong` problem fails `doctor`."""
 
     name: str
     cause: str
@@ -32,11 +32,11 @@ class Problem(NamedTuple):
 
 def problems(repo: Repository) -> list[Problem]:
     remotes = read_remotes(repo)
-    settings = [*_settings(repo, remotes), *_leftovers(repo, remotes)]
-    return settings + (list(_notes_ref(repo)) or list(_records(repo, remotes)))
+    settings = [*_setting_problems(repo, remotes), *_leftover_refs(repo, remotes)]
+    return settings + (list(_broken_notes_ref(repo)) or list(_record_problems(repo, remotes)))
 
 
-def _settings(repo: Repository, remotes: Remotes) -> Iterator[Problem]:
+def _setting_problems(repo: Repository, remotes: Remotes) -> Iterator[Problem]:
     chosen = remotes.chosen
     reconnect = partial(connect, repo, chosen, push=remotes.push)
     if remotes.names and not chosen and remotes.push:
@@ -44,7 +44,7 @@ def _settings(repo: Repository, remotes: Remotes) -> Iterator[Problem]:
         yield Problem("remote", cause, "`git kaizen init REMOTE` shares them", wrong=False)
     for name in remotes.names:
         wanted = [refspec(name)] if name == chosen and remotes.fetches_records(name) else []
-        if spec := remotes.overwriting(name):
+        if spec := remotes.overwriting_refspec(name):
             cause = f"{name}'s refspec {spec} lets a fetch erase unpublished records"
             yield Problem("refspec", cause, f"{_FIX} excludes {NOTES_REF} from it", reconnect)
         elif remotes.our_refspecs(name) != wanted:
@@ -56,7 +56,7 @@ def _settings(repo: Repository, remotes: Remotes) -> Iterator[Problem]:
         yield Problem("remote", str(error), error.hint)
 
 
-def _leftovers(repo: Repository, remotes: Remotes) -> Iterator[Problem]:
+def _leftover_refs(repo: Repository, remotes: Remotes) -> Iterator[Problem]:
     current = set(map(fetched_ref, remotes.names))
     for ref, oid in repo.refs(FETCHED_REFS).items():
         if ref in current or not ref.endswith("/kaizen"):
@@ -87,15 +87,15 @@ def _rename(repo: Repository, old: str, new: str) -> None:
     repo.run("update-ref", "-d", old)
 
 
-def _notes_ref(repo: Repository) -> Iterator[Problem]:
+def _broken_notes_ref(repo: Repository) -> Iterator[Problem]:
     named = repo.attempt("rev-parse", "--verify", "--quiet", NOTES_REF).output.decode().strip()
     if named and named != (commit := repo.find_commit(NOTES_REF)):
         cause = f"{NOTES_REF} names no commit, so new records wait in the spool"
         cure = f"{_FIX} puts it back to its last commit"
-        yield Problem("notes-ref", cause, cure, partial(_restore, repo, commit))
+        yield Problem("notes-ref", cause, cure, partial(_restore_notes_ref, repo, commit))
 
 
-def _restore(repo: Repository, commit: str | None) -> None:
+def _restore_notes_ref(repo: Repository, commit: str | None) -> None:
     log = Path(repo.common_dir, "logs", NOTES_REF)
     # Git refuses to show the reflog of a ref whose object is missing.
     rows = log.read_bytes().split(b"\n")[-20:] if log.exists() else []
@@ -104,21 +104,21 @@ def _restore(repo: Repository, commit: str | None) -> None:
     repo.run("update-ref", *([NOTES_REF, last] if last else ["-d", NOTES_REF]))
 
 
-def _records(repo: Repository, remotes: Remotes) -> Iterator[Problem]:
+def _record_problems(repo: Repository, remotes: Remotes) -> Iterator[Problem]:
     ours = repo.find_commit(NOTES_REF)
     if remotes.chosen:
         theirs = repo.find_commit(fetched_ref(remotes.chosen))
-        partly = theirs and remotes.promises(remotes.chosen)
+        partly = theirs and remotes.is_promisor(remotes.chosen)
         if theirs and partly and (unread := len(missing_objects(repo, [theirs]))):
             cause = f"this partial clone lacks {unread} fetched note(s)"
             yield Problem("unfetched", cause, "`git kaizen sync` fetches them")
         elif remotes.push and (count := count_new(repo, ours, theirs)):
             cause = f"{count} record(s) are not yet published to {remotes.chosen}"
             yield Problem("unpublished", cause, "`git push` or `git kaizen sync` publishes them")
-    yield from _stranded(repo)
+    yield from _stranded_records(repo)
 
 
-def _stranded(repo: Repository) -> Iterator[Problem]:
+def _stranded_records(repo: Repository) -> Iterator[Problem]:
     commits = stranded_claims(repo, read_records(repo))
     relink = "`git kaizen sync` relinks those that were squashed or rebased"
     if here := sorted(filter(None, commits)):

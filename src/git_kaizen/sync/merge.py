@@ -1,4 +1,4 @@
-"""Merging notes as sets. A three-way merge would repeat a teammate's `git notes prune`."""
+"""Merging notes as sets of lines. A three-way merge would spread one clone's deletions."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Fetch, merge, relink and push, on demand."""
+"""The steps of `git kaizen sync`: fetch, merge, relink and push."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from git_kaizen.git.promisor import without_promises
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.transport import Connection
 from git_kaizen.relink.candidates import record_fingerprints
+from git_kaizen.relink.host import Host
 from git_kaizen.relink.rewrite import Rewrite
 from git_kaizen.relink.search import relink
 from git_kaizen.store import spool, staging
@@ -24,14 +25,13 @@ from git_kaizen.store.lock import Lock
 from git_kaizen.store.notes import MAX_NOTE_BYTES, NOTES_REF
 from git_kaizen.store.read import collect, read_blobs
 from git_kaizen.sync import exchange
-from git_kaizen.sync.host import Host
 from git_kaizen.sync.merge import merge
 from git_kaizen.sync.remotes import choose_remote, fetched_ref, read_remotes
 from git_kaizen.text import DAY
 
 # Without a terminal nobody can interrupt a remote that stays silent.
 UNATTENDED_TIMEOUT = 300.0
-_PATIENCE = 60.0
+_LOCK_WAIT_SECONDS = 60.0
 
 
 @dataclass
@@ -61,22 +61,22 @@ def synchronize(
             f"none of the remotes {', '.join(names)} is chosen for records",
             hint="name one: `git kaizen sync REMOTE`, or `git kaizen init REMOTE` for good",
         )
-    link = _connection(repo, outcome.remote, timeout) if outcome.remote else None
+    connection = _connection(repo, outcome.remote, timeout) if outcome.remote else None
     staging.release(repo)
-    if link:
-        exchange.complete(link, NOTES_REF)
-    _store_waiting(repo)
-    if link:
-        outcome.received = _receive(link, merging=merging)
+    if connection:
+        exchange.with_contents(connection, NOTES_REF)
+    _flush_spool(repo)
+    if connection:
+        outcome.received = _receive(connection, merging=merging)
     if merging:
-        host = Host(_connection(repo, link.remote, timeout)) if link else None
+        host = _host(repo, connection.remote, timeout) if connection else None
         outcome.relinked = relink(repo, host)
         outcome.warnings = host.warnings if host else []
-    if link and merging:
-        record_fingerprints(repo, link.remote, None, _PATIENCE)
+    if connection and merging:
+        record_fingerprints(repo, connection.remote, None, _LOCK_WAIT_SECONDS)
     before_push()
-    if link and push and merging and (named or read_remotes(repo).push):
-        outcome.published = _send(_connection(repo, link.remote, timeout))
+    if connection and push and merging and (named or read_remotes(repo).push):
+        outcome.published = _send(_connection(repo, connection.remote, timeout))
     return outcome
 
 
@@ -85,29 +85,34 @@ def _connection(repo: Repository, remote: str, timeout: float | None = None) -> 
     return Connection(repo, remote, timeout or (None if attended else UNATTENDED_TIMEOUT))
 
 
+def _host(repo: Repository, remote: str, timeout: float | None) -> Host:
+    partial_clone = read_remotes(repo).is_promisor(remote)
+    return Host(_connection(repo, remote, timeout), partial_clone=partial_clone)
+
+
 def first_fetch(repo: Repository, remote: str) -> int:
     """Fetch and merge. The result is the number of records that arrived."""
     return _receive(_connection(repo, remote))
 
 
-def _store_waiting(repo: Repository) -> None:
-    """Empty the spool, and clear what a killed process has left."""
+def _flush_spool(repo: Repository) -> None:
+    """Move waiting records into the notes, and delete the drafts of killed processes."""
     break_stale_lock(repo, NOTES_REF, wait=True)
-    flush(repo, _PATIENCE)
+    flush(repo, _LOCK_WAIT_SECONDS)
     with contextlib.suppress(FileNotFoundError):
         for draft in os.scandir(spool.folder(repo)):
             if draft.name.endswith(".tmp") and time.time() - draft.stat().st_mtime > DAY:
                 os.unlink(draft.path)
 
 
-def _receive(link: Connection, *, merging: bool = True) -> int:
+def _receive(connection: Connection, *, merging: bool = True) -> int:
     """Fetch, and count the records that the notes ref did not hold."""
-    repo = link.repo
-    with Lock(repo, _PATIENCE, "exchange"):
+    repo = connection.repo
+    with Lock(repo, _LOCK_WAIT_SECONDS, "exchange"):
         ours = repo.find_commit(NOTES_REF)
         # The fetch is forced, so it drops what the remote has lost since the last one.
-        before = repo.find_commit(fetched_ref(link.remote))
-        theirs = exchange.fetch(link)
+        before = repo.find_commit(fetched_ref(connection.remote))
+        theirs = exchange.fetch(connection)
         if not merging:
             return count_new(repo, theirs, ours)
         if before and before != theirs:
@@ -118,14 +123,18 @@ def _receive(link: Connection, *, merging: bool = True) -> int:
     return count_new(repo, repo.find_commit(NOTES_REF), ours)
 
 
-def _send(link: Connection) -> int:
+def _send(connection: Connection) -> int:
     """Push to each of the remote's URLs, and count the records that one lacked."""
-    repo, count = link.repo, 0
-    with Lock(repo, _PATIENCE, "exchange"):
-        for address in link.push_addresses():
-            link.address = address
-            theirs = exchange.fetched(link) if link.address == link.remote else exchange.fetch(link)
-            before = exchange.push(link, theirs)
+    repo, count = connection.repo, 0
+    with Lock(repo, _LOCK_WAIT_SECONDS, "exchange"):
+        for address in connection.push_addresses():
+            connection.address = address
+            theirs = (
+                exchange.last_fetched(connection)
+                if connection.address == connection.remote
+                else exchange.fetch(connection)
+            )
+            before = exchange.push(connection, theirs)
             count = max(count, count_new(repo, repo.find_commit(NOTES_REF), before))
     return count
 

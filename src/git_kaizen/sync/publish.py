@@ -20,7 +20,7 @@ from git_kaizen.sync.remotes import Remotes, read_remotes
 
 
 def publish_on_push(repo: Repository, args: Sequence[str], stdin: bytes) -> None:
-    """For pre-push, with its arguments and input. An error is for a warning, never a failure."""
+    """The pre-push hook, given its arguments and input. The caller shows errors as warnings."""
     remotes = read_remotes(repo)
     updates = [row.split(" ")[-3:] for row in stdin.decode(errors="replace").split("\n")]
     pushed = {row[1]: row[0] for row in updates if len(row) == 3}
@@ -30,7 +30,7 @@ def publish_on_push(repo: Repository, args: Sequence[str], stdin: bytes) -> None
     # Moving the ref now, here or there, would upset the user's own update of it.
     if NOTES_REF in pushed or (not pushed and _may_push_notes(remotes, args[0], arguments or [])):
         return
-    # The records matter more than their fingerprints.
+    # Publish the records even if their fingerprints cannot be written.
     with contextlib.suppress(KaizenError, OSError):
         tips = _branch_tips(repo, args[0], pushed)
         record_fingerprints(repo, remotes.chosen or args[0], tips, remotes.timeout)
@@ -41,18 +41,18 @@ def publish_on_push(repo: Repository, args: Sequence[str], stdin: bytes) -> None
             "cannot tell whether this push is a dry run", hint="publish with `git kaizen sync`"
         )
     flush(repo, remotes.timeout)
-    link = Connection(repo, args[0], remotes.timeout, askpass=False)
+    connection = Connection(repo, args[0], remotes.timeout, askpass=False)
     with Lock(repo, remotes.timeout, "exchange"):
-        theirs = exchange.fetched(link)
+        theirs = exchange.last_fetched(connection)
         # Git runs the hook once for each push URL, and one ref cannot track them all.
-        if (addresses := link.push_addresses()) != [link.remote]:
-            link.address = args[1] if args[1:] and args[1] in addresses else addresses[0]
-            theirs = exchange.fetch(link)
-        exchange.push(link, theirs)
+        if (addresses := connection.push_addresses()) != [connection.remote]:
+            connection.address = args[1] if args[1:] and args[1] in addresses else addresses[0]
+            theirs = exchange.fetch(connection)
+        exchange.push(connection, theirs)
 
 
 def _may_push_notes(remotes: Remotes, remote: str, arguments: Sequence[str]) -> bool:
-    """Some hook managers keep the list of updates to themselves."""
+    """Judge by the command and the settings, for hook managers that withhold git's input."""
     section = f"remote.{remote}"
     words = [*arguments, *remotes.settings.get(f"{section}.push", [])]
     named = any(re.search(r"^--m|refs/\*|notes/(kaizen|.*\*)", word) for word in words)
@@ -60,10 +60,12 @@ def _may_push_notes(remotes: Remotes, remote: str, arguments: Sequence[str]) -> 
 
 
 def _branch_tips(repo: Repository, remote: str, pushed: Mapping[str, str]) -> list[str]:
-    """What is pushed for review. Nothing rewrites what goes straight to the trunk."""
+    """The pushed tips, except the trunk's: a host rewrites only branches under review."""
     if not pushed:
-        pushed = {_target(repo, "HEAD"): repo.find_commit("HEAD") or ""}
-    default = _target(repo, f"refs/remotes/{remote}/HEAD").removeprefix(f"refs/remotes/{remote}/")
+        pushed = {_symbolic_ref(repo, "HEAD"): repo.find_commit("HEAD") or ""}
+    default = _symbolic_ref(repo, f"refs/remotes/{remote}/HEAD").removeprefix(
+        f"refs/remotes/{remote}/"
+    )
     trunks = [f"refs/heads/{name}" for name in ([default] if default else USUAL_TRUNKS)]
     return [
         oid
@@ -72,5 +74,5 @@ def _branch_tips(repo: Repository, remote: str, pushed: Mapping[str, str]) -> li
     ]
 
 
-def _target(repo: Repository, symbolic: str) -> str:
+def _symbolic_ref(repo: Repository, symbolic: str) -> str:
     return repo.attempt("symbolic-ref", "-q", symbolic).output.decode(errors="replace").strip()

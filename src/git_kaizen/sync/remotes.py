@@ -1,4 +1,4 @@
-"""Which remote gets the records, as git's configuration says it.
+"""The remote that records are exchanged with, and the git settings for it.
 
 The choice is kept in the remote's own section, so it follows a rename and ends with the remote.
 """
@@ -20,7 +20,7 @@ from git_kaizen.text import nearest
 
 HOOK_TIMEOUT = 10.0
 # Keeps a refspec of the user's, such as `+refs/notes/*:refs/notes/*`, off the live ref.
-SHIELD = f"^{NOTES_REF}"
+EXCLUDE_NOTES = f"^{NOTES_REF}"
 _FALSE = ("false", "no", "off", "0", "")
 
 
@@ -52,8 +52,8 @@ class Remotes:
             )
         return float(spelling)
 
-    def promises(self, remote: str) -> bool:
-        """Whether this is a partial clone of it."""
+    def is_promisor(self, remote: str) -> bool:
+        """Whether this repository is a partial clone of the remote."""
         named = self.settings.get("extensions.partialclone", [])
         return self.flag(f"remote.{remote}.promisor") or remote in named
 
@@ -66,20 +66,20 @@ class Remotes:
     def our_refspecs(self, remote: str) -> list[str]:
         return [spec for spec in self.refspecs(remote) if f":{FETCHED_REFS}/" in spec]
 
-    def overwriting(self, remote: str) -> str | None:
+    def overwriting_refspec(self, remote: str) -> str | None:
         """The refspec, if any, by which a fetch would overwrite the live ref."""
         specs = self.refspecs(remote)
-        if any(spec[:1] == "^" and _matches(spec[1:]) for spec in specs):
+        if any(spec[:1] == "^" and _matches_notes_ref(spec[1:]) for spec in specs):
             return None
-        return next((spec for spec in specs if _matches(spec.partition(":")[2])), None)
+        return next((spec for spec in specs if _matches_notes_ref(spec.partition(":")[2])), None)
 
     def fetches_records(self, remote: str) -> bool:
-        """Whether a plain fetch can bring them.
+        """Whether our refspec can be added, so that a plain fetch brings records.
 
-        A first refspec would change what a fetch does, and the shield hides the ref from ours too.
+        As the only refspec it would change what a fetch does, and `EXCLUDE_NOTES` disables it.
         """
-        theirs = set(self.refspecs(remote)) - set(self.our_refspecs(remote))
-        return bool(theirs) and SHIELD not in theirs and not self.overwriting(remote)
+        users = set(self.refspecs(remote)) - set(self.our_refspecs(remote))
+        return bool(users) and EXCLUDE_NOTES not in users and not self.overwriting_refspec(remote)
 
 
 def fetched_ref(remote: str) -> str:
@@ -120,14 +120,18 @@ def choose_remote(repo: Repository, named: str | None) -> str | None:
 
 
 def connect(repo: Repository, remote: str | None, *, push: bool) -> list[str]:
-    """Exchange records with this remote and no other. The result tells the user what follows."""
+    """Set up the exchange with this remote and no other. Returns notices for the user."""
     _remove_settings(repo)
     if not push:
         repo.run("config", "kaizen.push", "false")
     if remote:
         repo.run("config", f"remote.{remote}.kaizen", "true")
     remotes = read_remotes(repo)
-    notices = [_shield(repo, remotes, name) for name in remotes.names if remotes.overwriting(name)]
+    notices = [
+        _exclude_notes(repo, remotes, name)
+        for name in remotes.names
+        if remotes.overwriting_refspec(name)
+    ]
     if remote is None:
         return ["Records stay in this clone. To share them, run `git kaizen init REMOTE`."]
     if remotes.fetches_records(remote):
@@ -159,19 +163,19 @@ def _remove_settings(repo: Repository) -> None:
     remotes = read_remotes(repo)
     for name in remotes.names:
         shielded = remotes.flag(f"remote.{name}.kaizenshield")
-        for spec in remotes.our_refspecs(name) + [SHIELD] * shielded:
+        for spec in remotes.our_refspecs(name) + [EXCLUDE_NOTES] * shielded:
             _unset(repo, "--fixed-value", f"remote.{name}.fetch", spec)
     for key in remotes.settings:
         if key == "kaizen.push" or key.endswith((".kaizen", ".kaizenshield")):
             _unset(repo, key)
 
 
-def _shield(repo: Repository, remotes: Remotes, remote: str) -> str:
+def _exclude_notes(repo: Repository, remotes: Remotes, remote: str) -> str:
     repo.run("config", f"remote.{remote}.kaizenShield", "true")
-    repo.run("config", "--add", f"remote.{remote}.fetch", SHIELD)
+    repo.run("config", "--add", f"remote.{remote}.fetch", EXCLUDE_NOTES)
     return (
-        f"{remote}'s refspec {remotes.overwriting(remote)} would erase unpublished records, "
-        f"so {SHIELD} now limits it."
+        f"{remote}'s refspec {remotes.overwriting_refspec(remote)} would erase unpublished "
+        f"records, so {EXCLUDE_NOTES} now limits it."
     )
 
 
@@ -181,7 +185,7 @@ def _unset(repo: Repository, *what: str) -> None:
         raise failure("config", result.errors)
 
 
-def _matches(pattern: str) -> bool:
+def _matches_notes_ref(pattern: str) -> bool:
     start, star, end = pattern.partition("*")
     return NOTES_REF.startswith(start) and NOTES_REF.endswith(end) if star else start == NOTES_REF
 

@@ -38,9 +38,9 @@ def parse_website(url: str) -> Website | None:
         return None
     project = unquote(parts.path).strip("/").removesuffix(".git")
     # A password with a raw `/`, `?` or `#` in it would pass for part of the address.
-    spilt = "@" in parts.path + parts.query + parts.fragment
+    has_stray_password = "@" in parts.path + parts.query + parts.fragment
     known = parts.scheme in ("http", "https", "ssh", "git", "git+ssh")
-    if spilt or not (known and project and _HOST.fullmatch(host)):
+    if has_stray_password or not (known and project and _HOST.fullmatch(host)):
         return None
     if host == "ssh.dev.azure.com":
         owner, _, name = project.removeprefix("v3/").rpartition("/")

@@ -1,4 +1,4 @@
-"""What a remote can add to the search for rewrites. All of it is fetched by id, into no ref."""
+"""Fetching the commits that the search for rewrites needs. No ref of the clone changes."""
 
 from __future__ import annotations
 
@@ -10,7 +10,6 @@ from git_kaizen.errors import GitError
 from git_kaizen.git.branches import USUAL_TRUNKS
 from git_kaizen.git.promisor import object_sizes
 from git_kaizen.git.transport import Connection
-from git_kaizen.sync.remotes import read_remotes
 
 MAX_FETCHED_REFS = 300
 # Where GitHub, Gitea, GitLab, Bitbucket Server and Gerrit keep the branches under review.
@@ -22,11 +21,11 @@ _NUMBER = re.compile(r"[#!](\d{1,9})\b")
 
 
 class Host:
-    """A failure here costs evidence only, and is kept in `warnings`."""
+    """The remote that may have rewritten commits. A failed request becomes one of `warnings`."""
 
-    def __init__(self, link: Connection) -> None:
-        self._link, self.remote = link, link.remote
-        self._promises = read_remotes(link.repo).promises(link.remote)
+    def __init__(self, connection: Connection, *, partial_clone: bool) -> None:
+        self._connection, self.remote = connection, connection.remote
+        self._partial_clone = partial_clone
         self.warnings: list[str] = []
 
     def fetch_trunk(self) -> str | None:
@@ -35,17 +34,17 @@ class Host:
         trunk = next((self._refs[name] for name in names if name in self._refs), None)
         return trunk if trunk and self._fetch_commits({trunk}) else None
 
-    def branches(self, known: Collection[str], *, fetch_all: bool) -> dict[str, str]:
-        """The remote's branches that are here, once those among the `known` refs are fetched."""
+    def fetch_branches(self, known: Collection[str], *, fetch_all: bool) -> dict[str, str]:
+        """Fetch the branches that the `known` refs track, and list all whose tips are present."""
         tips = {name: oid for name, oid in self._refs.items() if name.startswith("refs/heads/")}
-        present = set(object_sizes(self._link.repo, set(tips.values())))
+        present = set(object_sizes(self._connection.repo, set(tips.values())))
         tracked = {ref.replace(f"refs/remotes/{self.remote}/", "refs/heads/", 1) for ref in known}
         wanted = {oid for name, oid in tips.items() if fetch_all or name in tracked} - present
         present |= self._fetch_commits(set(sorted(wanted)[:MAX_FETCHED_REFS]))
         return {f"{self.remote}:{name}": oid for name, oid in tips.items() if oid in present}
 
     def fetch_reviews(self, lost: Collection[str], messages: Iterable[str]) -> set[str]:
-        """The reviews that `messages` name and, if commits are `lost`, the newest others."""
+        """Fetch the reviews that `messages` name, and the newest others if commits are `lost`."""
         named = {int(number) for message in messages for number in _NUMBER.findall(message)}
         reviews = [
             (int(found[1] or found[2]), oid)
@@ -59,23 +58,23 @@ class Host:
 
     def fetch_contents(self, ids: Collection[str]) -> None:
         """Trees and blobs that a partial clone lacks, in one request."""
-        if self._promises:
+        if self._partial_clone:
             try:
-                self._link.fetch_promised(ids)
+                self._connection.fetch_promised(ids)
             except GitError as error:
                 self._warn(error)
 
     @cached_property
     def _refs(self) -> dict[str, str]:
         try:
-            return self._link.list_refs()
+            return self._connection.list_refs()
         except GitError as error:
             self._warn(error)
             return {}
 
     def _fetch_commits(self, ids: set[str]) -> set[str]:
         try:
-            self._link.fetch_commits(ids - object_sizes(self._link.repo, ids).keys())
+            self._connection.fetch_commits(ids - object_sizes(self._connection.repo, ids).keys())
         except GitError as error:
             self._warn(error)
             return set()
