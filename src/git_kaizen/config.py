@@ -23,6 +23,11 @@ class Config:
     code_paths: tuple[str, ...] = ()
     # Rows for the table in `attribution/agents.py`, which also checks them.
     agents: dict[str, Any] = field(default_factory=dict)
+    state_paths: tuple[str, ...] = ()
+    test_paths: tuple[str, ...] = ()
+    docs_paths: tuple[str, ...] = ()
+    config_paths: tuple[str, ...] = ()
+    data_paths: tuple[str, ...] = ()
 
 
 def parse_config(text: str) -> Config:

@@ -3,12 +3,38 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Iterable, Mapping, Sequence
 
 from git_kaizen.git.sandbox import Sandbox
 
 # Attribute name to patterns as in .gitignore.
 Rules = Mapping[str, Sequence[str]]
+
+_BOOLEANS = {"set": "true", "unset": "false"}
+
+
+def read_attributes(
+    sandbox: Sandbox, tree: str, paths: Iterable[bytes], rules: Rules
+) -> dict[bytes, dict[str, str]]:
+    """The attributes that the tree's `.gitattributes` files and the rules give each path.
+
+    The rules outrank the files. A set attribute is `true`, an unset one `false`.
+    """
+    (sandbox.path / "info/attributes").write_text(_attribute_file(rules), encoding="utf-8")
+    # This fails if a subtree is missing; then the rules stand alone.
+    sandbox.attempt("read-tree", tree)
+    output = sandbox.run(
+        *("-c", f"core.attributesFile={os.devnull}", "check-attr", "--cached", "--stdin", "-za"),
+        stdin=b"".join(path + b"\0" for path in paths),
+        env={"GIT_FLUSH": "0"},
+    )
+    found: dict[bytes, dict[str, str]] = {}
+    fields = iter(output.split(b"\0"))
+    for path, name, raw in zip(fields, fields, fields, strict=False):
+        value = os.fsdecode(raw)
+        found.setdefault(path, {})[os.fsdecode(name)] = _BOOLEANS.get(value, value)
+    return found
 
 
 def paths_with_attributes(

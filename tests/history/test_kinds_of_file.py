@@ -1,0 +1,121 @@
+import pytest
+
+from git_kaizen.config import Config
+from git_kaizen.errors import BadInput
+from git_kaizen.git.sandbox import Sandbox
+from git_kaizen.history.behaviour import Behaviour, FileEdit, Finding
+from git_kaizen.history.kinds import sort_paths
+from git_kaizen.history.path_names import kind_by_name
+
+from scratch import DAY, HOUR
+
+NAMES = {
+    "code": "src/app.py Makefile scripts/deploy src/contest.py src/state.ts src/snapshots/take.go "
+    "src/history.go src/lock.rs docs/conf.py",
+    "test": "tests/app.py src/app_test.go src/app.spec.ts src/AppTest.java t/t0001.sh "
+    "tests/fixtures/input.json tests/snapshots/test_render.py",
+    "docs": "README README.md docs/guide.mdx docs/settings.md notes.txt .changeset/README.md",
+    "config": "package.json .gitignore .github/workflows/ci.yml requirements-dev.txt limits.ini "
+    ".changeset/config.json .beads/config.yaml",
+    "data": "prices.csv tracker.json history.json logo.png ui/locales/de/settings.json",
+    "generated": "dist/app.js api/user.pb.go tests/cassettes/login.yaml tests/snapshots/a.txt "
+    "src/__snapshots__/a.snap logo.svg",
+    "vendored": "vendor/lib/a.go web/node_modules/a/index.js deps/lua/lua.c",
+    "lock": "package-lock.json web/yarn.lock pnpm-lock.yaml bun.lockb Cargo.lock uv.lock go.sum "
+    "poetry.lock Pipfile.lock Gemfile.lock composer.lock packages.lock.json gradle.lockfile "
+    "Package.resolved mix.lock pubspec.lock flake.lock .terraform.lock.hcl conda-lock.yml",
+    "state": ".changeset/brave-cats.md changelog.d/12.fix.rst .beads/issues.jsonl main.tfstate",
+}
+
+
+@pytest.mark.parametrize("kind", NAMES)
+def test_kinds_by_name(kind):
+    paths = NAMES[kind].split()
+    assert {path: kind_by_name(path.encode()) for path in paths} == dict.fromkeys(paths, kind)
+
+
+def edit(path, added=0, removed=0, created=False, deleted=False):
+    return FileEdit(path.encode(), added, removed, created, deleted)
+
+
+def found_in(commits, step=HOUR):
+    behaviour = Behaviour()
+    for number, edits in enumerate(commits):
+        behaviour.see(number * step, edits)
+    return {path.decode(): finding.kind for path, finding in behaviour.found.items()}
+
+
+WORK = edit("app.py", 9, 9)
+
+
+def test_a_file_that_every_commit_rewrites_is_state_and_stays_so():
+    busy = [[WORK, edit("tracker.json", 3, 3), edit("package.json", 1, 1)]] * 12
+    assert found_in(busy[:11]) == {}
+    assert found_in(busy) == found_in(busy + [[WORK]] * 500) == {"tracker.json": "state"}
+
+
+def test_a_file_that_is_rewritten_now_and_then_or_mostly_grows_is_not():
+    assert found_in(([[edit("prices.json", 3, 3)]] + [[WORK]] * 9) * 60) == {}
+    assert found_in([[edit("prices.json", 10, 1)]] * 60) == {}
+
+
+def test_polishing_a_text_is_work_but_replacing_it_each_time_is_state():
+    start = [[edit("post.md", 100, created=True), edit("status.md", 10, created=True)]]
+    commits = start + [[edit("post.md", 4, 4)], [edit("status.md", 8, 8)]] * 20
+    assert found_in(commits) == {"status.md": "state"}
+
+
+def test_a_journal_that_every_commit_adds_to_is_state_but_a_changelog_is_not():
+    commits = [[WORK, edit("progress.txt", 5), edit("CHANGELOG.md", 1)]] * 30
+    assert found_in(commits) == {"progress.txt": "state"}
+
+
+def test_short_files_that_releases_consume_are_state():
+    commits = []
+    for release in range(3):
+        notes = [f"pending/{release}{n}.md" for n in "ab"]
+        commits += [[edit(note, 3, created=True)] for note in notes]
+        commits.append([edit(note, 0, 3, deleted=True) for note in notes])
+    assert found_in(commits[:6]) == found_in(commits, step=70 * DAY) == {}
+    later = [edit("pending/new.md", 3, created=True), edit("pending/guide.md", 90, created=True)]
+    found = found_in([*commits, later])
+    assert len(found) == 7 and found["pending/new.md"] == "state"
+
+
+def test_thousands_of_lines_at_once_are_generated_unless_they_are_source():
+    paths = ["tests/fixtures/big.json", "big.py", "docs/plan.md"]
+    assert found_in([[edit(p, 3000, created=True) for p in paths]]) == {paths[0]: "generated"}
+
+
+def kinds(repo, attributes="", **settings):
+    repo.commit({".gitattributes": attributes})
+    paths = {b"src/a.py", b"src/uv.lock", b"vendor/b.py", b"tracker.json"}
+    behaviour = {b"tracker.json": Finding("state", "rewritten again and again")}
+    with Sandbox(repo.open()) as sandbox:
+        found = sort_paths(sandbox, repo.head(), paths, Config(**settings), behaviour)
+    return [found.kinds[path] for path in sorted(paths)]
+
+
+@pytest.mark.parametrize(
+    ("attributes", "settings", "expected"),
+    [
+        ("", {}, "code lock state vendored"),
+        ("* -linguist-generated\n", {}, "code config data vendored"),
+        ("vendor/* -linguist-vendored\na.py linguist-generated", {}, "generated lock state code"),
+        ("*.json kaizen-kind=docs\n*.py kaizen-kind=test\n", {}, "test lock docs test"),
+        ("", {"state_paths": ("!tracker.json", "src/a.py")}, "state lock data vendored"),
+        ("", {"generated_paths": ("!*",)}, "code config data code"),
+        ("", {"code_paths": ("src/", "*.json")}, "code lock code vendored"),
+        ("*.json kaizen-kind=docs\n", {"ignore_paths": ("*.json",)}, "code lock ignored vendored"),
+    ],
+)
+def test_attributes_overrule_the_defaults_and_config_overrules_both(
+    repo, attributes, settings, expected
+):
+    assert kinds(repo, attributes, **settings) == expected.split()
+
+
+def test_an_unknown_kind_is_refused_with_the_nearest(repo):
+    with pytest.raises(BadInput, match="unknown kaizen-kind 'doc'") as refusal:
+        kinds(repo, "a.py kaizen-kind=doc\n")
+    assert "docs" in refusal.value.hint
