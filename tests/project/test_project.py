@@ -1,6 +1,7 @@
 """Promises about the project itself: its layers, its README and its packaging."""
 
 import ast
+import graphlib
 import re
 import shutil
 import subprocess
@@ -57,6 +58,44 @@ def test_imports_point_down_the_layers():
             assert CONFINED.get(package, layer) == layer, (path, package)
             if package == "git_kaizen":
                 assert DEPTH[inner[0]] >= DEPTH[layer], (path, inner)
+
+
+def import_graph():
+    """Each of our modules, and those that it imports anywhere in its text."""
+    trees = {
+        ".".join(path.relative_to(SOURCE).with_suffix("").parts).removesuffix(".__init__"): tree
+        for path, _, tree in modules()
+    }
+
+    def module_of(parts):
+        name = ".".join(parts) or "__init__"
+        return name if name in trees else module_of(parts[:-1])
+
+    return {
+        name: {module_of(inner) for package, *inner in imports(tree) if package == "git_kaizen"}
+        for name, tree in trees.items()
+    }
+
+
+def cycle_in(graph):
+    try:
+        graphlib.TopologicalSorter(graph).prepare()
+    except graphlib.CycleError as error:
+        return " imports ".join(reversed(error.args[1]))
+    return None
+
+
+def test_no_modules_import_each_other():
+    assert cycle_in(import_graph()) is None
+
+
+def test_no_packages_import_each_other():
+    packages = {}
+    for module, imported in import_graph().items():
+        package = module.split(".")[0]
+        others = {name.split(".")[0] for name in imported} - {package}
+        packages.setdefault(package, set()).update(others)
+    assert cycle_in(packages) is None
 
 
 def test_only_the_git_layer_starts_git():
