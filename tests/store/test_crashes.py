@@ -95,10 +95,12 @@ def test_the_locks_and_drafts_of_a_killed_process_are_cleared(hub):
     names = [
         f"{NOTES}.lock",
         "refs/kaizen/remotes/origin/kaizen.lock",
+        "refs/kaizen/exchanged/origin/kaizen.lock",
         "kaizen/spool/1.jsonl.0.tmp",
     ]
     left = [one.path / ".git" / name for name in names]
     for path in left:
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.touch()
         os.utime(path, (0, 0))
     written.add(watch(one))

@@ -68,6 +68,33 @@ def test_a_plain_fetch_brings_records_and_erases_none(hub):
     assert ids(two) == {ours, theirs}
 
 
+def test_only_the_users_fetch_moves_the_ref_that_it_fetches_into(hub):
+    one, two = hub.member("one", hooks=True), hub.member("two")
+    watch(one), sync(one)
+    one.git("fetch", "-q")
+    fetched = one.git("for-each-ref", "refs/kaizen/remotes")
+    for publish in (lambda: sync(one), lambda: one.git("push", "-q")):
+        written = {watch(one), watch(two)}
+        sync(two), publish()
+        assert written <= ids(hub) == ids(one)
+        assert one.git("for-each-ref", "refs/kaizen/remotes") == fetched != ""
+
+
+def test_fetches_beside_our_pushes_never_fail(hub):
+    one, two = hub.member("one"), hub.member("two")
+    # Spelt out, because clones keep the setting that an earlier release gave them.
+    assert "+refs/notes/kaizen*:refs/kaizen/remotes/origin/kaizen*" in one.git("config", "-l")
+    one.init()
+    with ThreadPoolExecutor() as pool:
+        fetches = pool.submit(lambda: [one.git("fetch", "-p") for _ in range(300 if FULL else 20)])
+        while not fetches.done():
+            watch(two), sync(two)
+            for publish in (lambda: one.git("push", "-q"), lambda: sync(one)):
+                watch(one), publish()
+        fetches.result()
+    assert ids(hub) == ids(one) != set()
+
+
 def test_init_brings_records_that_stock_git_shows(hub):
     one = hub.member("one")
     written = watch(one)
@@ -247,7 +274,8 @@ def test_a_renamed_or_removed_remote_is_tidied_without_loss(hub):
     assert "1 record(s)" in findings(one)["unpublished"].cause
     assert sync(one).remote == "team"
     one.git("remote", "remove", "team")
-    findings(one)["leftover"].fix()
+    for problem in problems(one.open()):
+        problem.fix()
     assert ids(one) == written and not one.git("for-each-ref", "refs/kaizen")
 
 

@@ -61,9 +61,12 @@ class Connection:
         return {name: oid for oid, _, name in (row.partition("\t") for row in listing.split("\n"))}
 
     def push(self, commit: str, ref: str) -> str | None:
-        """Move the remote's ref forward. The result is the reason for a rejection."""
-        mirror = ("-c", f"remote.{self.remote}.mirror=false")
-        result = self._run(*mirror, *_PUSH, refspecs=[f"{commit}:{ref}"])
+        """Move the remote's ref forward, and no local one. Returns the reason for a rejection."""
+        # A push also moves the local ref that a fetch refspec maps its target to, which fails a
+        # fetch that runs meanwhile. A negative refspec stops that, given a plain one beside it.
+        settings = ("mirror=false", f"fetch={ref}", f"fetch=^{ref}")
+        options = [word for s in settings for word in ("-c", f"remote.{self.remote}.{s}")]
+        result = self._run(*options, *_PUSH, refspecs=[f"{commit}:{ref}"])
         for row in result.output.decode(errors="replace").split("\n"):
             if row.startswith("!"):
                 said = [line for line in result.errors.split("\n") if line.startswith("remote: ")]

@@ -17,6 +17,9 @@ from git_kaizen.store.parse import BrokenLine, OtherVersion, Record, parse_line
 
 # Fetches land here, never in the live ref, where they would erase unpublished records.
 FETCHED_REFS = "refs/kaizen/remotes"
+# Our own fetches and pushes note a remote's state here instead: a `git fetch` fails if another
+# process moves a ref that it is about to update.
+EXCHANGED_REFS = "refs/kaizen/exchanged"
 MAX_TOTAL_BYTES = 1 << 30
 # One blob can be the note of any number of objects, at no cost to whoever pushes it.
 _MAX_SHARED_LINES = 100_000
@@ -102,7 +105,7 @@ def read_records(repo: Repository) -> RecordSet:
 
 def notes_refs(repo: Repository) -> dict[str, str]:
     """Name to id, for our notes and then the fetched ones."""
-    refs = repo.refs(NOTES_REF, FETCHED_REFS)
+    refs = repo.refs(NOTES_REF, FETCHED_REFS, EXCHANGED_REFS)
     # The refspec is a glob, so it also brings refs such as `refs/notes/kaizen-backup`.
     names = [name for name in refs if name.endswith("/kaizen")]
     return {name: refs[name] for name in sorted(names, key=lambda name: name != NOTES_REF)}

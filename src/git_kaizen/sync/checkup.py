@@ -12,10 +12,18 @@ from git_kaizen.git.repository import Repository
 from git_kaizen.git.transport import missing_objects
 from git_kaizen.relink.search import stranded_claims
 from git_kaizen.store.notes import NOTES_REF
-from git_kaizen.store.read import FETCHED_REFS, read_records
+from git_kaizen.store.read import EXCHANGED_REFS, FETCHED_REFS, read_records
 from git_kaizen.sync.merge import merge
 from git_kaizen.sync.on_demand import count_new
-from git_kaizen.sync.remotes import Remotes, connect, fetched_ref, read_remotes, refspec
+from git_kaizen.sync.remotes import (
+    Remotes,
+    connect,
+    exchanged_ref,
+    fetched_ref,
+    last_seen_ref,
+    read_remotes,
+    refspec,
+)
 
 _FIX = "`git kaizen doctor --fix`"
 
@@ -43,7 +51,8 @@ def _setting_problems(repo: Repository, remotes: Remotes) -> Iterator[Problem]:
         cause = "no remote is chosen, so records stay in this clone"
         yield Problem("remote", cause, "`git kaizen init REMOTE` shares them", wrong=False)
     for name in remotes.names:
-        wanted = [refspec(name)] if name == chosen and remotes.fetches_records(name) else []
+        fetches = name == chosen and remotes.fetches_records(name)
+        wanted = [refspec(fetched_ref(name))] if fetches else []
         if spec := remotes.overwriting_refspec(name):
             cause = f"{name}'s refspec {spec} lets a fetch erase unpublished records"
             yield Problem("refspec", cause, f"{_FIX} excludes {NOTES_REF} from it", reconnect)
@@ -57,8 +66,8 @@ def _setting_problems(repo: Repository, remotes: Remotes) -> Iterator[Problem]:
 
 
 def _leftover_refs(repo: Repository, remotes: Remotes) -> Iterator[Problem]:
-    current = set(map(fetched_ref, remotes.names))
-    for ref, oid in repo.refs(FETCHED_REFS).items():
+    current = {*map(fetched_ref, remotes.names), *map(exchanged_ref, remotes.names)}
+    for ref, oid in repo.refs(FETCHED_REFS, EXCHANGED_REFS).items():
         if ref in current or not ref.endswith("/kaizen"):
             continue
         cause = f"{ref} is left from a renamed or removed remote"
@@ -107,7 +116,7 @@ def _restore_notes_ref(repo: Repository, commit: str | None) -> None:
 def _record_problems(repo: Repository, remotes: Remotes) -> Iterator[Problem]:
     ours = repo.find_commit(NOTES_REF)
     if remotes.chosen:
-        theirs = repo.find_commit(fetched_ref(remotes.chosen))
+        theirs = repo.find_commit(last_seen_ref(repo, remotes.chosen))
         partly = theirs and remotes.is_promisor(remotes.chosen)
         if theirs and partly and (unread := len(missing_objects(repo, [theirs]))):
             cause = f"this partial clone lacks {unread} fetched note(s)"

@@ -11,7 +11,7 @@ from git_kaizen.store.append import break_stale_lock, update_notes
 from git_kaizen.store.lock import Lock
 from git_kaizen.store.notes import NOTES_REF, Notes
 from git_kaizen.sync.merge import merge
-from git_kaizen.sync.remotes import fetched_ref, read_remotes, refspec
+from git_kaizen.sync.remotes import exchanged_ref, last_seen_ref, read_remotes, refspec
 
 _ATTEMPTS = 20
 # Retries after a rejection that left the remote's ref unchanged: another push may hold its lock.
@@ -20,15 +20,16 @@ _CONTENDED = ("lock", "failed to update ref", "already exists", "transaction")
 
 
 def fetch(connection: Connection) -> str | None:
-    """Bring the remote's notes into their own ref, and return its value."""
-    break_stale_lock(connection.repo, fetched_ref(connection.remote), wait=True)
-    connection.fetch(refspec(connection.remote))
-    return last_fetched(connection)
+    """Bring the remote's notes into `exchanged_ref`, and return its value."""
+    ref = exchanged_ref(connection.remote)
+    break_stale_lock(connection.repo, ref, wait=True)
+    connection.fetch(refspec(ref))
+    return with_contents(connection, ref)
 
 
-def last_fetched(connection: Connection) -> str | None:
-    """The remote's notes as last seen."""
-    return with_contents(connection, fetched_ref(connection.remote))
+def last_seen(connection: Connection) -> str | None:
+    """The remote's notes as last seen, by us or by the user's own fetch."""
+    return with_contents(connection, last_seen_ref(connection.repo, connection.remote))
 
 
 def with_contents(connection: Connection, ref: str) -> str | None:
@@ -58,7 +59,7 @@ def push(connection: Connection, theirs: str | None) -> str | None:
         reason = connection.push(ours, NOTES_REF)
         if reason is None:
             # Best effort: the next fetch sets it too.
-            repo.attempt("update-ref", fetched_ref(connection.remote), ours)
+            repo.attempt("update-ref", exchanged_ref(connection.remote), ours)
             return theirs
         if attempt:
             time.sleep(random.uniform(0, min(0.05 * 2**attempt, 2)))
@@ -86,7 +87,7 @@ def _replace_history(connection: Connection, theirs: str | None) -> None:
 
 
 def _rejected(connection: Connection, reason: str, theirs: str | None) -> GitError:
-    if theirs is None and connection.repo.refs(fetched_ref(connection.remote)):
+    if theirs is None and connection.repo.refs(exchanged_ref(connection.remote)):
         return GitError(
             f"{connection.remote}'s {NOTES_REF} is not a commit",
             hint=f"delete it with `git push {connection.remote} :{NOTES_REF}`, then sync again",

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from git_kaizen.errors import BadInput, KaizenError
+from git_kaizen.errors import BadInput, GitError, KaizenError
 from git_kaizen.git.notes_diff import compare_notes
 from git_kaizen.git.objects import ObjectReader
 from git_kaizen.git.promisor import without_promises
@@ -26,7 +26,7 @@ from git_kaizen.store.notes import MAX_NOTE_BYTES, NOTES_REF
 from git_kaizen.store.read import collect, read_blobs
 from git_kaizen.sync import exchange
 from git_kaizen.sync.merge import merge
-from git_kaizen.sync.remotes import choose_remote, fetched_ref, read_remotes
+from git_kaizen.sync.remotes import choose_remote, exchanged_ref, fetched_ref, read_remotes
 from git_kaizen.text import DAY
 
 # Without a terminal nobody can interrupt a remote that stays silent.
@@ -110,14 +110,20 @@ def _receive(connection: Connection, *, merging: bool = True) -> int:
     repo = connection.repo
     with Lock(repo, _LOCK_WAIT_SECONDS, "exchange"):
         ours = repo.find_commit(NOTES_REF)
-        # The fetch is forced, so it drops what the remote has lost since the last one.
-        before = repo.find_commit(fetched_ref(connection.remote))
+        before = repo.find_commit(exchanged_ref(connection.remote))
         theirs = exchange.fetch(connection)
+        break_stale_lock(repo, fetched_ref(connection.remote), wait=True)
+        fetched = None
+        # A remote that has dropped these notes may no longer have their contents.
+        with contextlib.suppress(GitError):
+            fetched = exchange.with_contents(connection, fetched_ref(connection.remote))
         if not merging:
             return count_new(repo, theirs, ours)
-        if before and before != theirs:
-            with contextlib.suppress(KaizenError):
-                merge(repo, before)
+        # Earlier fetches may have brought records that the remote has lost since.
+        for earlier in filter(None, dict.fromkeys([before, fetched])):
+            if earlier != theirs and not (ours and repo.is_ancestor(earlier, ours)):
+                with contextlib.suppress(KaizenError):
+                    merge(repo, earlier)
         if theirs:
             merge(repo, theirs)
     return count_new(repo, repo.find_commit(NOTES_REF), ours)
@@ -129,11 +135,10 @@ def _send(connection: Connection) -> int:
     with Lock(repo, _LOCK_WAIT_SECONDS, "exchange"):
         for address in connection.push_addresses():
             connection.address = address
-            theirs = (
-                exchange.last_fetched(connection)
-                if connection.address == connection.remote
-                else exchange.fetch(connection)
-            )
+            if address == connection.remote:
+                theirs = repo.find_commit(exchanged_ref(connection.remote))
+            else:
+                theirs = exchange.fetch(connection)
             before = exchange.push(connection, theirs)
             count = max(count, count_new(repo, repo.find_commit(NOTES_REF), before))
     return count

@@ -43,7 +43,7 @@ def publish_on_push(repo: Repository, args: Sequence[str], stdin: bytes) -> None
     flush(repo, remotes.timeout)
     connection = Connection(repo, args[0], remotes.timeout, askpass=False)
     with Lock(repo, remotes.timeout, "exchange"):
-        theirs = exchange.last_fetched(connection)
+        theirs = exchange.last_seen(connection)
         # Git runs the hook once for each push URL, and one ref cannot track them all.
         if (addresses := connection.push_addresses()) != [connection.remote]:
             connection.address = args[1] if args[1:] and args[1] in addresses else addresses[0]

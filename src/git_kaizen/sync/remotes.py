@@ -15,7 +15,7 @@ from git_kaizen.git.process import failure
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.transport import remote_urls
 from git_kaizen.store.notes import NOTES_REF
-from git_kaizen.store.read import FETCHED_REFS
+from git_kaizen.store.read import EXCHANGED_REFS, FETCHED_REFS
 from git_kaizen.text import nearest
 
 HOOK_TIMEOUT = 10.0
@@ -83,12 +83,28 @@ class Remotes:
 
 
 def fetched_ref(remote: str) -> str:
+    """The remote's notes as the user's last `git fetch` saw them. Only that fetch moves it."""
     return f"{FETCHED_REFS}/{remote}/kaizen"
 
 
-def refspec(remote: str) -> str:
+def exchanged_ref(remote: str) -> str:
+    """The remote's notes as our own last fetch or push saw them."""
+    return f"{EXCHANGED_REFS}/{remote}/kaizen"
+
+
+def last_seen_ref(repo: Repository, remote: str) -> str:
+    """Whichever of `fetched_ref` and `exchanged_ref` is newer; in doubt, the latter."""
+    fetched, exchanged = fetched_ref(remote), exchanged_ref(remote)
+    values = repo.refs(fetched, exchanged)
+    if fetched not in values or values[fetched] == values.get(exchanged):
+        return exchanged
+    is_newer = exchanged not in values or repo.is_ancestor(values[exchanged], values[fetched])
+    return fetched if is_newer else exchanged
+
+
+def refspec(destination: str) -> str:
     """A glob, because an exact refspec fails every fetch while the remote lacks the ref."""
-    return f"+{NOTES_REF}*:{fetched_ref(remote)}*"
+    return f"+{NOTES_REF}*:{destination}*"
 
 
 def read_remotes(repo: Repository) -> Remotes:
@@ -135,7 +151,7 @@ def connect(repo: Repository, remote: str | None, *, push: bool) -> list[str]:
     if remote is None:
         return ["Records stay in this clone. To share them, run `git kaizen init REMOTE`."]
     if remotes.fetches_records(remote):
-        repo.run("config", "--add", f"remote.{remote}.fetch", refspec(remote))
+        repo.run("config", "--add", f"remote.{remote}.fetch", refspec(fetched_ref(remote)))
         notices.append(f"`git fetch` and `git pull` bring the team's records from {remote}.")
     else:
         notices.append(f"`git kaizen sync` brings the team's records from {remote}.")
@@ -154,7 +170,7 @@ def disconnect(repo: Repository) -> None:
     """Undo `connect`. Every record stays, so only the fetched refs that are merged go."""
     _remove_settings(repo)
     if ours := repo.find_commit(NOTES_REF):
-        merged = repo.refs(f"--merged={ours}", FETCHED_REFS)
+        merged = repo.refs(f"--merged={ours}", FETCHED_REFS, EXCHANGED_REFS)
         deletions = "".join(f"delete {ref} {oid}\n" for ref, oid in merged.items())
         repo.run("update-ref", "--stdin", stdin=os.fsencode(deletions))
 
