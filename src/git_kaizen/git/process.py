@@ -1,4 +1,4 @@
-"""One running git. On the commit path, where importing `subprocess` costs more than git does."""
+"""A running git process. On the commit path, where importing `subprocess` costs more than git."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from git_kaizen.errors import GitError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
+    from subprocess import Popen
 
 _CHUNK = 1 << 16
 _SIGKILL, _SIGPIPE, _SIGTERM = 9, 13, 15
@@ -29,6 +30,7 @@ class Process:
         self, args: Sequence[str], env: dict[str, str], timeout: float | None = None
     ) -> None:
         self._timeout = timeout
+        self._session_leader: Popen[bytes] | None = None
         self._deadline = None if timeout is None else time.monotonic() + timeout
         self._pending = bytearray()
         self._input_ends = False
@@ -39,14 +41,7 @@ class Process:
         os.set_blocking(self._in, False)
         theirs = (stdin, stdout, stderr)
         try:
-            self._pid = os.posix_spawnp(
-                "git",
-                ["git", *args],
-                env,
-                file_actions=[(os.POSIX_SPAWN_DUP2, fd, n) for n, fd in enumerate(theirs)],
-                setsid=timeout is not None,
-                setsigdef=[_SIGPIPE],
-            )
+            self._pid = self._spawn(["git", *args], env, theirs)
         except OSError as error:
             self._close(*self._open)
             raise GitError(
@@ -56,6 +51,18 @@ class Process:
             for fd in theirs:
                 os.close(fd)
 
+    def _spawn(self, command: list[str], env: dict[str, str], fds: Sequence[int]) -> int:
+        if self._timeout is None:
+            actions = [(os.POSIX_SPAWN_DUP2, fd, n) for n, fd in enumerate(fds)]
+            return os.posix_spawnp("git", command, env, file_actions=actions, setsigdef=[_SIGPIPE])
+        # Some builds of Python, such as conda-forge's, have a posix_spawn without `setsid`.
+        import subprocess
+
+        self._session_leader = subprocess.Popen(
+            command, stdin=fds[0], stdout=fds[1], stderr=fds[2], env=env, start_new_session=True
+        )
+        return self._session_leader.pid
+
     def __enter__(self) -> Process:
         return self
 
@@ -64,11 +71,14 @@ class Process:
         if self._status is None:
             # SIGTERM first: it lets git remove its lock files.
             self._signal(_SIGTERM)
-            patience = time.monotonic() + 1
+            kill_at = time.monotonic() + 1
             while not os.waitpid(self._pid, os.WNOHANG)[0]:
-                if time.monotonic() > patience:
+                if time.monotonic() > kill_at:
                     self._signal(_SIGKILL)
                 time.sleep(0.0002)
+        if self._session_leader:
+            # Git has been waited for. Without a status, Popen would wait for its id again.
+            self._session_leader.returncode = self._status or 0
 
     @property
     def errors(self) -> str:
@@ -83,7 +93,7 @@ class Process:
     def read(self) -> bytes:
         """The next piece of output; empty at its end."""
         while self._out in self._open:
-            if data := self._pump():
+            if data := self._transfer():
                 return data
         return b""
 
@@ -95,11 +105,11 @@ class Process:
         if self._status is None:
             self._input_ends = True
             while self._open:
-                self._pump()
+                self._transfer()
             self._status = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
         return self._status
 
-    def _pump(self) -> bytes:
+    def _transfer(self) -> bytes:
         if self._input_ends and not self._pending:
             self._close(self._in)
         poll = select.poll()
@@ -111,7 +121,7 @@ class Process:
         output = b""
         for fd, _ in poll.poll(self._milliseconds_left()) if self._open else ():
             if fd == self._in:
-                self._feed()
+                self._write_input()
             elif not (data := os.read(fd, _CHUNK)):
                 self._close(fd)
             elif fd == self._out:
@@ -120,7 +130,7 @@ class Process:
                 self._errors = (self._errors + data)[-_KEPT_ERROR_BYTES:]
         return output
 
-    def _feed(self) -> None:
+    def _write_input(self) -> None:
         try:
             del self._pending[: os.write(self._in, self._pending[:_CHUNK])]
         except BlockingIOError:
