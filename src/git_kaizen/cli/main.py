@@ -9,7 +9,7 @@ import sys
 
 import click
 
-from git_kaizen.cli.output import print_error
+from git_kaizen.cli.output import print_error, survive_closed_output
 from git_kaizen.errors import BadInput, KaizenError
 from git_kaizen.text import nearest
 
@@ -37,7 +37,7 @@ COMMANDS = {
     "complete": "completion",
     "hook": "hook",
 }
-_INTERRUPTED, _PIPE_CLOSED = 130, 141
+_INTERRUPTED = 130
 
 
 class _Commands(click.Group):
@@ -53,6 +53,13 @@ class _Commands(click.Group):
         command: click.Command = getattr(module, cmd_name)
         return command
 
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            # `--output` named a pipe whose reader has left. Click would exit 1, a failed check.
+            return 0
+
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="git-kaizen", message="git kaizen %(version)s")
@@ -63,6 +70,7 @@ def kaizen() -> None:
 def main() -> None:
     # Commands are short and build many objects without cycles: never search them, even at exit.
     gc.disable()
+    survive_closed_output()
     status = _exit_code()
     gc.freeze()
     sys.exit(status)
@@ -85,9 +93,6 @@ def _exit_code() -> int:
         return error.exit_code
     except (click.Abort, KeyboardInterrupt):
         return _INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return _PIPE_CLOSED
     except OSError as error:
         print_error(str(error), "check the path, its permissions and the free disk space")
         return KaizenError.exit_code
