@@ -91,7 +91,7 @@ class Authorship:
         records: RecordSet,
         commits: Mapping[str, Commit],
     ) -> None:
-        self._records, self._marks = records, Marks(agent_table(config))
+        self.records, self._marks = records, Marks(agent_table(config))
         self._authors: dict[str, tuple[Author, ...]] = {}
         self._foreign: dict[str, dict[str, list[ForeignSession]]] = {}
         self.facts = SessionFacts(records)
@@ -130,18 +130,27 @@ class Authorship:
             and abs(other.time - one.time) <= _SAME_SITTING
         )
 
-    def _find(self, commit: Commit) -> Sequence[Author]:
-        marked = self._marks.authors(commit)
-        claims = [record for record in self._records.on(commit.oid) if record.claims_authorship]
+    def evidence(self, commit: Commit) -> list[tuple[Author, Record | ForeignSession]]:
+        """Each claim on the commit, or else each session of another tool, with its author."""
+        claims = [record for record in self.records.on(commit.oid) if record.claims_authorship]
         if claims:
+            marked = self._marks.authors(commit)
             # An execution that claims a commit adds nothing to its own session's commit record.
             hooked = {r.text("session_id") for r in claims if r.kind == "commit"} - {None}
             own = [r for r in claims if r.kind == "commit" or r.text("session_id") not in hooked]
-            return [_with_model(self.facts.author(record), marked) for record in own]
+            return [(_with_model(self.facts.author(record), marked), record) for record in own]
         for source, sessions in self._foreign.items():
             if found := sessions.get(commit.oid):
-                return [_with_model(self._adopt(s, source, marked), marked) for s in found]
-        return [self.facts.complete(author) for author in marked]
+                marked = self._marks.authors(commit)
+                return [(_with_model(self._adopt(s, source, marked), marked), s) for s in found]
+        return []
+
+    def marked(self, commit: Commit) -> list[Author]:
+        """The authors by the commit's own marks: at least one."""
+        return [self.facts.complete(author) for author in self._marks.authors(commit)]
+
+    def _find(self, commit: Commit) -> Sequence[Author]:
+        return [author for author, _ in self.evidence(commit)] or self.marked(commit)
 
     def _adopt(self, session: ForeignSession, source: str, marked: list[Author]) -> Author:
         tools = {author.flavor for author in marked}

@@ -1,8 +1,10 @@
-"""The sessions that git-ai's notes attest. All else in them, conversations too, is dropped."""
+"""The sessions and lines that git-ai's notes attest. The rest, conversations too, is dropped."""
 
 from __future__ import annotations
 
 import json
+import re
+from collections import defaultdict
 from collections.abc import Container
 from typing import Any, NamedTuple
 
@@ -11,6 +13,7 @@ from git_kaizen.git.objects import ObjectReader
 
 GIT_AI_REFS = ("refs/notes/ai", "refs/notes/ai-remote")
 _PLACEHOLDERS = {"", "default", "unknown", "<synthetic>"}
+_RANGE = re.compile(rb"(\d{1,9})(?:-(\d{1,9}))?")
 
 
 class ForeignSession(NamedTuple):
@@ -19,6 +22,8 @@ class ForeignSession(NamedTuple):
     tool: str | None
     session_id: str | None
     model: str | None = None
+    # From git-ai: each path with its line ranges, such as `1-4,9`.
+    ranges: tuple[tuple[bytes, bytes], ...] = ()
 
 
 def read_git_ai(
@@ -43,10 +48,8 @@ def _attested(note: bytes) -> list[ForeignSession]:
     attestations, _, metadata = (b"\n" + note.replace(b"\r\n", b"\n")).partition(b"\n---\n")
     document = _mapping(json.JSONDecoder().raw_decode(metadata.decode().lstrip())[0])
     records = _mapping(document.get("prompts")) | _mapping(document.get("sessions"))
-    rows = (line.split() for line in attestations.split(b"\n") if line.startswith(b"  "))
-    keys = dict.fromkeys(row[0].partition(b"::")[0].decode() for row in rows if row)
-    sessions = []
-    for key in keys:
+    sessions: defaultdict[ForeignSession, list[tuple[bytes, bytes]]] = defaultdict(list)
+    for key, ranges in _ranges_by_key(attestations).items():
         agent = _mapping(_mapping(records.get(key)).get("agent_id"))
         tool, session, model = (
             value
@@ -55,8 +58,25 @@ def _attested(note: bytes) -> list[ForeignSession]:
             for name in ("tool", "id", "model")
         )
         if agent and tool != "human":
-            sessions.append(ForeignSession(tool, session, model))
-    return list(dict.fromkeys(sessions))
+            sessions[ForeignSession(tool, session, model)] += ranges
+    return [session._replace(ranges=tuple(ranges)) for session, ranges in sessions.items()]
+
+
+def _ranges_by_key(attestations: bytes) -> dict[str, list[tuple[bytes, bytes]]]:
+    """An unindented line is a path; an indented one is a key and its ranges in that file."""
+    found, path = defaultdict(list), b""
+    for line in attestations.split(b"\n"):
+        if not line.startswith(b"  "):
+            path = line[1:-1] if line.startswith(b'"') and line.endswith(b'"') else line
+        elif words := line.split():
+            found[words[0].partition(b"::")[0].decode()].append((path, b",".join(words[1:])))
+    return found
+
+
+def parse_ranges(text: bytes) -> list[range]:
+    """The line numbers, counted from 1, in a text such as `1-4,9`. Other items are skipped."""
+    items = filter(None, map(_RANGE.fullmatch, text.split(b",")))
+    return [range(int(item[1]), int(item[2] or item[1]) + 1) for item in items]
 
 
 def _mapping(value: Any) -> dict[str, Any]:

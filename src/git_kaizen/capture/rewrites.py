@@ -27,7 +27,7 @@ def after_replay(
     if any(rewrite.commit == head.oid for rewrite in rewrites):
         return None  # The post-rewrite hook follows.
     rewrite = find_sources(repo, head.oid, head.parents, noted, left)
-    delay = carry(repo, [*rewrites, rewrite], LOCK_WAIT_SECONDS)
+    delay = _carry(repo, [*rewrites, rewrite], who)
     if who and noted[:1] != ["cherry-pick"]:
         return _claim_if_author(repo, head.oid, rewrite.sources, who) or delay
     return delay
@@ -36,15 +36,15 @@ def after_replay(
 def after_rewrite(repo: Repository, command: str, listing: str) -> KaizenError | None:
     """The post-rewrite hook. `listing` is its input, which some hook managers withhold."""
     if command != "amend":
-        return carry(repo, rebase.journalled(repo) + rebase.applied(repo), LOCK_WAIT_SECONDS)
+        return _carry(repo, rebase.journalled(repo) + rebase.applied(repo), identify(repo))
     moves = recent_moves(repo)
     pair = listing.split()[:2] or [move.oid for move in moves[1::-1]]
     if len(pair) < 2:
         return None
     old, new = pair
     if rebase.in_rebase(repo):
-        rewrites = [*rebase.journalled(repo), Rewrite(new, [old], "rebase")]
-        return carry(repo, rewrites, LOCK_WAIT_SECONDS)
+        rewrites = [*rebase.journalled(repo), Rewrite(new, [old], "rebase", amended=True)]
+        return _carry(repo, rewrites, identify(repo))
     noted = hook_state.take(repo, hook_state.SOURCES)
     return after_amend(repo, old, new, identify(repo), noted, left_by_reset(repo, moves))
 
@@ -53,10 +53,15 @@ def after_amend(
     repo: Repository, old: str, new: str, who: Identity | None, noted: list[str], left: list[str]
 ) -> KaizenError | None:
     sources = [old, *find_sources(repo, new, [old], noted, left).sources]
-    delay = carry(repo, [Rewrite(new, sources, "amend")], LOCK_WAIT_SECONDS)
+    delay = _carry(repo, [Rewrite(new, sources, "amend")], who)
     if who:
         return _claim_if_author(repo, new, sources, who) or delay
     return delay
+
+
+def _carry(repo: Repository, rewrites: list[Rewrite], who: Identity | None) -> KaizenError | None:
+    rewriter = (who.session_id or who.agent) if who else None
+    return carry(repo, rewrites, LOCK_WAIT_SECONDS, rewriter=rewriter)
 
 
 def _claim_if_author(

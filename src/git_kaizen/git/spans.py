@@ -6,21 +6,27 @@ import hashlib
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from git_kaizen.git.line_changes import FileLines, parse_line_changes
 from git_kaizen.git.objects import SUBMODULE
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.git.three_way import ThreeWay
 
 # Published digests depend on these options. Git merges no two changes that touch, so one line
 # of context is the same before and after any clean rebase.
-_DIFF = ("-c", "core.bigFileThreshold=8m", "diff-tree", "--stdin", "-r", "--always")
+_DIFF = ("-c", "core.bigFileThreshold=8m", "diff-tree", "--stdin", "-r", "--root", "--always")
 _PATCH = ("-p", "-U1", "-M", "-l1000", "--full-index", "--diff-algorithm=myers")
+# As history/ reads a commit, so that both see the same added lines.
+_LINES = ("-p", "-U0", "-M", "-l1000", "--no-prefix")
 _POSITIONAL = (b"@@", b"index ", b"similarity ")
 _COMMIT = re.compile(b"[0-9a-f]{40,64}")
+_Parsed = TypeVar("_Parsed")
 
 
 class Span(NamedTuple):
+    """The `base` of a root commit is empty."""
+
     base: str
     tip: str
 
@@ -48,7 +54,7 @@ class Differ:
     def __init__(
         self, sandbox: Sandbox, fetch: Callable[[Collection[str]], None] | None = None
     ) -> None:
-        self._sandbox, self._fetch = sandbox, fetch
+        self.sandbox, self._fetch = sandbox, fetch
         self._three_way = ThreeWay(sandbox)
         self.outlines: dict[Span, Outline] = {}
         self.patches: dict[Span, Patch] = {}
@@ -61,7 +67,7 @@ class Differ:
         wanted = [span for span in wanted if needed[span] <= present]
         if not wanted:
             return
-        output = self._sandbox.attempt(*_DIFF, "--raw", "-z", stdin=_requests(wanted)).output
+        output = self.sandbox.attempt(*_DIFF, "--raw", "-z", stdin=_requests(wanted)).output
         changes: list[list[tuple[bytes, bytes]]] = []
         fields = iter(output.split(b"\0")[:-1])
         for field in fields:
@@ -81,13 +87,28 @@ class Differ:
 
     def read_patches(self, spans: Iterable[Span]) -> None:
         wanted = self._with_blobs(span for span in spans if span not in self.patches)
-        if not wanted:
-            return
-        with self._sandbox.start(*_DIFF, *_PATCH) as git:
-            git.send(_requests(wanted), last=True)
-            patches = list(_patches(_lines(git.chunks())))
-            whole = patches[:-1] if git.wait() else patches
-        self.patches |= zip(wanted, whole, strict=False)
+        self.patches |= zip(wanted, self._parse_patches(wanted, _PATCH, _patches), strict=False)
+
+    def read_lines(self, spans: Iterable[Span]) -> dict[Span, list[FileLines]]:
+        """The hashes of the changed lines, for spans with outlines."""
+        wanted = self._with_blobs(spans)
+        return dict(
+            zip(wanted, self._parse_patches(wanted, _LINES, parse_line_changes), strict=False)
+        )
+
+    def _parse_patches(
+        self,
+        spans: Sequence[Span],
+        options: Sequence[str],
+        parse: Callable[[Iterable[bytes]], Iterable[_Parsed]],
+    ) -> list[_Parsed]:
+        """One result for each span, or fewer if git fails midway."""
+        if not spans:
+            return []
+        with self.sandbox.start(*_DIFF, *options) as git:
+            git.send(_requests(spans), last=True)
+            parsed = list(parse(_lines(git.chunks())))
+            return parsed[:-1] if git.wait() else parsed
 
     def reproduces(
         self, pairs: Sequence[tuple[Span, Span]], trees: Mapping[str, str]
@@ -112,26 +133,26 @@ class Differ:
         from git_kaizen.git.object_builder import ObjectBuilder
 
         # Git 2.39 takes no merge base, so each merge gets a history of three commits.
-        builder, requests = ObjectBuilder(self._sandbox), []
+        builder, requests = ObjectBuilder(self.sandbox), []
         for base, *sides in triples:
             root = builder.commit(base, [])
             requests.append(" ".join(builder.commit(tree, [root]) for tree in sides) + "\n")
         builder.flush()
         command = ("merge-tree", "--stdin", "--name-only", "--no-messages")
-        output = self._sandbox.attempt(*command, stdin="".join(requests).encode()).output
+        output = self.sandbox.attempt(*command, stdin="".join(requests).encode()).output
         answers = (answer.split(b"\0") for answer in output.split(b"\0\0")[:-1])
         return [answer[1].decode() if answer[0] == b"1" else None for answer in answers]
 
     def _present(self, names: set[str]) -> set[str]:
-        present = set(self._sandbox.sizes(names)) if names else set()
+        present = set(self.sandbox.sizes(names)) if names else set()
         if self._fetch and present != names:
             self._fetch(names - present)
-            present = set(self._sandbox.sizes(names))
+            present = set(self.sandbox.sizes(names))
         return present
 
 
 def _requests(spans: Iterable[Span]) -> bytes:
-    return "".join(f"{span.tip} {span.base}\n" for span in spans).encode()
+    return "".join(f"{span.tip} {span.base}".rstrip() + "\n" for span in spans).encode()
 
 
 def _outline(changes: list[tuple[bytes, bytes]]) -> Outline:

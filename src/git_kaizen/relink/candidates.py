@@ -7,8 +7,9 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from git_kaizen.git.branches import MAX_BRANCH_COMMITS, Branches, branch_heads, guess_trunk
 from git_kaizen.git.commits import Commit
@@ -16,9 +17,11 @@ from git_kaizen.git.objects import object_id
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.git.spans import Differ, Span
-from git_kaizen.records import encode, new_record, timestamp
+from git_kaizen.relink.credit import Folds
+from git_kaizen.relink.rewrite import content_record
+from git_kaizen.relink.shares import Shares, decode_shares, encode_shares
+from git_kaizen.relink.sources import Fold, Note, is_by_one_author, notes_on
 from git_kaizen.store.append import write_notes
-from git_kaizen.store.claims import claims_on
 from git_kaizen.store.lock import Lock
 from git_kaizen.store.parse import Record
 
@@ -32,7 +35,7 @@ class Candidate:
     """The change from `base` to the first of `commits`, last written at `time`.
 
     `marks` are digests of its authors' names and its subjects. The digests `paths` and `patch`
-    are set if it comes from a fingerprint.
+    are set if it comes from a fingerprint, as are the `shares` of a branch by several hands.
     """
 
     base: str
@@ -41,6 +44,7 @@ class Candidate:
     marks: frozenset[str]
     paths: str | None = None
     patch: str | None = None
+    shares: Shares | None = field(default=None, compare=False)
 
     @property
     def span(self) -> Span:
@@ -58,7 +62,9 @@ class Candidate:
         fields = record.fields
         commits = tuple(fields["commits"][:MAX_BRANCH_COMMITS])
         marks = frozenset(fields["marks"])
-        return cls(fields["base"], commits, record.time, marks, fields["paths"], fields["patch"])
+        shares = decode_shares(fields.get("shares") or []) or None
+        digests = fields["paths"], fields["patch"]
+        return cls(fields["base"], commits, record.time, marks, *digests, shares)
 
 
 def marks_of(commit: Commit) -> frozenset[str]:
@@ -100,7 +106,8 @@ def record_fingerprints(
     branches = Branches(repo, trunk, pushed, tips)
     own = branches.ancestors(tips) & branches.off_trunk.keys()
     newest = sorted(own, key=branches.rank)[: 4 * MAX_BRANCH_COMMITS]
-    claimed = {oid for oid, claims in claims_on(repo, newest).items() if claims}
+    notes = defaultdict(lambda: Note(()), notes_on(repo, newest))
+    claimed = {oid for oid, note in notes.items() if note.claims}
     if not claimed:
         return
     branches.read_trunk(min(branches.commits[oid].author_time for oid in claimed))
@@ -109,26 +116,38 @@ def record_fingerprints(
         differ = Differ(sandbox)
         differ.read_outlines((candidate.span for candidate in found), {})
         differ.read_patches(differ.outlines)
-    lines = [_fingerprint(c, differ) for c in found if c.span in differ.patches]
+        shares = _branch_shares(found, notes, differ)
+    lines = [_fingerprint(c, differ, shares.get(c)) for c in found if c.span in differ.patches]
     # Each is a note that annotates itself, so writing it again adds nothing.
-    notes = {object_id(repo, b"blob", line + b"\n"): [line] for line in lines}
+    additions = {object_id(repo, b"blob", line + b"\n"): [line] for line in lines}
     with Lock(repo, patience):
-        write_notes(repo, notes)
+        write_notes(repo, additions)
 
 
-def _fingerprint(candidate: Candidate, differ: Differ) -> bytes:
-    record = new_record(
+def _branch_shares(
+    found: Iterable[Candidate], notes: Mapping[str, Note], differ: Differ
+) -> dict[Candidate, Shares | None]:
+    """The shares that a squash of each branch would have."""
+    mixed = {
+        c: Fold(c.span.tip, c.commits[::-1], c.base)
+        for c in found
+        if len(c.commits) > 1 and not is_by_one_author([notes[oid] for oid in c.commits])
+    }
+    folds = Folds(differ, mixed.values())
+    return {c: folds.shares(fold, notes) for c, fold in mixed.items() if folds.can_read(fold)}
+
+
+def _fingerprint(candidate: Candidate, differ: Differ, shares: Shares | None) -> bytes:
+    return content_record(
         "fingerprint",
-        id="",
-        timestamp=timestamp(candidate.time),
+        candidate.time,
         base=candidate.base,
         commits=sorted(candidate.commits, key=lambda oid: (oid != candidate.span.tip, oid)),
         marks=sorted(candidate.marks),
         paths=differ.outlines[candidate.span].paths,
         patch=differ.patches[candidate.span].digest,
+        shares=encode_shares(shares) if shares else None,
     )
-    record["id"] = hashlib.sha256(encode(record)).hexdigest()[:32]
-    return encode(record)
 
 
 def _marks(words: Iterable[str]) -> frozenset[str]:

@@ -164,7 +164,12 @@ class Prover:
         for target in sorted(matches, key=self._branches.rank, reverse=True):
             ranked = sorted(
                 (c for c in matches[target] if self._movable_claims(c.commits, target) - given),
-                key=lambda c: (self._shared_marks(c, target), len(c.commits), c.span),
+                key=lambda c: (
+                    self._shared_marks(c, target),
+                    len(c.commits),
+                    c.span,
+                    bool(c.shares),
+                ),
             )
             if not ranked:
                 continue
@@ -179,7 +184,8 @@ class Prover:
                 continue
             sources = [oid for oid in best.commits if self._movable_claims([oid], target) - given]
             given |= claims
-            yield Rewrite(target, sources, "hosted", self._branches.commits[target].time)
+            time = self._branches.commits[target].time
+            yield Rewrite(target, sources[::-1], "hosted", time, best.commits[::-1], best.shares)
 
     def _is_possible(self, candidate: Candidate, target: str) -> bool:
         # A commit that already has other authors is their work, however alike.

@@ -2,28 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from git_kaizen.errors import KaizenError
 from git_kaizen.git.hashes import digest
 from git_kaizen.git.repository import Repository
 from git_kaizen.records import encode, new_record, timestamp
+from git_kaizen.relink.shares import Shares, encode_shares
+from git_kaizen.relink.sources import Fold, Note, hand_of, is_by_one_author, notes_on
 from git_kaizen.store import spool
 from git_kaizen.store.append import try_flush
-from git_kaizen.store.claims import claims_on
+
+if TYPE_CHECKING:
+    from git_kaizen.git.spans import Differ
+    from git_kaizen.relink.credit import Folds
 
 
 class Rewrite(NamedTuple):
-    """`commit` holds the changes of `sources`. All ids are full.
-
-    Give `time` for a rewrite that several clones may find: they then write the same link.
-    """
+    """`commit` holds the changes of `sources`, which are oldest first. All ids are full."""
 
     commit: str
     sources: Sequence[str]
     how: str
+    # For a rewrite that several clones may find: with it, they write the same records.
     time: int | None = None
+    # All the commits that it holds, if there are more than `sources`. Oldest first.
+    branch: Sequence[str] = ()
+    # From a fingerprint, for a branch that this clone lacks.
+    shares: Shares | None = None
+    # Whether `commit --amend` made it during a rebase.
+    amended: bool = False
+
+    @property
+    def folded(self) -> Sequence[str]:
+        return self.branch or self.sources
 
     def link(self) -> bytes:
         sources = sorted(set(self.sources))
@@ -35,20 +49,111 @@ class Rewrite(NamedTuple):
 
 
 def carry(
-    repo: Repository, rewrites: Iterable[Rewrite], patience: float = 10.0
+    repo: Repository,
+    rewrites: Iterable[Rewrite],
+    patience: float = 10.0,
+    *,
+    rewriter: str | None = None,
+    differ: Differ | None = None,
 ) -> KaizenError | None:
     """Copy the sources' claims of authorship to each new commit's note, with a `link` record.
+
+    A commit with lines of several hands also gets a `credit` record. `rewriter` is the session
+    that made the new commits, or its agent if it has no id.
 
     A source may be an earlier rewrite's commit. A rewrite that brings no new claim writes
     nothing. Do not hold the `Lock`. The result is that of `append`.
     """
     rewrites = list(rewrites)
-    claims = claims_on(repo, {oid for r in rewrites for oid in (r.commit, *r.sources)})
-    held = {oid: {record.line for record in records} for oid, records in claims.items()}
-    spooled = False
+    notes = notes_on(repo, {oid for r in rewrites for oid in (r.commit, *r.sources, *r.branch)})
+    lines: defaultdict[str, list[bytes]] = defaultdict(list)
     for rewrite in rewrites:
-        if new := {line for oid in rewrite.sources for line in held[oid]} - held[rewrite.commit]:
-            spool.put(repo, rewrite.commit, [*new, rewrite.link()])
-            held[rewrite.commit] |= new
-            spooled = True
-    return try_flush(repo, patience) if spooled else None
+        note = notes[rewrite.commit]
+        held = {claim.line for claim in note.claims}
+        if new := {
+            c.line: c for s in rewrite.sources for c in notes[s].claims if c.line not in held
+        }:
+            lines[rewrite.commit] += [*new, rewrite.link()]
+            notes[rewrite.commit] = note._replace(claims=[*note.claims, *new.values()])
+    uncredited = [r for r in _joined(rewrites) if r.commit in lines and not notes[r.commit].shares]
+    for rewrite, shares in _find_shares(repo, uncredited, notes, rewriter, differ):
+        fields = {"commit": rewrite.commit, "shares": encode_shares(shares)}
+        lines[rewrite.commit].append(content_record("credit", rewrite.time, **fields))
+    for commit, added in lines.items():
+        spool.put(repo, commit, added)
+    return try_flush(repo, patience) if lines else None
+
+
+def content_record(kind: str, time: float | None, **fields: Any) -> bytes:
+    """A record whose id is a digest of the rest, so that writing it twice adds nothing."""
+    record = new_record(kind, id="", timestamp=timestamp(time), **fields)
+    return encode(record | {"id": digest("sha256", encode(record)).hex()[:32]})
+
+
+def _joined(rewrites: Sequence[Rewrite]) -> list[Rewrite]:
+    """One for each commit: a rebase reports a fixup and the commit that it amends separately."""
+    joined: dict[str, Rewrite] = {}
+    for rewrite in rewrites:
+        earlier = joined.pop(rewrite.commit, rewrite)
+        branch = dict.fromkeys([*earlier.folded, *rewrite.folded])
+        joined[rewrite.commit] = rewrite._replace(branch=tuple(branch))
+    return list(joined.values())
+
+
+def _find_shares(
+    repo: Repository,
+    rewrites: Sequence[Rewrite],
+    notes: dict[str, Note],
+    rewriter: str | None,
+    differ: Differ | None,
+) -> Iterator[tuple[Rewrite, Shares]]:
+    """The rewrites that need a `credit` record. Keeps `notes` up to date for later ones."""
+    replayed: dict[str, Rewrite] = {}
+    may_have_shares: set[str] = set()
+    for rewrite in rewrites:
+        sources = [notes[oid] for oid in rewrite.folded]
+        mixed = not is_by_one_author(sources) or not may_have_shares.isdisjoint(rewrite.folded)
+        if rewrite.shares is None and _needs_replay(rewrite, sources, mixed, rewriter):
+            replayed[rewrite.commit] = rewrite
+        if mixed or rewrite.shares or rewrite.commit in replayed:
+            may_have_shares.add(rewrite.commit)
+    folds = _read_folds(repo, replayed.values(), differ) if replayed else None
+    for rewrite in rewrites:
+        shares = rewrite.shares
+        if folds and rewrite.commit in replayed and folds.can_read(fold := _fold(rewrite)):
+            shares = folds.shares(fold, notes, rewriter)
+        elif shares is None and len(rewrite.folded) == 1:
+            shares = notes[rewrite.folded[0]].shares
+        if shares:
+            notes[rewrite.commit] = notes[rewrite.commit]._replace(shares=shares)
+            yield rewrite, shares
+
+
+def _needs_replay(
+    rewrite: Rewrite, sources: Sequence[Note], mixed: bool, rewriter: str | None
+) -> bool:
+    """Whether the shares may differ from those of a single source."""
+    if mixed and len(sources) > 1:
+        return True
+    may_add_lines = rewrite.how in ("amend", "reset") or _is_edited(rewrite)
+    return may_add_lines and (mixed or hand_of(sources[0].claims[0]) != rewriter)
+
+
+def _is_edited(rewrite: Rewrite) -> bool:
+    """After a reset, the lines that a commit leaves out may be meant for the next one."""
+    is_amend = rewrite.how == "amend" or rewrite.amended
+    return rewrite.how == "squash" or (is_amend and len(rewrite.folded) == 1)
+
+
+def _fold(rewrite: Rewrite) -> Fold:
+    return Fold(rewrite.commit, tuple(rewrite.folded), edited=_is_edited(rewrite))
+
+
+def _read_folds(repo: Repository, rewrites: Iterable[Rewrite], differ: Differ | None) -> Folds:
+    # Most rewrites need none of this, and the hooks would be slower for loading it.
+    from git_kaizen.git.sandbox import Sandbox
+    from git_kaizen.git.spans import Differ
+    from git_kaizen.relink.credit import Folds
+
+    with Sandbox(repo) as sandbox:
+        return Folds(differ or Differ(sandbox), map(_fold, rewrites))

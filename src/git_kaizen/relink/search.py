@@ -72,10 +72,11 @@ def relink(repo: Repository, host: Host | None = None) -> list[Rewrite]:
     if not holders:
         return []
     with Sandbox(repo) as sandbox:
-        search = _Search(repo, sandbox, records, host)
+        differ = Differ(sandbox, host.fetch_contents if host else None)
+        search = _Search(repo, differ, records, host)
         found = search.run()
-    if delay := carry(repo, found, patience=60):
-        raise delay
+        if delay := carry(repo, found, patience=60, differ=differ):
+            raise delay
     search.save_progress()
     return found
 
@@ -100,13 +101,12 @@ def stranded_claims(repo: Repository, records: RecordSet) -> list[str | None]:
 
 class _Search:
     def __init__(
-        self, repo: Repository, sandbox: Sandbox, records: RecordSet, host: Host | None
+        self, repo: Repository, differ: Differ, records: RecordSet, host: Host | None
     ) -> None:
-        self._repo, self._sandbox, self._host = repo, sandbox, host
+        self._repo, self._differ, self._host = repo, differ, host
         self._holders = _holders(records)
         described = map(Candidate.of_record, records.of_kind("fingerprint"))
         self._fingerprints = [c for c in described if c.commits and c.paths and c.patch]
-        self._differ = Differ(sandbox, host.fetch_contents if host else None)
         self._shallow = bool(shallow_commits(repo))
         self._path = Path(repo.state_dir, "relink.json")
         self._progress = _Progress() if self._shallow else _Progress.load(self._path)
@@ -144,7 +144,7 @@ class _Search:
 
     def _read_branches(self) -> None:
         claimed = {oid for commits in self._holders.values() for oid in commits}
-        present = _commits_among(self._sandbox, claimed | self._progress.tips)
+        present = _commits_among(self._differ.sandbox, claimed | self._progress.tips)
         heads = list(self._heads.values())
         try:
             self._branches = Branches(self._repo, self._trunk, heads, present)

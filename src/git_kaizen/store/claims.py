@@ -18,22 +18,26 @@ _DEPTHS = range(5)
 
 def claims_on(repo: Repository, commits: Iterable[str]) -> dict[str, list[Record]]:
     """The claims of authorship in some commits' notes, without reading any other note."""
-    claims: dict[str, list[Record]] = {oid: [] for oid in commits}
-    if not claims:
-        return claims
-    notes = [(e.target, e.lines) for e in spool.entries(repo) if e.target in claims]
+    held = records_on(repo, commits)
+    return {oid: [record for record in held[oid] if record.claims_authorship] for oid in held}
+
+
+def records_on(repo: Repository, commits: Iterable[str]) -> dict[str, list[Record]]:
+    held: dict[str, list[Record]] = {oid: [] for oid in commits}
+    if not held:
+        return held
+    notes = [(e.target, e.lines) for e in spool.entries(repo) if e.target in held]
     tips = set(notes_refs(repo).values())
-    places = [(oid, f"{tip}:{_path(oid, n)}") for oid in claims for tip in tips for n in _DEPTHS]
+    places = [(oid, f"{tip}:{_path(oid, n)}") for oid in held for tip in tips for n in _DEPTHS]
     with without_promises(repo) as objects, ObjectReader(objects, MAX_NOTE_BYTES) as reader:
         found = reader.read_all(name for _, name in places)
         for (oid, _), note in zip(places, found, strict=True):
             if note and note.kind == b"blob":
                 notes.append((oid, list(note_lines(note.data) or ())))
     for record in collect(notes).stored:
-        if record.claims_authorship:
-            for holder in record.holders:
-                claims[holder].append(record)
-    return claims
+        for holder in record.holders:
+            held[holder].append(record)
+    return held
 
 
 def _path(oid: str, depth: int) -> str:

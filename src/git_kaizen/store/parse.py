@@ -16,6 +16,7 @@ from git_kaizen.text import parse_time
 MAX_DEPTH = 64
 EVENT_TYPES = ("watch", "denial", "stall", "resume", "acceptance")
 VERDICTS = ("good", "suspect", "broken")
+_BASE64 = re.compile(r"(?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?")
 
 Check = Callable[[Any], bool]
 
@@ -40,6 +41,25 @@ def _labels(value: Any) -> bool:
     return isinstance(value, dict) and all(map(_text, value.values()))
 
 
+def _file_share(value: Any) -> bool:
+    return (
+        isinstance(value, dict)
+        and all(type(n) is int and 0 <= n < 2**31 for n in map(value.get, ("lines", "replaced")))
+        and _text(hashes := value.get("hashes", ""))
+        and bool(_BASE64.fullmatch(hashes))
+    )
+
+
+def _shares(value: Any) -> bool:
+    return isinstance(value, list) and all(
+        isinstance(share, dict)
+        and _texts(share.get("claims"))
+        and isinstance(share.get("files"), dict)
+        and all(map(_file_share, share["files"].values()))
+        for share in value
+    )
+
+
 _WHO: dict[str, Check] = {
     "agent": _text,
     "session_id": _text,
@@ -60,8 +80,9 @@ _FIELDS: dict[str, tuple[dict[str, Check], dict[str, Check]]] = {
     "link": ({"commit": _text, "sources": _texts}, {}),
     "fingerprint": (
         {"commits": _texts, "base": _text, "paths": _text, "patch": _text, "marks": _texts},
-        {},
+        {"shares": _shares},
     ),
+    "credit": ({"commit": _text, "shares": _shares}, {}),
     "retraction": ({"ids": _texts}, {}),
     "retention": ({"ids": _texts}, {}),
 }

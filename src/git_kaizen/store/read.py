@@ -71,7 +71,9 @@ class RecordSet:
 
     def as_of(self, moment: float) -> RecordSet:
         """Without what was written later. Authorship, and its retraction, always applies."""
-        timeless = {r.id for r in self.stored if r.claims_authorship or r.kind == "link"}
+        timeless = {
+            r.id for r in self.stored if r.claims_authorship or r.kind in ("link", "credit")
+        }
         retractions = [r for r in self.stored if r.kind == "retraction"]
         for record in retractions * 2:  # Twice, for a clock that dated one before its subject.
             if not timeless.isdisjoint(record.fields["ids"]):

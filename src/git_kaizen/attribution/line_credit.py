@@ -1,0 +1,127 @@
+"""Who wrote which of a commit's added lines, where a `credit` record or git-ai tells."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from git_kaizen.attribution.author import UNATTRIBUTED, Author
+from git_kaizen.attribution.authorship import Authorship
+from git_kaizen.attribution.git_ai import ForeignSession, parse_ranges
+from git_kaizen.git.commits import Commit
+from git_kaizen.history.delta import Delta, unpack
+from git_kaizen.relink.shares import Shares, file_key, find_claimants, shares_on
+from git_kaizen.store.parse import Record
+
+Authors = tuple[Author, ...]
+
+
+@dataclass
+class Portion:
+    """What some authors wrote together of one commit. Usually that is one session."""
+
+    # By path, the offsets of its non-blank lines among all that the commit added.
+    lines: defaultdict[bytes, list[int]] = field(default_factory=lambda: defaultdict(list))
+    # By path, the further lines that another hand replaced before the commit was made. The path
+    # is None for files that the commit does not touch.
+    replaced: Counter[bytes | None] = field(default_factory=Counter)
+
+
+class _AddedLines(NamedTuple):
+    """A file's added lines: the offset of the first, and the number and hash of each."""
+
+    offset: int
+    numbers: list[int]
+    hashes: Sequence[int]
+
+
+def is_credited_by_line(authorship: Authorship, commit: Commit) -> bool:
+    """If not, all its lines are the work of all its authors. This needs no patch."""
+    evidence = authorship.evidence(commit)
+    if any(isinstance(source, ForeignSession) and source.ranges for _, source in evidence):
+        return True
+    has_claims = any(isinstance(source, Record) for _, source in evidence)
+    return has_claims and shares_on(commit.oid, authorship.records.on(commit.oid)) is not None
+
+
+def line_credit(authorship: Authorship, commit: Commit, delta: Delta) -> dict[Authors, Portion]:
+    """Each non-blank line that the commit added is in exactly one portion."""
+    files = dict(_added_lines(delta))
+    evidence = authorship.evidence(commit)
+    claims = {source.id: author for author, source in evidence if isinstance(source, Record)}
+    sessions = [(a, s) for a, s in evidence if isinstance(s, ForeignSession) and s.ranges]
+    portions: defaultdict[Authors, Portion] = defaultdict(Portion)
+    if claims and (shares := shares_on(commit.oid, authorship.records.on(commit.oid))) is not None:
+        writers = _by_shares(shares, claims, files)
+        paths = {file_key(file.path): file.path for file in delta.files}
+        for who, replaced in shares.items():
+            for key, share in replaced.items():
+                if share.replaced and (authors := _authors(who, claims)):
+                    portions[authors].replaced[paths.get(key)] += share.replaced
+    elif sessions:
+        writers = _by_ranges(sessions, files)
+    else:
+        writers = {path: [authorship.of(commit)] * len(files[path].hashes) for path in files}
+    others = _other_authors(authorship, commit)
+    for path, file in files.items():
+        for n, (line, authors) in enumerate(zip(file.hashes, writers[path], strict=True)):
+            if line:
+                portions[authors or others].lines[path].append(file.offset + n)
+    return dict(portions)
+
+
+def _added_lines(delta: Delta) -> Iterator[tuple[bytes, _AddedLines]]:
+    hashes, offset = unpack(delta.added), 0
+    for file in delta.files:
+        numbers: list[int] = []
+        growth = 0
+        for before, removed, added in file.hunks:
+            numbers += range(before + growth + 1, before + growth + 1 + added)
+            growth += added - removed
+        if numbers:
+            yield file.path, _AddedLines(offset, numbers, hashes[offset : offset + len(numbers)])
+        offset += len(numbers)
+
+
+def _by_shares(
+    shares: Shares, claims: Mapping[str, Author], files: Mapping[bytes, _AddedLines]
+) -> dict[bytes, list[Authors]]:
+    claimants = find_claimants(shares, claims.keys(), {p: file.hashes for p, file in files.items()})
+    authors = {who: _authors(who, claims) for lines in claimants.values() for who in set(lines)}
+    return {path: [authors[who] for who in lines] for path, lines in claimants.items()}
+
+
+def _authors(claimants: frozenset[str], claims: Mapping[str, Author]) -> Authors:
+    return tuple(dict.fromkeys(author for name, author in claims.items() if name in claimants))
+
+
+def _by_ranges(
+    sessions: Sequence[tuple[Author, ForeignSession]], files: Mapping[bytes, _AddedLines]
+) -> dict[bytes, list[Authors]]:
+    writers: dict[bytes, list[Authors]] = {p: [()] * len(file.numbers) for p, file in files.items()}
+    for author, session in sessions:
+        for path, ranges in session.ranges:
+            for lines in parse_ranges(ranges) if path in files else ():
+                numbers = files[path].numbers
+                for n in range(bisect_left(numbers, lines.start), bisect_left(numbers, lines.stop)):
+                    if author not in writers[path][n]:
+                        writers[path][n] += (author,)
+    return writers
+
+
+def _other_authors(authorship: Authorship, commit: Commit) -> Authors:
+    """Whose the remaining lines are, by the commit's own marks.
+
+    A squash repeats the marks of its commits, so the mark of a tool whose lines are known says
+    nothing of the rest. An author whose tool is not known may have left any agent's mark.
+    """
+    tools = {author.flavor for author in authorship.of(commit)}
+    others = (
+        author
+        for author in authorship.marked(commit)
+        if not author.is_agent or tools.isdisjoint([author.flavor, None])
+    )
+    return tuple(dict.fromkeys(others)) or (Author(UNATTRIBUTED, "commit"),)
