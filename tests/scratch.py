@@ -3,7 +3,9 @@
 import functools
 import json
 import os
+import re
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -11,6 +13,7 @@ import pytest
 from git_kaizen.git.repository import Repository
 from git_kaizen.records import new_record, timestamp
 from git_kaizen.store.append import append
+from git_kaizen.store.claims import claims_on
 from git_kaizen.store.read import read_records
 
 START = 1_704_067_200  # 2024-01-01, so that everything has matured
@@ -31,6 +34,24 @@ def git_version():
 def numbered(name, count, start=0):
     """A file's worth of distinct lines."""
     return "".join(f"{name}_{n} = compute({name!r}, {n})\n" for n in range(start, start + count))
+
+
+def commit_at_once(repo, sessions, commits):
+    """Sessions commit in one worktree, each trying again when git refuses. Commit to session."""
+
+    def work(session):
+        made = []
+        while len(made) < commits:
+            env = {"KAIZEN_SESSION": session}
+            command = ("git", "-c", "core.abbrev=no", "commit", "--allow-empty", "-m", session)
+            done = repo.run(*command, env=env, status=None)
+            if not done.returncode:
+                made.append(re.search(r" ([0-9a-f]{40,})\]", done.stdout)[1])
+        return dict.fromkeys(made, session)
+
+    with ThreadPoolExecutor(sessions) as pool:
+        parts = pool.map(work, [f"s{n}" for n in range(sessions)])
+        return {oid: session for part in parts for oid, session in part.items()}
 
 
 class Repo:
@@ -135,6 +156,12 @@ class Repo:
 
     def records(self, kind=None):
         return [r.fields for r in read_records(self.open()) if kind in (None, r.kind)]
+
+    def sessions_by_subject(self):
+        """The sessions credited with each of HEAD's commits but the first."""
+        rows = [row.split(" ", 1) for row in self.git("log", "--format=%H %s").split("\n")[:-1]]
+        claims = claims_on(self.open(), dict(rows))
+        return {subject: sorted(c.text("session_id") for c in claims[oid]) for oid, subject in rows}
 
     def undos(self, *options):
         """(target, undoing commit) to status."""

@@ -130,6 +130,32 @@ def commit_cost(scratch, env):
     return medians(lambda: commit(hooked), lambda: commit(bare), 60)
 
 
+def autosquash_cost(scratch, commits=20, fixups=10):
+    """A session folds fixups into commits of its own, on a fresh copy each time."""
+    session = {"CLAUDE_CODE_SESSION_ID": "s", "GIT_SEQUENCE_EDITOR": ":"}
+
+    def branch(repo):
+        git(repo, "commit", "-q", "--allow-empty", "-m", "base")
+        git(repo, "switch", "-qc", "topic")
+        for n in range(commits + fixups):
+            with open(repo / f"file{n % commits}", "a") as file:
+                file.write(f"line {n}\n")
+            git(repo, "add", ".")
+            subject = f"{'fixup! ' * (n >= commits)}change {n % commits}"
+            seconds(repo, ["git", "commit", "-m", subject], session)
+        return repo
+
+    def rebase(repo):
+        copy = shutil.copytree(repo, tempfile.mkdtemp(dir=scratch), dirs_exist_ok=True)
+        git(copy, "update-index", "--refresh")
+        return seconds(copy, ["git", "rebase", "-i", "--autosquash", "main"], session)
+
+    hooked = new_repository(scratch)
+    git(hooked, "kaizen", "init")
+    hooked, bare = branch(hooked), branch(new_repository(scratch))
+    return medians(lambda: rebase(hooked), lambda: rebase(bare), 9)
+
+
 def append_cost(scratch):
     def record():
         return new_record("commit", agent="claude", session_id="s")
@@ -164,6 +190,7 @@ ON_A_HISTORY = {
 SELF_CONTAINED = {
     "agent-commit": (10, lambda scratch: commit_cost(scratch, {"CLAUDE_CODE_SESSION_ID": "s"})),
     "person-commit": (2, lambda scratch: commit_cost(scratch, {})),
+    "autosquash": (8, autosquash_cost),
     "append": (2, append_cost),
     "growth-time": (12, lambda scratch: growth(scratch, first_report)),
     "growth-memory": (12, lambda scratch: growth(scratch, peak_megabytes)),

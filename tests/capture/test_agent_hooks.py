@@ -203,6 +203,30 @@ def test_geminis_commits_are_recorded_and_a_persons_are_not(repo, shell):
     assert made[1] in repo.git("notes", "--ref=kaizen", "show", "HEAD^")
 
 
+def test_a_persons_commit_during_geminis_command_is_not_taken(repo):
+    install(repo, "gemini")
+    repo.commit()
+    call(repo, "gemini", "before-shell", GEMINI)
+    repo.commit()
+    repo.git("commit", "--allow-empty", "-m", "own", env=GEMINI_SHELL)
+    call(repo, "gemini", "after-shell", GEMINI)
+    assert [record["commit"] for record in repo.records()] == [repo.head()]
+
+
+@pytest.mark.parametrize(("other_command", "expected"), [("make", ["s1"]), ("git commit", [])])
+def test_of_two_gemini_commands_at_once_only_a_sole_committer_is_credited(
+    repo, other_command, expected
+):
+    own = GEMINI | {"tool_input": {"command": "git commit"}}
+    other = GEMINI | {"session_id": "s2", "tool_input": {"command": other_command}}
+    for payload in (own, other):
+        call(repo, "gemini", "before-shell", payload)
+    repo.commit()
+    for payload in (other, own):
+        call(repo, "gemini", "after-shell", payload)
+    assert [record["session_id"] for record in repo.records()] == expected
+
+
 def test_an_unannounced_gemini_command_claims_only_the_commits_it_names(repo):
     repo.commit()
     oid = repo.commit()

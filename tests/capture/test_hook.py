@@ -197,12 +197,30 @@ def test_a_bare_path_is_enough(repo):
 
 
 @pytest.mark.parametrize("python", [None, "exit 1"])
-def test_without_the_product_git_works_silently(repo, python):
+def test_without_the_product_git_works_and_one_line_says_so(repo, python):
     use_python(hooked(repo), python)
-    env = AGENT | bare_path(repo)
+    path = bare_path(repo)
     for command in (COMMIT, (*COMMIT, "--amend")):
-        assert repo.run(*command, env=env).stderr == ""
+        (line,) = repo.run(*command, env=AGENT | path).stderr.splitlines()
+        assert "nothing is recorded" in line and "git kaizen init" in line
     assert repo.records() == []
+
+
+def test_a_moved_environment_on_path_costs_one_line_and_none_for_a_person(repo, tmp_path):
+    use_python(hooked(repo), None)
+    repo.write({"../moved/git-kaizen": "#!/no/such/python\n"})
+    (tmp_path / "moved/git-kaizen").chmod(0o755)
+    path = {"PATH": f"{tmp_path}/moved:{Path(shutil.which('git')).parent}:/bin"}
+    assert repo.run(*COMMIT, env=AGENT | path).stderr.count("\n") == 1
+    assert repo.run(*COMMIT, env=path).stderr == ""
+
+
+def test_a_commit_during_a_failed_am_is_recorded(repo):
+    hooked(repo).commit({"a": "0\n"})
+    repo.commit({"a": "1\n"})
+    repo.git("am", stdin=repo.git("format-patch", "-1", "--stdout") + "\n", status=128)
+    oid = repo.commit({"a": "2\n"}, session="s")
+    assert [record["commit"] for record in repo.records()] == [oid]
 
 
 def test_another_installation_on_path_stands_in_for_a_deleted_one(repo):
@@ -229,6 +247,15 @@ def test_a_staged_execution_goes_on_its_sessions_next_commit(repo):
     oid = repo.commit(session="s1")
     note = repo.git("notes", "--ref=kaizen", "show", oid).split("\n")
     assert sorted(json.loads(line)["kind"] for line in note) == ["commit", "execution"]
+
+
+def test_without_reflogs_commits_and_amends_are_recorded(repo):
+    repo.git("config", "core.logAllRefUpdates", "false")
+    hooked(repo).commit()
+    oid = repo.commit({"a": "1\n"}, session="s")
+    assert repo.run(*COMMIT, "--amend", "-m", "reworded", env=AGENT).stderr == ""
+    assert [record["commit"] for record in repo.records()] == [oid, repo.head()]
+    assert [record["kind"] for record in repo.records()] == ["commit", "link"]
 
 
 def test_a_submodule_keeps_its_own_records(repo, tmp_path):

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from git_kaizen.capture.catch_up import catch_up
+from git_kaizen.capture.catch_up import catch_up, missed_commits
 from git_kaizen.capture.identity import identify
 from git_kaizen.install.hooks import Hooks
 from git_kaizen.relink.rewrite import Rewrite, carry
@@ -164,6 +164,31 @@ def test_a_skipped_commit_gives_its_records_to_nobody(topic, backend, skipped, e
     topic.git("rebase", backend, "main", status=1)
     topic.git("rebase", "--skip")
     assert credits(topic) == ["", *expected]
+
+
+def test_new_work_at_a_stop_of_rebase_apply_is_its_sessions_alone(topic):
+    move_main(topic, {"b": "conflict\n"})
+    topic.git("rebase", "--apply", "main", status=1)
+    topic.git("reset", "--hard")
+    topic.commit({"n": "1\n"}, session="n")
+    topic.git("rebase", "--skip")
+    assert credits(topic) == ["", "a", "n", "c"]
+
+
+def test_an_autosquash_starts_python_once(topic, tmp_path):
+    for name in "ab":
+        topic.commit({name: numbered(name, 5)}, f"fixup! {name}", session=name.upper())
+    trace = {"GIT_TRACE": str(tmp_path / "trace")}
+    topic.git("rebase", "-i", "--autosquash", "main", env=REPLAYER | trace)
+    assert credits(topic) == ["Aa", "Bb", "c"]
+    assert (tmp_path / "trace").read_text().count("--show-object-format") == 1
+
+
+def test_an_amend_at_a_break_needs_no_end_of_the_rebase(topic):
+    rebase(topic, "pick {a}; fixup {b}; break")
+    topic.git("commit", "--amend", "-m", "reworded")
+    topic.git("rebase", "--quit")
+    assert credits(topic) == ["ab"]
 
 
 @pytest.mark.parametrize("skipped", "bc")
@@ -336,5 +361,5 @@ def test_a_change_too_large_to_compare_follows_a_plain_squash(topic, monkeypatch
     monkeypatch.setattr("git_kaizen.git.changed_lines._MAX_PATCH_BYTES", 10)
     topic.git("reset", "--soft", "HEAD~2")
     topic.git("-c", "core.hooksPath=", "commit", "-m", "both")
-    catch_up(topic.open(), 1, identify(topic.open(), REPLAYER))
+    catch_up(topic.open(), missed_commits(topic.open(), 1), identify(topic.open(), REPLAYER))
     assert credits(topic) == ["a", "bc"]

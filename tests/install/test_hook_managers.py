@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from scratch import Repo
+from scratch import Repo, git_version
 
 HOOKS = ("prepare-commit-msg", "post-commit", "post-rewrite", "pre-push")
 
@@ -77,6 +77,24 @@ def test_both_their_hooks_and_ours_run_once(repo, remote, tmp_path, manager, ord
     assert (tmp_path / "ran").read_text().split() == [*once_each, *HOOKS[:2]]
     assert len(repo.records()) == 2
     assert not any(b"kaizen" in path.read_bytes() for path in repo.path.glob(".git/hooks/*"))
+
+
+def test_a_worktree_without_huskys_folder_records_or_fails_doctor(repo, tmp_path):
+    require("husky")
+    husky(repo)
+    add_the_printed_lines(repo)
+    repo.commit()
+    repo.git("worktree", "add", "-q", tmp_path / "tree")
+    tree = Repo(tmp_path / "tree")
+    tree.hooked = True
+    if git_version() < (2, 54):
+        (finding,) = [f for f in repo.json("doctor", status=1)["findings"] if f["name"] != "remote"]
+        assert str(tree.path) in finding["cause"] and "npx husky" in finding["cure"]
+        assert "npx husky" in tree.kaizen("doctor", status=1).stdout
+        tree.run("husky")
+    repo.kaizen("doctor")
+    oid = tree.commit(session="s")
+    assert [record["commit"] for record in repo.records()] == [oid]
 
 
 def test_reinstalling_pre_commit_keeps_ours_and_an_older_hook(repo, tmp_path):

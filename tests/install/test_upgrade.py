@@ -15,7 +15,7 @@ import pytest
 import git_kaizen
 from git_kaizen.store.claims import claims_on
 
-from scratch import Repo, numbered
+from scratch import Repo, commit_at_once, numbered
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SETTINGS = {"claude": ".claude/settings.local.json", "gemini": ".gemini/settings.json"}
@@ -68,6 +68,32 @@ def test_its_git_hooks_record_follow_rewrites_and_publish(upgraded, tmp_path):
     repo.git("config", "remote.origin.kaizen", "true")
     repo.git("push", "origin", "release")
     assert sessions(remote, "release") == ["y"]
+
+
+def test_its_shims_are_renewed_by_the_first_commit(upgraded):
+    upgraded.write({".git/kaizen/hooks/configured-marks": "robo\tmarkers\tROBO\n"})
+    upgraded.commit(session="s")
+    assert "\nversion=" in (upgraded.path / ".git/kaizen/hooks/post-commit").read_text()
+    upgraded.git("commit", "--allow-empty", "-m", "x", env={"ROBO": "1"})
+    assert upgraded.records("commit")[-1]["agent"] == "robo"
+
+
+def test_its_shims_follow_a_rebase_and_a_cherry_pick_by_themselves(upgraded):
+    repo = upgraded
+    repo.commit({"x": numbered("x", 4)}, "x", session="x")
+    repo.commit({"x": numbered("x", 5)}, "fixup! x", session="z")
+    install_at(repo, sys.executable)
+    repo.git("rebase", "-i", "--autosquash", "HEAD~2")
+    repo.git("switch", "-qc", "release", "HEAD~")
+    repo.wait(1)
+    repo.git("cherry-pick", "topic")
+    assert sessions(repo, "topic") == sessions(repo) == ["x", "z"]
+
+
+def test_its_shims_credit_no_commit_wrongly_to_sessions_at_once(upgraded):
+    made = commit_at_once(upgraded, sessions=3, commits=2)
+    claims = [r for r in upgraded.records("commit") if r["commit"] in made]
+    assert claims and all(made[r["commit"]] == r["session_id"] for r in claims)
 
 
 def test_its_hooks_find_an_installation_in_another_place(upgraded):

@@ -1,10 +1,14 @@
-"""Where the shims enter Python. On the commit path, started with `python -I -S`."""
+"""Where the shims enter Python. On the commit path, started with `python -I -S`.
+
+The shims of every release look for this file and call its `main`.
+"""
 
 from __future__ import annotations
 
 import os
 import sys
 
+from git_kaizen.capture import SHIM_VERSION
 from git_kaizen.errors import KaizenError
 from git_kaizen.git.repository import Repository
 
@@ -14,8 +18,15 @@ PROBE_ANSWER = "git kaizen is listening"
 def main(arguments: list[str]) -> None:
     """Whatever happens, git goes on: at most one line on stderr, and exit status 0."""
     try:
-        if delay := _handle(*arguments):
-            _warn(f"the record waits in the spool: {delay}")
+        repo = Repository()
+        try:
+            if delay := _handle(repo, *arguments):
+                _warn(f"the record waits in the spool: {delay}")
+        finally:
+            if arguments[0] != "probe" and os.environ.get("KAIZEN_SHIM_VERSION") != SHIM_VERSION:
+                from git_kaizen.capture.shims import renew_shims
+
+                renew_shims(repo)
     except KaizenError as error:
         _warn(str(error))
     except Exception as error:
@@ -27,9 +38,8 @@ def main(arguments: list[str]) -> None:
     os._exit(0)
 
 
-def _handle(name: str, *arguments: str) -> KaizenError | None:
+def _handle(repo: Repository, name: str, *arguments: str) -> KaizenError | None:
     """Each hook imports only what it needs."""
-    repo = Repository()
     if name == "post-commit":
         from git_kaizen.capture.post_commit import after_commit
 

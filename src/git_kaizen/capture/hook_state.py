@@ -6,22 +6,30 @@ Each is a file of words. Losing one loses no record. The shims know the same nam
 from __future__ import annotations
 
 import os
+import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from git_kaizen.git.repository import Repository
 
-# What the coming commit is made from: `cherry-pick` or `squash` and ids, or `subject` and one.
+PREFIX = "kaizen-"
+# Followed by a git's process id: HEAD before that git's commit, then the commit's sources.
+COMMIT = "kaizen-commit-"
+# The sources alone, from the first release's shims.
 SOURCES = "kaizen-sources"
+# The author and process id of a post-commit hook that is working without a `COMMIT` file.
+GUESSING = "kaizen-guessing"
 # A commit that took part of what a reset undid, then the commits that the reset left behind.
 SPLIT = "kaizen-split"
 # The commit that was recorded last, and its session.
 RECORDED = "kaizen-recorded"
-# Empty: its time tells the shim whether ORIG_HEAD has changed.
-SEEN = "kaizen-seen"
 # The agent whose shell command is running, and its session: Gemini CLI's shell is not told.
 SHELL = "kaizen-shell"
-ALL = (SOURCES, SPLIT, RECORDED, SEEN, SHELL)
+# Followed by a name: see `watch.py`.
+WATCH = "kaizen-watch-"
+# In place of a commit's id, on an unborn branch.
+NO_COMMIT = "none"
+_ABANDONED_AFTER_SECONDS = 7 * 24 * 3600
 
 
 def read(repo: Repository, name: str) -> list[str]:
@@ -42,9 +50,24 @@ def take(repo: Repository, name: str) -> list[str]:
     return words
 
 
-def write(repo: Repository, name: str, words: list[str]) -> None:
+def write(repo: Repository, name: str, words: list[str], *, append: bool = False) -> None:
     try:
-        with open(os.path.join(repo.git_dir, name), "wb") as file:
-            file.write(" ".join(words).encode(errors="replace"))
+        with open(os.path.join(repo.git_dir, name), "ab" if append else "wb") as file:
+            file.write(" ".join([*words, ""]).encode(errors="replace"))
     except OSError:
         return
+
+
+def names(repo: Repository, *prefixes: str) -> list[str]:
+    return [name for name in os.listdir(repo.git_dir) if name.startswith(prefixes)]
+
+
+def remove_abandoned(repo: Repository) -> None:
+    """Remove what was left for a commit that failed, or by a session that was killed."""
+    for name in names(repo, COMMIT, WATCH):
+        path = os.path.join(repo.git_dir, name)
+        try:
+            if os.stat(path).st_mtime < time.time() - _ABANDONED_AFTER_SECONDS:
+                os.unlink(path)
+        except OSError:
+            continue  # Its own hook has just taken it.

@@ -58,7 +58,7 @@ class Identity:
 
 def identify(repo: Repository, environ: Mapping[str, str] = os.environ) -> Identity | None:
     """The agent session that this process runs in; None for a person."""
-    table = _table(repo)
+    table = installed_agents(repo)
     persona, session, model = (short_text(environ.get(name)) for name in OWN_VARIABLES[:3])
     labels = parse_labels(environ.get("KAIZEN_LABELS", ""))
     flavor = _tool(table, environ) or (persona if persona in table else None)
@@ -88,7 +88,8 @@ def short_text(value: object) -> str | None:
     return value.strip()[:_MAX_TEXT] or None if isinstance(value, str) else None
 
 
-def _table(repo: Repository) -> Table:
+def installed_agents(repo: Repository) -> Table:
+    """The built-in agents, with the marks that `init` took from the config."""
     table = {name: dict(row) for name, row in AGENTS.items()}
     for line in _read(os.path.join(repo.state_dir, CONFIGURED_MARKS)).split("\n"):
         if line.count("\t") == 2:

@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from git_kaizen.capture import hook_state
-from git_kaizen.capture.catch_up import catch_up
+from git_kaizen.capture.catch_up import catch_up, missed_commits
 from git_kaizen.capture.identity import OWN_VARIABLES, Identity, identify, session_file
 from git_kaizen.capture.payloads import Payload, parse_payload
+from git_kaizen.capture.watch import Watch
 from git_kaizen.git.reflog import count_moves
 from git_kaizen.git.repository import Repository
 from git_kaizen.records import encode, new_record
@@ -24,7 +25,9 @@ from git_kaizen.store.placement import newest_commit
 from git_kaizen.text import DAY
 
 # Well inside the three seconds that the agent allows. After it, records wait in the spool.
-_PATIENCE = 0.5
+_LOCK_WAIT_SECONDS = 0.5
+# A shell command that was cancelled reports no end, so its commits are expected for this long.
+_SHELL_SECONDS = 300
 _FORGET_AFTER = 30 * DAY
 _REPORT_DENIALS = ("claude", "cursor")
 
@@ -66,7 +69,7 @@ def handle(repo: Repository, installed_for: str, event: str, data: bytes) -> Non
     if event == "end":
         staging.release(repo, who.session_id)
         _forget_old(path.parent)
-    flush(repo, _PATIENCE)
+    flush(repo, _LOCK_WAIT_SECONDS)
 
 
 def _identity(repo: Repository, payload: Payload) -> Identity | None:
@@ -110,13 +113,18 @@ def _follow_shell(
     repo: Repository, event: str, payload: Payload, who: Identity, session: _Session
 ) -> None:
     """Gemini CLI switches git's hooks off, so its commits are read from the reflog."""
+    watch = Watch(repo, "shell", who.session_id or "")
     if event == "before-shell":
         hook_state.write(repo, hook_state.SHELL, [payload.flavor, who.session_id or ""])
+        watch.start(commits_for=_SHELL_SECONDS if payload.commits else 0)
         return
     hook_state.take(repo, hook_state.SHELL)
     moves = count_moves(repo) - session.moves
     # Unannounced, the moves may be a person's: take only as many as the command names.
-    catch_up(repo, moves if session.in_shell else min(moves, payload.commits), who)
+    count = moves if session.in_shell else min(moves, payload.commits)
+    seen = watch.stop()
+    if not seen.had_rival:
+        catch_up(repo, missed_commits(repo, count, seen.hooked), who)
 
 
 def _load(path: Path) -> _Session:

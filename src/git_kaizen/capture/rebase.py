@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from pathlib import Path
+import os
 
 from git_kaizen.git.objects import ObjectReader
 from git_kaizen.git.repository import Repository
 from git_kaizen.relink.rewrite import Rewrite
+from git_kaizen.store.claims import claims_on
 
+# For each command, the states in which a commit is its replay. At an `edit` stop the replay is
+# over, or was a fast-forward; a fixup stops at a conflict.
 _REPLAYING_STATES = {
     **dict.fromkeys(("pick", "p", "reword", "r", "edit", "e", "merge", "m"), ("running",)),
     **dict.fromkeys(("fixup", "f", "squash", "s"), ("running", "stopped")),
@@ -15,44 +18,70 @@ _REPLAYING_STATES = {
 
 
 def in_rebase(repo: Repository) -> bool:
-    return Path(repo.git_dir, "rebase-merge").is_dir()
+    return os.path.isdir(os.path.join(repo.git_dir, "rebase-merge"))
 
 
 def journalled(repo: Repository) -> list[Rewrite]:
-    """The replays so far, from the journal that the post-commit shim keeps.
+    """The rewrites so far, in order, from the journal that the post-commit shim keeps.
 
-    A line is `COMMIT STATE STEP`. A step's replay is the first commit made under it. At an
-    `edit` stop the replay is over, or was a fast-forward; a fixup stops at a conflict.
+    A line is `COMMIT STATE STEP`, and a step's replay is the first commit made under it. Or it is
+    `COMMIT follows HEAD ID`, and COMMIT amends ID unless that is its parent.
     """
-    steps: dict[str, str] = {}
-    journal = Path(repo.git_dir, "rebase-merge", "kaizen-journal")
-    for commit, state, command, *words in _rows(journal, 4):
-        with_message = words[0] in ("-C", "-c")
-        if state in _REPLAYING_STATES.get(command, ()) and (with_message or command[0] != "m"):
-            steps.setdefault(words[with_message], commit)
-    if not steps:
+    rows = _rows(repo, "rebase-merge/kaizen-journal", 4)
+    if not rows:
         return []
+    names: dict[str, list[str]] = {}
+    replayed = set()
+    for commit, state, command, *words in rows:
+        with_message = words[0] in ("-C", "-c")
+        if state == "follows":
+            names.setdefault(commit, []).insert(0, words[0])
+        elif state in _REPLAYING_STATES.get(command, ()) and (with_message or command[0] != "m"):
+            if words[with_message] not in replayed:
+                names.setdefault(commit, []).append(words[with_message])
+            replayed.add(words[with_message])
+    rewrites = []
     with ObjectReader(repo) as reader:
-        sources = reader.read_all(f"{name}^{{commit}}" for name in steps)
-        made = zip(steps.values(), sources, strict=True)
-        return [Rewrite(commit, [source.oid], "rebase") for commit, source in made if source]
+        asked = ([f"{c}^", *(f"{name}^{{commit}}" for name in names[c])] for c in names)
+        found = reader.read_all(name for group in asked for name in group)
+        for commit in names:
+            parent = next(found)
+            sources = [source.oid for _ in names[commit] if (source := next(found))]
+            if parent and parent.oid in sources:
+                sources.remove(parent.oid)
+            rewrites.append(Rewrite(commit, sources, "rebase"))
+    return [rewrite for rewrite in rewrites if rewrite.sources]
 
 
 def applied(repo: Repository) -> list[Rewrite]:
     """The replays of `rebase --apply`, which runs no post-commit hook.
 
-    Git pairs a skipped commit with whatever HEAD was: the base, or another commit's replay.
+    Git pairs a skipped commit with whatever HEAD was: the base, another commit's replay, or new
+    work that was committed at the stop.
     """
-    folder = Path(repo.git_dir, "rebase-apply")
-    taken = {row[0] for row in _rows(folder / "onto", 1)}
+    pairs = _rows(repo, "rebase-apply/rewritten", 2)
+    taken = {row[0] for row in _rows(repo, "rebase-apply/onto", 1)}
+    for commit, claims in claims_on(repo, [row[1] for row in pairs]).items():
+        if any(claim.text("commit") == commit for claim in claims):
+            taken.add(commit)
     rewrites = []
-    for old, new, *_ in _rows(folder / "rewritten", 2):
+    for old, new, *_ in pairs:
         if new not in taken:
             taken.add(new)
             rewrites.append(Rewrite(new, [old], "rebase"))
     return rewrites
 
 
-def _rows(path: Path, least: int) -> list[list[str]]:
-    text = path.read_bytes().decode(errors="replace") if path.exists() else ""
-    return [row for row in map(str.split, text.split("\n")) if len(row) >= least]
+def stopped_patch(repo: Repository) -> str | None:
+    """The commit that `rebase --apply` has failed to apply."""
+    rows = _rows(repo, "rebase-apply/original-commit", 1)
+    return rows[0][0] if rows else None
+
+
+def _rows(repo: Repository, name: str, min_words: int) -> list[list[str]]:
+    try:
+        with open(os.path.join(repo.git_dir, name), "rb") as file:
+            lines = file.read().decode(errors="replace").split("\n")
+    except FileNotFoundError:
+        return []
+    return [row for row in map(str.split, lines) if len(row) >= min_words]

@@ -43,6 +43,14 @@ def is_mostly_new(repo: Repository, commit: str, sources: Sequence[str]) -> bool
     return _mostly_in(written, written - _touched(changes[source] for source in sources))
 
 
+def shares_files(repo: Repository, commit: str, other: str) -> bool:
+    """Whether two commits change a file in common; true if that cannot be read."""
+    if not (changes := changed_lines(repo, [commit, other])):
+        return True
+    ours, theirs = ({file for file, _ in _touched([changes[oid]])} for oid in (commit, other))
+    return not ours.isdisjoint(theirs)
+
+
 def _squashed(repo: Repository, commit: str, listed: list[str]) -> list[str]:
     """Of the commits that git lists, newest first, those whose changes were not thrown away."""
     changes = changed_lines(repo, [commit, *reversed(listed)])

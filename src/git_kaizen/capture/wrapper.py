@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import signal
 import subprocess
@@ -10,11 +11,13 @@ import uuid
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from git_kaizen.capture.catch_up import catch_up
-from git_kaizen.capture.identity import identify
+from git_kaizen.capture.catch_up import catch_up, missed_commits
+from git_kaizen.capture.identity import Identity, identify
+from git_kaizen.capture.other_tools import Snapshot
+from git_kaizen.capture.shims import renew_shims
+from git_kaizen.capture.watch import Seen, Watch
 from git_kaizen.errors import BadInput, KaizenError
 from git_kaizen.executions.recording import record_execution
-from git_kaizen.git.reflog import count_moves
 from git_kaizen.git.repository import Repository
 from git_kaizen.store import staging
 from git_kaizen.store.append import flush
@@ -65,9 +68,15 @@ def run_session(
     session_id = variables["KAIZEN_SESSION"]
     is_fresh = session_id != os.environ.get("KAIZEN_SESSION", "").strip()
     earlier = set() if is_fresh else _executions(repo, session_id)
-    moves = None if hooks_fire else count_moves(repo)
+    renew_shims(repo)
+    watch = Watch(repo, "run", session_id, os.getpid())
+    watch.start(commits_for=math.inf, outer=os.environ.get("KAIZEN_RUN", ""))
+    before = Snapshot(repo)
     started = time.monotonic()
-    code = _wait_for(command, {**os.environ, **variables})
+    try:
+        code = _wait_for(command, {**os.environ, **variables})
+    finally:
+        seen = watch.stop()
     status = code if code >= 0 else 128 - code
     result = {
         "success": status == 0,
@@ -78,11 +87,8 @@ def run_session(
     try:
         # Not the whole environment: the tool that started `run` is not the one that it ran.
         who = identify(repo, variables)
-        if who and moves is not None and catch_up(repo, count_moves(repo) - moves, who):
-            warnings.append(
-                "no hook of ours fires here, so every commit made in this worktree during the run "
-                "counts as the session's; `git kaizen doctor` says why"
-            )
+        if who:
+            warnings += _claim_unhooked(repo, who, before, seen, hooks_fire)
         staging.release(repo, session_id)
         if who and _executions(repo, session_id) <= earlier:
             given = {k: v for k, v in who.fields().items() if v and k != "agent_given"}
@@ -92,6 +98,25 @@ def run_session(
     except (KaizenError, OSError) as error:
         warnings.append(f"the session's end is not in the notes: {error}")
     return Outcome(status, code == -signal.SIGINT, warnings)
+
+
+def _claim_unhooked(
+    repo: Repository, who: Identity, before: Snapshot, seen: Seen, hooks_fire: bool
+) -> list[str]:
+    """Credit the session with the commits that ran no hook. Returns the warnings."""
+    missed = missed_commits(repo, before.moves_since(), seen.hooked if hooks_fire else (), before)
+    if missed and seen.had_rival:
+        return [
+            f"{len(missed)} commit(s) ran no hook and are credited to nobody, because another "
+            "`run` was using this worktree; give each session a worktree of its own"
+        ]
+    catch_up(repo, missed, who)
+    if missed and not hooks_fire:
+        return [
+            "no hook of ours fires here, so every commit made in this worktree during the run "
+            "counts as the session's; `git kaizen doctor` says why"
+        ]
+    return []
 
 
 def _executions(repo: Repository, session_id: str) -> set[str]:

@@ -10,8 +10,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from git_kaizen.capture.shims import GIT_HOOKS, shim_folder, shim_source
 from git_kaizen.git.repository import Repository
-from git_kaizen.install.shims import GIT_HOOKS, shim_folder, shim_source
 from git_kaizen.store.spool import make_folder, write_atomically
 
 _CHAIN_MARK = b"# git kaizen chain:"

@@ -10,12 +10,13 @@ from functools import partial
 from pathlib import Path
 
 from git_kaizen.capture.hook import PROBE_ANSWER
+from git_kaizen.capture.shims import shim_folder
 from git_kaizen.errors import BadInput, KaizenError
 from git_kaizen.git.commits import shallow_commits
 from git_kaizen.git.repository import Repository
 from git_kaizen.install import agent_settings
 from git_kaizen.install.hooks import SWITCHED_OFF, Hooks, Route
-from git_kaizen.install.shims import outdated_shims, shim_call, shim_folder
+from git_kaizen.install.shims import outdated_shims, shim_call
 from git_kaizen.store import spool
 from git_kaizen.store.append import break_stale_lock, flush
 from git_kaizen.store.notes import NOTES_REF
@@ -80,9 +81,13 @@ def _hooks(repo: Repository) -> Iterator[Problem]:
         elif fault := hooks.obstacle(route) or _probe(repo, route):
             cause = f"the {route.hook} hook would not fire: {fault}"
             if route.via == "line":
-                yield Problem("hooks", cause, "set up that hook, or its manager, again")
+                yield Problem("hooks", cause, hooks.manager_cure())
             else:
                 yield Problem("hooks", cause, _FIX, reinstall)
+    # A fault of this worktree is most likely the others' too, and has been reported above.
+    for path in hooks.unrecorded_worktrees() if hooks.records_commits() else ():
+        cause = f"commits in the worktree {path} get no record: git does not reach our hooks there"
+        yield Problem("worktree", cause, f"in that worktree, {hooks.manager_cure()}")
 
 
 def _probe(repo: Repository, route: Route) -> str | None:

@@ -6,9 +6,10 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from git_kaizen.capture.shims import GIT_HOOKS, shim_folder
 from git_kaizen.git.repository import Repository
 from git_kaizen.install import chains
-from git_kaizen.install.shims import GIT_HOOKS, remove_shims, shim_call, shim_folder, write_shims
+from git_kaizen.install.shims import remove_shims, shim_call, write_shims
 
 _CONFIG_HOOKS_SINCE = (2, 54)
 # Without `git -c` and its equivalent in the environment, which Gemini CLI's shell has.
@@ -43,6 +44,8 @@ class Hooks:
         in_use = _hooks_folder(repo, {})
         self._files_are_off = in_use is None
         self.folder = in_use or _hooks_folder(repo, _NO_OVERRIDES) or self._default
+        # husky generates `.husky/_`, whose files run those of the same name in `.husky`.
+        self._is_husky = self.folder.name == "_"
         top = Path(repo.work_tree or repo.git_dir)
         self._lefthook = [path for name in _LEFTHOOK_FILES for path in top.glob(name)]
         version = repo.run("version").split()[2].split(b".")[:2]
@@ -69,7 +72,27 @@ class Hooks:
 
     def records_commits(self) -> bool:
         installed = shim_folder(self._repo).is_dir() and not self.are_switched_off()
-        return installed and not self.obstacle(self._route("post-commit"))
+        routes = map(self._route, ("prepare-commit-msg", "post-commit"))
+        return installed and not any(map(self.obstacle, routes))
+
+    def unrecorded_worktrees(self) -> list[Path]:
+        """The other worktrees in which commits would get no record.
+
+        A relative core.hooksPath, such as husky's, names another folder in each worktree.
+        """
+        listing = os.fsdecode(self._repo.run("worktree", "list", "--porcelain", "-z")).split("\0")
+        paths = [
+            Path(row.removeprefix("worktree ")) for row in listing if row.startswith("worktree ")
+        ]
+        own = Path(self._repo.work_tree or self._repo.git_dir).resolve()
+        others = [path for path in paths if (path / ".git").exists() and path.resolve() != own]
+        return [path for path in others if not Hooks(Repository(path)).records_commits()]
+
+    def manager_cure(self) -> str:
+        """What to do where the hook that holds our line does not run."""
+        if self._is_husky:
+            return "run `npx husky`; `git kaizen doctor` then names any line that .husky/ lacks"
+        return "set up the hooks' manager again, then run `git kaizen doctor`"
 
     def lefthook_lines(self) -> list[str]:
         """For `lefthook-local.yml`, if `lefthook install` would displace a chain."""
@@ -104,8 +127,7 @@ class Hooks:
         return [route for route in self.plan() if route.via == "line"]
 
     def _route(self, name: str) -> Route:
-        # husky generates `.husky/_`, whose files run those of the same name in `.husky`.
-        editable = (self.folder.parent if self.folder.name == "_" else self.folder) / name
+        editable = (self.folder.parent if self._is_husky else self.folder) / name
         for path in (editable, *self._lefthook):
             if f"/kaizen/hooks/{name}".encode() in chains.content(path):
                 return Route(name, "line", path)
