@@ -7,10 +7,10 @@ from types import SimpleNamespace
 
 from git_kaizen.attribution.author import Author
 from git_kaizen.config import Config
-from git_kaizen.metrics.analysis import Session
 from git_kaizen.metrics.catalogue import CATALOGUE
-from git_kaizen.metrics.groups import Slice
 from git_kaizen.metrics.measurement import Measurement
+from git_kaizen.metrics.sessions import Session
+from git_kaizen.metrics.slices import Slice
 from git_kaizen.metrics.window import Window
 from git_kaizen.store.read import RecordSet
 
@@ -57,12 +57,12 @@ class World:
             added = 1 + int(chance.lognormvariate(3, self.spread))
             surviving = int(added * _around(chance, rate, 0.6) + chance.random())
         return SimpleNamespace(
-            authors=[author],
-            commit=SimpleNamespace(oid=str(next(_SERIAL)), time=time),
+            authors=(author,),
+            commit=SimpleNamespace(oid=str(next(_SERIAL)), time=time, landed=time),
             matured=True,
             readable=True,
             reverted=chance.random() < rate,
-            lines=SimpleNamespace(added=added, surviving=surviving, landed=time),
+            lines=SimpleNamespace(added=added, surviving=surviving),
         )
 
     def _denials(self, chance):

@@ -18,16 +18,15 @@ from git_kaizen.executions.recording import record_execution
 from git_kaizen.executions.summary import Summary as Summary
 from git_kaizen.executions.summary import summarise
 from git_kaizen.git.repository import Repository
-from git_kaizen.metrics.analysis import analyse
-from git_kaizen.metrics.groups import group_namer
 from git_kaizen.metrics.measurement import Measurement as Measurement
 from git_kaizen.metrics.scores import Group as Group
 from git_kaizen.metrics.scores import Report as Report
-from git_kaizen.metrics.scores import score
 from git_kaizen.metrics.window import DEFAULT_SPAN, Query
 from git_kaizen.optimizer.loop import optimize
 from git_kaizen.optimizer.values import AgentAnalysis as AgentAnalysis
 from git_kaizen.optimizer.values import Recommendation as Recommendation
+from git_kaizen.queries import report as queries
+from git_kaizen.queries.pool import Repositories
 
 
 class KaizenWarning(UserWarning):
@@ -107,8 +106,7 @@ def report(
     as_of: str | None = None,
 ) -> Report:
     """What `git kaizen report` shows. `since=None` reads all history."""
-    group_namer(by)  # A misspelt key fails before the history is read.
-    return score(analyse(Repository(path), Query(branch, since, as_of)), by)
+    return queries.report(Repositories([os.fspath(path)]), Query(branch, since, as_of), by)
 
 
 def _warn(messages: Iterable[str]) -> None:

@@ -10,14 +10,16 @@ from git_kaizen.text import nearest, parse_yaml
 
 CONFIG_PATH = ".kaizen/config.yaml"
 _MAX_DAYS = 36_500
+# Figures made with different values of such a setting cannot be added up.
+_DEFINES_SCORES = {"defines_scores": True}
 
 
 @dataclass(frozen=True)
 class Config:
     retention_days: int = 180
-    revert_horizon_days: int = 30
-    survival_days: int = 14
-    follow_moves: bool = True
+    revert_horizon_days: int = field(default=30, metadata=_DEFINES_SCORES)
+    survival_days: int = field(default=14, metadata=_DEFINES_SCORES)
+    follow_moves: bool = field(default=True, metadata=_DEFINES_SCORES)
     ignore_paths: tuple[str, ...] = ()
     generated_paths: tuple[str, ...] = ()
     code_paths: tuple[str, ...] = ()

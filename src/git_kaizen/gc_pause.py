@@ -8,8 +8,8 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def without_collector() -> Iterator[None]:
-    """Histories and ledgers are many objects and no cycles; searching takes a third of the time."""
+def gc_paused() -> Iterator[None]:
+    """Histories and ledgers are many objects without cycles. Collecting costs a third more."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

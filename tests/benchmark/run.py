@@ -1,7 +1,7 @@
 """Speed and memory, each as a ratio to a reference measured in the same run.
 
     python tests/benchmark/run.py [CASE...] [--first REPO] [--pydriller REPO]
-                                  [--repeated REPO] [--memory REPO]
+                                  [--repeated REPO] [--repeated-all REPO] [--memory REPO]
 
 A named repository is only read: the runs happen in one that borrows its objects. Without
 one, a case uses a generated history, and its limit (set for a real one) is not enforced.
@@ -109,10 +109,22 @@ def pydriller(scratch, source):
     return medians(lambda: first_report(repo), lambda: seconds(repo, reader), 5)
 
 
-def repeated(scratch, source):
+def repeated(scratch, source, *options):
     repo, log = history(scratch, source), ["git", "log", "-i", "--grep=revert"]
     seconds(repo, REPORT)
-    return medians(lambda: seconds(repo, REPORT), lambda: seconds(repo, log), 7)
+    return medians(lambda: seconds(repo, [*REPORT, *options]), lambda: seconds(repo, log), 7)
+
+
+def explain(scratch):
+    """Of a commit in the middle of the history, with the index built."""
+
+    def prepared(commits):
+        repo = history(scratch, None, commits)
+        seconds(repo, REPORT)
+        commit = git(repo, "rev-list", "--no-merges", "-1", f"--skip={commits // 2}", "HEAD")
+        return lambda: seconds(repo, ["git", "kaizen", "explain", commit])
+
+    return medians(prepared(50_000), prepared(5000), 9)
 
 
 def memory(scratch, source):
@@ -185,6 +197,7 @@ ON_A_HISTORY = {
     "first": (1.25, first),
     "pydriller": (0.1, pydriller),
     "repeated": (1, repeated),
+    "repeated-all": (3, lambda scratch, source: repeated(scratch, source, "--all")),
     "memory": (1, memory),
 }
 SELF_CONTAINED = {
@@ -194,6 +207,7 @@ SELF_CONTAINED = {
     "append": (2, append_cost),
     "growth-time": (12, lambda scratch: growth(scratch, first_report)),
     "growth-memory": (12, lambda scratch: growth(scratch, peak_megabytes)),
+    "explain": (2, explain),
     "import": (15, executions.import_ledger),
     "record": (2, executions.record_into_full_store),
 }
@@ -218,7 +232,7 @@ def main():
         limit, case = cases[name]
         with tempfile.TemporaryDirectory() as scratch:
             isolate(scratch)
-            source = [options[name]] if name in ON_A_HISTORY else []
+            source = [options[name.replace("-", "_")]] if name in ON_A_HISTORY else []
             ours, reference = case(Path(scratch), *source)
         over = ours / reference > limit and source != [None]
         missed |= over

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from sessions import fraction, totals
 
-from git_kaizen.undo.pairs import STATUSES
+from git_kaizen.undo.status import STATUSES
 
 from scratch import Repo
 

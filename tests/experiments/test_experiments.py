@@ -6,6 +6,7 @@ from dataclasses import asdict
 import pytest
 from sessions import add_records, add_sessions
 
+import git_kaizen
 from git_kaizen.errors import BadInput
 from git_kaizen.experiments.arms import assign
 from git_kaizen.experiments.plan import parse_plan, read_plan
@@ -147,6 +148,7 @@ def test_it_collects_comes_due_and_is_decided_once(repo):
     shown = repo.json("experiment", "show", "trial")
     assert (shown["status"], shown["decision"]) == ("due", None)
     assert repo.json("audit", "--strict", status=1)["due_experiments"] == ["trial"]
+    assert git_kaizen.report(repo.path).due == ("trial",)
     assert "Experiment trial is due" in repo.kaizen("report", "--since", "1h").stdout
     preview = repo.json("experiment", "evaluate", "trial", "--as-of", "2025-01-01")
     assert preview["status"] == "adopt" and not repo.records("decision")

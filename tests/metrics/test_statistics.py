@@ -18,8 +18,8 @@ from git_kaizen.experiments.progress import standing
 from git_kaizen.experiments.registration import PlanRefused, admit
 from git_kaizen.experiments.registry import Experiment
 from git_kaizen.metrics import statistics
-from git_kaizen.metrics.groups import Slice
 from git_kaizen.metrics.measurement import Measurement
+from git_kaizen.metrics.slices import Slice
 from git_kaizen.text import DAY
 
 from simulation import FULL, World, analysis_of

@@ -3,8 +3,8 @@
 import pytest
 from sessions import add_sessions
 
-from git_kaizen.metrics.gate import Bound
 from git_kaizen.metrics.measurement import Measurement
+from git_kaizen.queries.gate import Bound
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import sys
 import duckdb
 import pytest
 
-from git_kaizen.metrics.pool import read_list
+from git_kaizen.queries.pool import read_list
 
 from published import ROOT, blocks, busy
 from scratch import Repo, numbered

@@ -4,11 +4,12 @@ import subprocess
 
 import pytest
 
+import git_kaizen
 from git_kaizen.metrics.comparison import finding, rank
 from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.records import timestamp
 
-from scratch import DAY, numbered
+from scratch import DAY, Repo, numbered
 
 
 def rate(report):
@@ -163,3 +164,37 @@ def test_the_finding_says_how_much_more_work_would_tell():
     assert "telling a from b would take about 200 more matured commits" in sentence
     assert "a keeps more" in finding({"a": matured(180, 2, 200), "b": matured(160, 2, 200)})
     assert "at least 21 more" in finding({"a": matured(90, 1, 100), "b": matured(9, 0, 9)})
+
+
+def test_the_api_groups_by_repository_as_the_command_does(repo):
+    repo.commit({"a": "1\n"})
+    names = [group["name"] for group in repo.json("report", "--by", "repo")["groups"]]
+    assert (
+        [group.name for group in git_kaizen.report(repo.path, by="repo").groups]
+        == names
+        == ["repo"]
+    )
+
+
+def test_each_table_lists_the_groups_that_matter_to_it(repo):
+    for n in range(22):
+        repo.commit({f"f{n}.py": f"x = {n}\n"}, session=f"busy{n}")
+    repo.record("session", session_id="idle", agent="claude", phase="start")
+    text = repo.kaizen("report", "--by", "session").stdout
+    reverts, value = text.split("Real value")
+    assert "idle" in value and "idle" not in reverts
+
+
+def test_lines_that_cannot_be_read_are_null(repo, tmp_path):
+    repo.commit({"a": "1\n"})
+    repo.commit({"b": "2\n"})
+    found = repo.clone(tmp_path / "clone", "--depth=1").json("explain")
+    assert (found["lines_added"], found["lines_surviving"]) == (None, None)
+
+
+def test_pooling_unlike_settings_gives_a_warning(repo, tmp_path):
+    repo.commit({"a": "1\n"})
+    other = Repo.create(tmp_path / "other")
+    other.commit({".kaizen/config.yaml": "survival_days: 7\n"})
+    (warning,) = repo.json("report", "--repo", ".", "--repo", other.path)["warnings"]
+    assert "differ in `survival_days` (7 in other; 14 in repo)" in warning

@@ -114,7 +114,7 @@ def test_the_terminal_has_the_numbers_of_the_json(shop):
             if found := wanted.get((name, title[1])):
                 checked.add(title[1])
                 assert_same([c for n, c in enumerate(cells) if n < 3 or c != "0"], title[1], found)
-    assert len(checked) == 8
+    assert len(checked) == 10
 
 
 def test_odd_names_and_subjects_stay_text(repo):

@@ -7,7 +7,7 @@ from playwright.sync_api import sync_playwright
 from scipy.stats import CensoredData, ecdf
 
 from git_kaizen.metrics.analysis import analyse
-from git_kaizen.metrics.groups import Slice
+from git_kaizen.metrics.slices import Slice
 from git_kaizen.metrics.trends import survival_curve, undone_paths, weeks
 from git_kaizen.metrics.window import Query
 from git_kaizen.records import timestamp
@@ -48,7 +48,9 @@ def test_the_curve_is_kaplan_meier_with_young_and_replaced_lines_censored(repo):
     repo.wait(20)
     for n in range(10):
         repo.commit({f"young{n}.py": numbered(f"young{n}", 6)})
-    analysis = analyse(repo.open(), Query(since=None, as_of=timestamp(repo.now + 4 * DAY)))
+    analysis = analyse(
+        repo.open(), Query(since=None, as_of=timestamp(repo.now + 4 * DAY)), detail=True
+    )
 
     curve = survival_curve(analysis.work, analysis.window.as_of, 40)
 
@@ -59,7 +61,7 @@ def test_the_curve_is_kaplan_meier_with_young_and_replaced_lines_censored(repo):
 
 
 def test_weeks_begin_on_monday_and_add_up(shop):
-    analysis = analyse(shop.open(), Query(as_of="2024-03-01"))
+    analysis = analyse(shop.open(), Query(as_of="2024-03-01"), detail=True)
     found = weeks(Slice.whole([analysis]), 100)
     assert [week.start for week in found] == list(range(START, START + 49 * DAY, 7 * DAY))
     reverts = [week.metrics["revert_rate"] for week in found]

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from git_kaizen.agents.table import agent_table
-from git_kaizen.attribution.author import UNKNOWN, Author, session_ids
+from git_kaizen.attribution.author import UNKNOWN, Author
 from git_kaizen.attribution.entire import ENTIRE_REFS, read_entire
 from git_kaizen.attribution.git_ai import GIT_AI_REFS, ForeignSession, read_git_ai
 from git_kaizen.attribution.marks import Marks
@@ -18,7 +18,6 @@ from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.store.parse import Record
 from git_kaizen.store.read import RecordSet
 
-_SAME_SITTING = 3600
 _MAX_FOREIGN_BYTES = 64 << 20
 
 
@@ -82,6 +81,11 @@ def _names_persona(record: Record) -> bool:
     return agent is not None and (chosen or agent != record.text("flavor"))
 
 
+def foreign_refs(repo: Repository) -> dict[str, str]:
+    """Name to id, for the refs in which other tools say who made a commit."""
+    return repo.refs(*GIT_AI_REFS, *ENTIRE_REFS)
+
+
 class Authorship:
     def __init__(
         self,
@@ -96,7 +100,7 @@ class Authorship:
         self._foreign: dict[str, dict[str, list[ForeignSession]]] = {}
         self.facts = SessionFacts(records)
         self.warnings: list[str] = []
-        refs = repo.refs(*GIT_AI_REFS, *ENTIRE_REFS)
+        refs = foreign_refs(repo)
         if not refs:
             return
         notes = [oid for name, oid in refs.items() if name.startswith("refs/notes/")]
@@ -114,21 +118,6 @@ class Authorship:
         if commit.oid not in self._authors:
             self._authors[commit.oid] = tuple(dict.fromkeys(self._find(commit)))
         return self._authors[commit.oid]
-
-    def same_session(self, one: Commit, other: Commit) -> bool:
-        return not session_ids(self.of(one)).isdisjoint(session_ids(self.of(other)))
-
-    def same_hand(self, one: Commit, other: Commit) -> bool:
-        """The same session; without ids to go by, the same author and agent within an hour."""
-        first, second = self.of(one), self.of(other)
-        if session_ids(first) and session_ids(second):
-            return self.same_session(one, other)
-        return (
-            one.author_email.lower() == other.author_email.lower()
-            and (bool(one.author_email) or one.author_name == other.author_name)
-            and not {a.agent for a in first}.isdisjoint(a.agent for a in second)
-            and abs(other.time - one.time) <= _SAME_SITTING
-        )
 
     def evidence(self, commit: Commit) -> list[tuple[Author, Record | ForeignSession]]:
         """Each claim on the commit, or else each session of another tool, with its author."""

@@ -9,14 +9,13 @@ import click
 
 from git_kaizen.cli.ledgers import map_option
 from git_kaizen.cli.output import json_option, print_json, say, warn
-from git_kaizen.cli.selection import query_options, read_analysis
+from git_kaizen.cli.selection import progress_bar, query_options
 from git_kaizen.errors import BadInput, Refused
-from git_kaizen.experiments.progress import due
 from git_kaizen.git.repository import Repository
 from git_kaizen.ledgers.columns import Columns
-from git_kaizen.metrics.audit import audit as audit_metrics
 from git_kaizen.metrics.outside import audit_ledger
 from git_kaizen.metrics.window import Query
+from git_kaizen.queries.audit import audit as audit_metrics
 from git_kaizen.views import audit_view
 
 
@@ -46,9 +45,8 @@ def audit(
     elif mapped:
         raise BadInput("--map is for an outside ledger", hint="name its FILE")
     else:
-        repo = Repository()
-        analysis = read_analysis(query, repo)
-        found = audit_metrics([analysis], due(repo, analysis))
+        with progress_bar() as progress:
+            found = audit_metrics(Repository(), query, progress)
         warn(found.warnings)
         fields, lines = audit_view.audit_json(found), audit_view.audit_text(found)
         sound = found.sound

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 
 import click
 
 from git_kaizen.cli.output import json_option, print_json, say, warn
-from git_kaizen.cli.repositories import GROUP_KEYS, Repositories, checked_key, repository_options
-from git_kaizen.cli.selection import query_options
+from git_kaizen.cli.repositories import GROUP_KEYS, checked_key, repository_options
+from git_kaizen.cli.selection import progress_bar, query_options
 from git_kaizen.errors import BadInput
-from git_kaizen.metrics.catalogue import CATALOGUE, Metric, metric_named
-from git_kaizen.metrics.gate import Bound, run_gate
-from git_kaizen.metrics.scores import Group, Report, score_pooled
+from git_kaizen.metrics.catalogue import CATALOGUE, metric_named
+from git_kaizen.metrics.metric import Metric
 from git_kaizen.metrics.window import Query
-from git_kaizen.text import nearest
+from git_kaizen.queries import gate as queries
+from git_kaizen.queries.gate import Bound
+from git_kaizen.queries.pool import Repositories
 from git_kaizen.views.gate_view import gate_json, gate_text
 
 _EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
@@ -62,14 +62,11 @@ def check(
     """
     measured = metric_named(metric)
     bound = _bound(measured, highest, lowest)
-    pool = repositories.read(query)
-    report = score_pooled(pool.analyses, by or "agent")
-    groups = _chosen(report, measured, names) if by or names else [report.totals]
-    gate = run_gate(measured, bound, groups, complete=not pool.failures)
-    warnings = pool.warnings + report.warnings
-    warn(warnings)
+    with progress_bar() as progress:
+        gate = queries.check(repositories, query, measured, bound, by, names, progress)
+    warn(gate.warnings)
     if as_json:
-        print_json({"warnings": warnings, **gate_json(gate, report, grouped=bool(by or names))})
+        print_json(gate_json(gate))
     else:
         for line in gate_text(gate):
             say(line)
@@ -91,17 +88,3 @@ def _bound(metric: Metric, highest: str | None, lowest: str | None) -> Bound:
         wanted = "a share from 0 to 1, such as 0.02 or 2%" if is_share else "a number, such as 3"
         raise BadInput(f"--{side} cannot be {text!r} for {metric.name}", f"give {wanted}")
     return Bound(side, limit)
-
-
-def _chosen(report: Report, metric: Metric, names: Sequence[str]) -> list[Group]:
-    """Unless it is named, a group that the metric is not about cannot hold the gate up."""
-    if not names:
-        return [
-            g for g in report.groups if (g.commits if metric.ledger == "history" else g.sessions)
-        ]
-    groups = {group.name: group for group in report.groups}
-    for name in names:
-        if name not in groups:
-            cure = nearest(name, list(groups)[:20]) if groups else "widen the window with --since"
-            raise BadInput(f"no {report.by} named {name!r} has work in this window", cure)
-    return [groups[name] for name in dict.fromkeys(names)]

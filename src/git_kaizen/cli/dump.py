@@ -10,10 +10,12 @@ from pathlib import Path
 import click
 
 from git_kaizen.cli.output import json_option, print_json, say, warn
-from git_kaizen.cli.repositories import Repositories, repository_options
-from git_kaizen.cli.selection import as_of_option, branch_option, window_start
+from git_kaizen.cli.repositories import repository_options
+from git_kaizen.cli.selection import as_of_option, branch_option, progress_bar, window_start
 from git_kaizen.errors import BadInput
 from git_kaizen.metrics.window import Query
+from git_kaizen.queries import dump as queries
+from git_kaizen.queries.pool import Repositories
 from git_kaizen.views.figures import plural
 
 _COUNTED = ("commit", "session", "undo", "record")
@@ -58,11 +60,10 @@ def dump(
         )
     from git_kaizen.views.parquet import write_tables
 
-    pool = repositories.read(query)
-    analyses = {name or own: analysis for own, analysis in sorted(pool.analyses.items())}
-    warnings = pool.warnings + [f"{n}: {w}" for n, one in analyses.items() for w in one.warnings]
+    with progress_bar() as progress:
+        dumped, warnings = queries.dump(repositories, query, name, progress)
     warn(warnings)
-    written = {key: write_tables(folder, key, analysis) for key, analysis in analyses.items()}
+    written = {key: write_tables(folder, key, tables) for key, tables in dumped.items()}
     if as_json:
         listed = [{"name": key, "rows": rows} for key, rows in written.items()]
         print_json({"warnings": warnings, "directory": str(folder), "repositories": listed})

@@ -7,16 +7,16 @@ from pathlib import Path
 import click
 
 from git_kaizen.cli.output import json_option, print_json, say, warn
-from git_kaizen.cli.selection import as_of_option, branch_option, read_analysis
+from git_kaizen.cli.selection import as_of_option, branch_option, progress_bar
 from git_kaizen.experiments import lifecycle
 from git_kaizen.experiments.plan import read_plan
-from git_kaizen.experiments.progress import Standing, covering, decided, standing
+from git_kaizen.experiments.progress import Standing
 from git_kaizen.experiments.registration import PlanRefused
 from git_kaizen.experiments.registry import read_registry
 from git_kaizen.git.repository import Repository
-from git_kaizen.metrics.analysis import Analysis
-from git_kaizen.metrics.groups import Slice
-from git_kaizen.metrics.window import DEFAULT_SPAN, Query, open_window
+from git_kaizen.metrics.analysis import analyse
+from git_kaizen.metrics.window import DEFAULT_SPAN, Query
+from git_kaizen.queries.experiments import Standings, experiments
 from git_kaizen.store.read import read_records
 from git_kaizen.views import experiment_view as view
 
@@ -58,7 +58,8 @@ def register(
         else:
             say(f"{plan.name} is already registered, as {plan.id}.")
         return
-    analysis = read_analysis(Query(branch, since), repo)
+    with progress_bar() as progress:
+        analysis = analyse(repo, Query(branch, since), progress)
     warn(analysis.warnings)
     try:
         made, forecast, warnings = lifecycle.register(
@@ -133,21 +134,9 @@ def evaluate(name: str | None, as_of: str | None, branch: str, as_json: bool) ->
     _print(found, warnings, as_json=as_json, alone=name is not None)
 
 
-def _read(
-    repo: Repository, name: str | None, branch: str, as_of: str | None
-) -> tuple[list[Standing], Analysis | None, list[str]]:
-    """History is read only if an experiment is still open."""
-    records = read_records(repo)
-    if as_of is not None:
-        records = records.as_of(open_window(repo, Query(branch, None, as_of)).as_of)
-    registry = read_registry(records)
-    chosen = registry.experiments if name is None else [registry.find(name)]
-    if not (waiting := [one for one in chosen if not one.decision]):
-        return list(map(decided, chosen)), None, records.warnings + registry.warnings
-    analysis = read_analysis(covering(waiting, branch, as_of), repo)
-    whole = Slice.whole([analysis])
-    found = [standing(one, whole) for one in chosen]
-    return found, analysis, analysis.warnings + registry.warnings
+def _read(repo: Repository, name: str | None, branch: str, as_of: str | None) -> Standings:
+    with progress_bar() as progress:
+        return experiments(repo, name, branch, as_of, progress)
 
 
 def _print(

@@ -10,12 +10,12 @@ from git_kaizen.cli.selection import (
     branch_option,
     progress_bar,
     query_options,
-    read_analysis,
 )
 from git_kaizen.git.repository import Repository
-from git_kaizen.metrics import explanation
 from git_kaizen.metrics.window import Query
-from git_kaizen.undo.pairs import STATUSES
+from git_kaizen.queries.explain import explain as explain_commit
+from git_kaizen.queries.undos import list_undos
+from git_kaizen.undo.status import STATUSES
 from git_kaizen.views.json_view import explanation_json, reverts_json
 from git_kaizen.views.undo_text import explanation_text, reverts_text
 
@@ -26,20 +26,20 @@ from git_kaizen.views.undo_text import explanation_text, reverts_text
     "--status",
     "statuses",
     multiple=True,
-    type=click.Choice(STATUSES),
+    type=click.Choice(list(STATUSES)),
     metavar="STATUS",
     help=f"List only these; repeatable. One of {', '.join(STATUSES)}.",
 )
 @json_option
 def reverts(query: Query, statuses: tuple[str, ...], as_json: bool) -> None:
     """List each undo with its evidence, newest first."""
-    analysis = read_analysis(query)
-    undos = [undo for undo in reversed(analysis.undos) if undo.status in (statuses or STATUSES)]
-    warn(analysis.warnings)
+    with progress_bar() as progress:
+        found = list_undos(Repository(), query, statuses, progress)
+    warn(found.warnings)
     if as_json:
-        print_json(reverts_json(analysis, undos))
+        print_json(reverts_json(found))
     else:
-        for line in reverts_text(analysis, undos):
+        for line in reverts_text(found):
             say(line)
 
 
@@ -51,8 +51,8 @@ def reverts(query: Query, statuses: tuple[str, ...], as_json: bool) -> None:
 def explain(revision: str, as_of: str | None, branch: str, as_json: bool) -> None:
     """Show one commit's session, records and fate."""
     with progress_bar() as progress:
-        found = explanation.explain(Repository(), revision, Query(branch, None, as_of), progress)
-    warn(found.analysis.warnings)
+        found = explain_commit(Repository(), revision, Query(branch, None, as_of), progress)
+    warn(found.warnings)
     if as_json:
         print_json(explanation_json(found))
     else:

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import io
-from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from git_kaizen.cli.output import json_option, json_text, warn
-from git_kaizen.cli.repositories import GROUP_KEYS, Repositories, checked_key, repository_options
-from git_kaizen.cli.selection import query_options
+from git_kaizen.cli.repositories import GROUP_KEYS, checked_key, repository_options
+from git_kaizen.cli.selection import progress_bar, query_options
 from git_kaizen.errors import BadInput
-from git_kaizen.metrics.pool import Pool
-from git_kaizen.metrics.scores import Report, score_pooled
+from git_kaizen.metrics.scores import Report
 from git_kaizen.metrics.window import Query
+from git_kaizen.queries import report as queries
+from git_kaizen.queries.pool import Repositories
 from git_kaizen.views.json_view import report_json
 
 _FORMATS = ("terminal", "json", "markdown", "csv", "html")
@@ -57,31 +57,32 @@ def report(
     if as_json and form not in (None, "json"):
         raise BadInput(f"--json and --format {form} contradict each other", "give one of them")
     form = "json" if as_json else form or _SUFFIXES.get(Path(output).suffix.lower(), "terminal")
-    pool = repositories.read(query)
-    scores = score_pooled(pool.analyses, by)
-    scores = replace(scores, warnings=pool.warnings + scores.warnings, due=_due(pool))
+    if form == "html":
+        _deliver(_page(repositories, query, by), output)
+        return
+    with progress_bar() as progress:
+        scores = queries.report(repositories, query, by, progress)
     warn(scores.warnings)
-    if output != "-":
-        _write(Path(output), _render(form, scores, pool))
-    elif form == "terminal":
+    if form == "terminal" and output == "-":
         from git_kaizen.views.terminal import console, print_report
 
         print_report(scores, console())
     else:
-        click.echo(_render(form, scores, pool).encode(), nl=False)
+        _deliver(_render(form, scores), output)
 
 
-def _due(pool: Pool) -> tuple[str, ...]:
-    if not any(analysis.records.of_kind("experiment") for analysis in pool.analyses.values()):
-        return ()
-    from git_kaizen.experiments.progress import due
+def _page(repositories: Repositories, query: Query, by: str) -> str:
+    from git_kaizen.queries.page import page
+    from git_kaizen.views.page import page_html
 
-    waiting = (due(pool.repositories[name], one) for name, one in pool.analyses.items())
-    return tuple(dict.fromkeys(name for names in waiting for name in names))
+    with progress_bar() as progress:
+        found = page(repositories, query, by, progress)
+    warn(found.report.warnings)
+    return page_html(found)
 
 
-def _render(form: str, scores: Report, pool: Pool) -> str:
-    """Each view is imported only when it is wanted: the page's libraries take most of a second."""
+def _render(form: str, scores: Report) -> str:
+    """Each view is imported only when it is wanted, because their libraries are slow to load."""
     if form == "json":
         return json_text(report_json(scores)) + "\n"
     if form == "markdown":
@@ -92,10 +93,6 @@ def _render(form: str, scores: Report, pool: Pool) -> str:
         from git_kaizen.views.csv_view import report_csv
 
         return report_csv(scores)
-    if form == "html":
-        from git_kaizen.views.page import report_html
-
-        return report_html(scores, pool)
     from git_kaizen.views.terminal import console, print_report
 
     text = io.StringIO()
@@ -103,7 +100,11 @@ def _render(form: str, scores: Report, pool: Pool) -> str:
     return text.getvalue()
 
 
-def _write(path: Path, text: str) -> None:
+def _deliver(text: str, output: str) -> None:
+    if output == "-":
+        click.echo(text.encode(), nl=False)
+        return
+    path = Path(output)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text.encode())

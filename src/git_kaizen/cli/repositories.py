@@ -1,36 +1,19 @@
-"""The options that name several repositories, and the group key that only they give a meaning."""
+"""The options that name several repositories, and the key to group by."""
 
 from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import click
 
-from git_kaizen.cli.selection import progress_bar
-from git_kaizen.errors import BadInput
-from git_kaizen.metrics.groups import group_namer
-from git_kaizen.metrics.pool import Pool, analyse_all, read_list
-from git_kaizen.metrics.window import Query
-from git_kaizen.text import nearest
+from git_kaizen.metrics.dimensions import dimension_named, dimension_usages
+from git_kaizen.queries.pool import Repositories, read_list
 
-_KEYS = ["agent", "flavor", "model", "session", "repo", "label:KEY"]
-GROUP_KEYS = f"{', '.join(_KEYS[:-1])} or {_KEYS[-1]}"
-
-
-@dataclass(frozen=True)
-class Repositories:
-    """Without `paths`, the one that we are in."""
-
-    paths: list[str]
-    jobs: int | None
-
-    def read(self, query: Query) -> Pool:
-        with progress_bar() as progress:
-            return analyse_all(self.paths, query, self.jobs, progress)
+*_KEYS, _LAST_KEY = dimension_usages()
+GROUP_KEYS = f"{', '.join(_KEYS)} or {_LAST_KEY}"
 
 
 def repository_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -68,9 +51,6 @@ def repository_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 def checked_key(context: click.Context, option: click.Parameter, by: str | None) -> str | None:
     """A misspelt key fails before any history is read."""
-    if by is not None and by != "repo" and not context.resilient_parsing:
-        try:
-            group_namer(by)
-        except BadInput as error:
-            raise BadInput(str(error), nearest(by, _KEYS)) from None
+    if by is not None and not context.resilient_parsing:
+        dimension_named(by)
     return by

@@ -13,9 +13,7 @@ from typing import Any
 import click
 
 from git_kaizen.errors import BadInput
-from git_kaizen.git.repository import Repository
-from git_kaizen.history.deltas import Progress
-from git_kaizen.metrics.analysis import Analysis, analyse
+from git_kaizen.history.progress import Progress
 from git_kaizen.metrics.window import DEFAULT_SPAN, Query
 
 _QUIET_SECONDS = 0.7
@@ -55,11 +53,6 @@ def window_start(since: str | None, everything: bool, default: str | None) -> st
     if everything and since is not None:
         raise BadInput("--all and --since contradict each other", hint="give one of them")
     return None if everything else default if since is None else since
-
-
-def read_analysis(query: Query, repo: Repository | None = None) -> Analysis:
-    with progress_bar() as progress:
-        return analyse(repo or Repository(), query, progress)
 
 
 @contextmanager

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import random
 from typing import Any
 
 import click
 
 from git_kaizen.capture.identity import identify
 from git_kaizen.cli.output import json_option, print_json, say, warn
-from git_kaizen.cli.selection import query_options, read_analysis
+from git_kaizen.cli.selection import progress_bar, query_options
 from git_kaizen.errors import BadInput
 from git_kaizen.git.repository import Repository
 from git_kaizen.ledgers.witnesses import event_fields, verdict_fields
-from git_kaizen.metrics.groups import Slice
-from git_kaizen.metrics.value import unreviewed
 from git_kaizen.metrics.window import Query
 from git_kaizen.records import new_record, timestamp
 from git_kaizen.store.append import append, delay_warnings
@@ -117,11 +114,12 @@ def _store(
 
 
 def _list_pending(query: Query, limit: int, as_json: bool) -> None:
-    """Whether a session passed as real value has no bearing on its being drawn."""
-    analysis = read_analysis(query)
-    waiting = unreviewed(Slice.whole([analysis]))
-    drawn = random.sample(waiting, min(limit, len(waiting)))
-    warn(analysis.warnings)
+    from git_kaizen.queries.audit import review_sample
+
+    with progress_bar() as progress:
+        sample = review_sample(Repository(), query, limit, progress)
+    drawn = sample.drawn
+    warn(sample.warnings)
     if as_json:
         sessions = [
             {
@@ -132,9 +130,10 @@ def _list_pending(query: Query, limit: int, as_json: bool) -> None:
             }
             for session in drawn
         ]
-        print_json({"warnings": analysis.warnings, "pending": len(waiting), "sessions": sessions})
+        print_json({"warnings": sample.warnings, "pending": sample.pending, "sessions": sessions})
         return
-    say(f"{len(drawn):,} of {figures.plural(len(waiting), 'unreviewed session')}, drawn at random.")
+    waiting = figures.plural(sample.pending, "unreviewed session")
+    say(f"{len(drawn):,} of {waiting}, drawn at random.")
     for session in drawn:
         commits = [item.commit.oid[:10] for item in session.work]
         say(f"{session.id}  {figures.day(session.began)}  {session.author.agent}")

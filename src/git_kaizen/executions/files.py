@@ -27,7 +27,7 @@ from git_kaizen.executions.folder import (
     as_lines,
 )
 from git_kaizen.executions.summary import TREND_WINDOW, Totals, summary_of
-from git_kaizen.gc_pause import without_collector
+from git_kaizen.gc_pause import gc_paused
 from git_kaizen.git.repository import Repository
 from git_kaizen.records import encode
 from git_kaizen.store import spool
@@ -61,7 +61,7 @@ def refresh(repo: Repository) -> list[str]:
     warnings: list[str] = []
     with _failure_as_warning(warnings), Lock(repo, _LOCK_WAIT_SECONDS, _LOCK_NAME):
         if not append_new_executions(repo, Folder(repo.work_tree)):
-            with without_collector():
+            with gc_paused():
                 _regenerate(repo, _LoadedRecords(repo, warnings))
     return warnings
 

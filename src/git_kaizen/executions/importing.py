@@ -12,7 +12,7 @@ from git_kaizen.executions import files, helix
 from git_kaizen.executions.batch import Batch, document_kind
 from git_kaizen.executions.checks import check_agent
 from git_kaizen.executions.folder import EXECUTIONS_FILE
-from git_kaizen.gc_pause import without_collector
+from git_kaizen.gc_pause import gc_paused
 from git_kaizen.git.repository import Repository
 from git_kaizen.ledgers.columns import Columns, column_key, filled_cells
 from git_kaizen.ledgers.rows import STDIN, Row, read_lines
@@ -23,7 +23,7 @@ _SAMPLED_ROWS = 50
 _EXECUTION_KEYS = {"success", "executiontimes", "qualityscore"}
 
 
-@without_collector()
+@gc_paused()
 def import_ledgers(
     repo: Repository,
     paths: Iterable[Path | None],

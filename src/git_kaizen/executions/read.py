@@ -11,7 +11,7 @@ from git_kaizen.executions import files
 from git_kaizen.executions.checks import check_agent
 from git_kaizen.executions.folder import METRICS_PATH
 from git_kaizen.executions.memory import AGENTS_PATH
-from git_kaizen.gc_pause import without_collector
+from git_kaizen.gc_pause import gc_paused
 from git_kaizen.git.repository import Repository
 from git_kaizen.store.executions import Execution, Ledger, is_plain_name, read_ledger
 from git_kaizen.store.read import RecordSet, read_records
@@ -43,7 +43,7 @@ class Executions:
 
 def read_executions(repo: Repository, as_of: float | None = None) -> Executions:
     """`as_of` hides later executions from the ledger; `records` are always all."""
-    with without_collector():
+    with gc_paused():
         records = read_records(repo)
         ledger = read_ledger(records)
         unimported = files.unimported_executions(repo, records, ledger)

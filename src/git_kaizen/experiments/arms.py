@@ -12,9 +12,9 @@ from git_kaizen.config import Config
 from git_kaizen.errors import BadInput
 from git_kaizen.experiments.registry import Experiment, read_registry
 from git_kaizen.git.repository import Repository
-from git_kaizen.metrics.analysis import Session
-from git_kaizen.metrics.catalogue import Metric
-from git_kaizen.metrics.groups import Slice
+from git_kaizen.metrics.metric import Metric
+from git_kaizen.metrics.sessions import Session
+from git_kaizen.metrics.slices import Slice
 from git_kaizen.store.read import read_records
 from git_kaizen.text import DAY
 
@@ -26,16 +26,11 @@ class Assignment(NamedTuple):
     variables: dict[str, str]
 
 
-def waiting_days(metric: Metric, config: Config) -> int:
-    return config.survival_days if metric.name == "line_survival" else config.revert_horizon_days
-
-
 def matures(session: Session, metric: Metric, config: Config) -> float:
     """When it has had its time. A later event or a rebase's record does not make it young again."""
-    by_landing = metric.name == "line_survival"
-    times: list[float] = [w.lines.landed if by_landing else w.commit.time for w in session.work]
+    times: list[float] = [metric.start_of(item) for item in session.work]
     times = times or [record.time for record in session.records if record.kind != "event"]
-    return max(times, default=session.ended) + waiting_days(metric, config) * DAY
+    return max(times, default=session.ended) + metric.waiting_days(config) * DAY
 
 
 def usable(whole: Slice, metric: Metric) -> list[Session]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from git_kaizen.metrics.catalogue import Metric
 from git_kaizen.metrics.measurement import ENOUGH, Measurement
+from git_kaizen.metrics.metric import Metric
 from git_kaizen.metrics.statistics import newcombe, size_to_detect
 
 # 0.35 - 0.30 must reach 0.05.

@@ -8,9 +8,10 @@ from git_kaizen.experiments.arms import arm_slice, enrolled, matures
 from git_kaizen.experiments.comparison import Result, compare
 from git_kaizen.experiments.registry import Decision, Experiment, read_registry
 from git_kaizen.git.repository import Repository
-from git_kaizen.metrics.analysis import Analysis, Session, analyse
-from git_kaizen.metrics.groups import Slice
+from git_kaizen.metrics.analysis import Analysis, analyse
 from git_kaizen.metrics.measurement import Measurement
+from git_kaizen.metrics.sessions import Session
+from git_kaizen.metrics.slices import Slice
 from git_kaizen.metrics.window import Query
 from git_kaizen.records import timestamp
 from git_kaizen.text import DAY

@@ -7,14 +7,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from git_kaizen.errors import Refused
-from git_kaizen.experiments.arms import arm_slice, matures, usable, waiting_days
+from git_kaizen.experiments.arms import arm_slice, matures, usable
 from git_kaizen.experiments.comparison import ROUNDING, advised_sample
 from git_kaizen.experiments.plan import Plan
 from git_kaizen.metrics.analysis import Analysis
 from git_kaizen.metrics.audit import cure
-from git_kaizen.metrics.catalogue import CATALOGUE, Metric
-from git_kaizen.metrics.groups import Slice
+from git_kaizen.metrics.catalogue import CATALOGUE
 from git_kaizen.metrics.measurement import ENOUGH, Measurement
+from git_kaizen.metrics.metric import Metric
+from git_kaizen.metrics.slices import Slice
 from git_kaizen.text import DAY, nearest
 
 _PACE_DAYS = 30
@@ -62,7 +63,7 @@ def admit(plan: Plan, analysis: Analysis, *, allow_self_witnessed: bool) -> Fore
     def days(sample: int | None) -> int | None:
         if not (pace and sample):
             return None
-        return math.ceil(sample * len(plan.arms) / pace) + waiting_days(metric, analysis.config)
+        return math.ceil(sample * len(plan.arms) / pace) + metric.waiting_days(analysis.config)
 
     needed = days(plan.min_sample)
     warnings = list(_doubts(plan, baseline, advised, needed, analysis.window.as_of))
@@ -112,7 +113,7 @@ def _faults_of_metric(
             f"{baseline.denominator:,}), and the best value is {int(metric.higher_is_better)}"
         )
     if metric.form == "count":
-        yield f"{name} has no interval, so nothing could be adopted; use real_value_rate"
+        yield f"{name} has no interval, so nothing could be adopted; choose a rate"
     if metric.witness == "self" and not allow_self_witnessed:
         yield (
             f"{name} is self-witnessed: the graded sessions write its source; "

@@ -7,8 +7,9 @@ from typing import Any
 
 from git_kaizen.errors import BadInput
 from git_kaizen.experiments.plan import Plan, parse_plan
-from git_kaizen.metrics.catalogue import CATALOGUE, Metric
+from git_kaizen.metrics.catalogue import CATALOGUE
 from git_kaizen.metrics.measurement import Measurement
+from git_kaizen.metrics.metric import Metric
 from git_kaizen.records import new_record, timestamp
 from git_kaizen.store.parse import Record
 from git_kaizen.store.read import RecordSet

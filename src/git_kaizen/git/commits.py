@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Sequence
-from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +11,6 @@ from git_kaizen.git.repository import Repository
 
 _FORMAT = "%H%x00%T%x00%P%x00%ct%x00%at%x00%an%x00%ae%x00%B%x00"
 _FIELD_COUNT = _FORMAT.count("%x00")
-_OLD_COMMITS_TO_BE_SURE = 300
 
 
 class Commit(NamedTuple):
@@ -35,23 +33,6 @@ class Commit(NamedTuple):
 def read_commits(repo: Repository, revisions: Sequence[str], *options: str) -> list[Commit]:
     """What `git rev-list` lists. Unlike `git log`, it obeys none of the user's settings."""
     return list(_stream(repo, revisions, options))
-
-
-def read_history(repo: Repository, tip: str, since: float | None) -> tuple[list[Commit], bool]:
-    """The tip's ancestors back to a time, newest first, and whether there are older ones.
-
-    Git's own `--since` stops at the first old date, so one wrong clock would hide history.
-    """
-    commits: list[Commit] = []
-    wanted = 1
-    with closing(_stream(repo, [tip], ())) as stream:
-        for commit in stream:
-            commits.append(commit)
-            if since is None or commit.time >= since:
-                wanted = len(commits)
-            elif len(commits) > wanted + _OLD_COMMITS_TO_BE_SURE:
-                break
-    return commits[:wanted], len(commits) > wanted
 
 
 def shallow_commits(repo: Repository) -> set[str]:

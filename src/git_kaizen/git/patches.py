@@ -68,7 +68,7 @@ def map_patches(
     requests: Sequence[Request],
     digest: Callable[[str, bytes | None], bytes],
     advance: Callable[[int], None],
-    meanwhile: Callable[[], None] | None = None,
+    meanwhile: Callable[[], object] | None = None,
 ) -> Iterator[tuple[str, bytes]]:
     """Each commit with what `digest` makes of its patch, which is None if it is too large.
 

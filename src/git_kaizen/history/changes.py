@@ -1,4 +1,4 @@
-"""A commit's change as a multiset that can be laid against another's."""
+"""A commit's change as a multiset of lines, to compare with another commit's."""
 
 from __future__ import annotations
 
@@ -11,32 +11,22 @@ from git_kaizen.history.paths import PathKinds
 
 # A key holds a line's hash in its low 32 bits, then whether it was gained, then its file.
 Change = Counter[int]
-# The same, unmixed: a key without a hash, and the hashes that go with it.
+# The same, file by file: a key without a hash, and the hashes that go with it.
 Sides = list[tuple[int, Sequence[int]]]
 GAINED = 1 << 32
 _FILE_SHIFT = 33
 
 
 class Changes:
-    """A file keeps one number through all of its renames. Ignored paths are left out."""
+    """`files` numbers each path, alike through a file's renames. Ignored paths are left out."""
 
-    def __init__(self, deltas: Mapping[str, Delta], paths: PathKinds) -> None:
+    def __init__(
+        self, deltas: Mapping[str, Delta], files: Mapping[bytes, int], paths: PathKinds
+    ) -> None:
         self.deltas, self._ignored = deltas, paths.ignored
-        names: dict[bytes, set[bytes]] = {}
-        for delta in deltas.values():
-            for file in delta.files:
-                family = names.setdefault(file.path, {file.path})
-                if file.old_path and file.old_path not in family:
-                    joined = names.get(file.old_path, {file.old_path})
-                    family |= joined
-                    names.update(dict.fromkeys(joined, family))
-        numbers: dict[int, int] = {}
-        self._file_key = {
-            path: numbers.setdefault(id(family), len(numbers)) << _FILE_SHIFT
-            for path, family in names.items()
-        }
+        self._file_key = {path: number << _FILE_SHIFT for path, number in files.items()}
         self.generated = {self._file_key[path] for path in paths.left_out}
-        # A commit is laid against its near descendants many times over.
+        # A commit is compared with its near descendants many times over.
         self.of = lru_cache(maxsize=512)(self._change)
 
     def file_key(self, file: FileChange) -> int:

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from zlib import crc32
 
+MAX_PATCH_LINES = 500_000
 # Why a file's lines were not read.
 TEXT, BINARY, MISSING, TOO_LARGE = range(4)
 
@@ -29,7 +30,7 @@ class FileChange(NamedTuple):
     new_id: bytes
     state: int
     packed_hunks: bytes
-    # Packed hashes of what really went and came: no blank, moved or rewrapped lines, but a
+    # Packed hashes of what was really removed and added: no blank, moved or rewrapped lines, but a
     # stand-in for a mode, an empty file and content that was not read.
     lost: bytes
     gained: bytes
@@ -41,6 +42,12 @@ class FileChange(NamedTuple):
     @property
     def hunks(self) -> list[Hunk]:
         return list(_HUNK.iter_unpack(self.packed_hunks))
+
+    @property
+    def line_counts(self) -> tuple[int, int]:
+        """How many lines its hunks remove and add, blank and moved ones included."""
+        numbers = unpack(self.packed_hunks)
+        return sum(numbers[1::3]), sum(numbers[2::3])
 
 
 class Delta(NamedTuple):

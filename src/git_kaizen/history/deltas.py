@@ -11,16 +11,14 @@ from git_kaizen.git.objects import SUBMODULE, ObjectReader
 from git_kaizen.git.patches import MAX_FILE_BYTES, Entry, Request, list_entries, map_patches
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.history.cache import Cache
-from git_kaizen.history.delta import BINARY, MISSING, TEXT, TOO_LARGE, Delta
+from git_kaizen.history.delta import BINARY, MAX_PATCH_LINES, MISSING, TEXT, TOO_LARGE, Delta
 from git_kaizen.history.patch import Draft, parse_patch, short_id
+from git_kaizen.history.progress import Progress
 from git_kaizen.text import encoding_of
 
 if TYPE_CHECKING:
     from git_kaizen.git.object_builder import ObjectBuilder
 
-MAX_PATCH_LINES = 500_000
-# Called with the commits read so far, and with how many there are.
-Progress = Callable[[int, int], None]
 
 _NEVER_TEXT = tuple(
     f".{suffix}".encode()
@@ -31,18 +29,22 @@ _NEVER_TEXT = tuple(
 class Deltas:
     """Those read so far, in `by_id`. A commit whose trees cannot be read is left out."""
 
-    def __init__(self, sandbox: Sandbox, cache: Cache) -> None:
+    def __init__(self, sandbox: Sandbox, cache: Cache, shallow: Iterable[str] = ()) -> None:
         self._sandbox, self._cache = sandbox, cache
         self._fresh: list[str] = []
+        # The commits at a shallow clone's edge have changes that nobody can know.
+        self._asked = set(shallow)
         self.by_id: dict[str, Delta] = {}
 
     def load(
         self,
         commits: Sequence[Commit],
         progress: Progress | None = None,
-        meanwhile: Callable[[], None] | None = None,
+        meanwhile: Callable[[], object] | None = None,
     ) -> None:
         """`meanwhile` runs while git does."""
+        commits = list({c.oid: c for c in commits if c.oid not in self._asked}.values())
+        self._asked.update(commit.oid for commit in commits)
         cached = self._cache.get("delta", (commit.oid for commit in commits))
         self.by_id.update((oid, Delta.loads(cached.pop(oid))) for oid in list(cached))
         # A merge that brings one commit onto that commit's own parent makes the same change.
@@ -77,7 +79,7 @@ class _Reader:
         self._oversized: set[str] = set()
         self.deltas: dict[str, Delta] = {}
 
-    def read(self, meanwhile: Callable[[], None] | None) -> None:
+    def read(self, meanwhile: Callable[[], object] | None) -> None:
         self._diff(self._requests(self._commits), meanwhile)
         self._work_around([oid for oid in self._commits if oid not in self.deltas])
         self._work_around([o for o in self._commits if o in self._oversized or self._doubtful(o)])
@@ -85,7 +87,7 @@ class _Reader:
     def _requests(self, oids: Iterable[str]) -> list[Request]:
         return [Request.of_commit(oid, self._commits[oid].parents) for oid in oids]
 
-    def _diff(self, requests: list[Request], meanwhile: Callable[[], None] | None = None) -> None:
+    def _diff(self, requests: list[Request], meanwhile: Callable[[], object] | None = None) -> None:
         done = len(self._commits) - len(requests)
 
         def advance(count: int) -> None:

@@ -18,6 +18,8 @@ class Graph:
         self.commits: list[Commit] = []
         self.position: dict[str, int] = {}
         self.mainline: list[Commit] = []
+        # By position, the time of the first-parent commit through which each reached the branch.
+        self.landed: list[int] = []
         # Every position up to `_base` is an ancestor; bit n of `_beyond` is position base + 1 + n.
         self._base: list[int] = []
         self._beyond: list[int] = []
@@ -28,15 +30,18 @@ class Graph:
         self.mainline.reverse()
         for step in self.mainline:
             self._place(step)
+            self.landed += [step.time] * (len(self.commits) - len(self.landed))
             self._base[-1], self._beyond[-1] = len(self.commits) - 1, 0
 
-    def steps(self) -> Iterator[tuple[Commit, list[Commit]]]:
-        """Each first-parent commit, with the commits that reached the branch through it."""
-        start = 0
+    def steps(self, start: int = 0) -> Iterator[tuple[Commit, list[Commit]]]:
+        """Each first-parent commit, with the commits that reached the branch through it.
+
+        `start` is 0, or the position after a first-parent commit.
+        """
         for step in self.mainline:
-            end = self.position[step.oid]
-            yield step, self.commits[start:end]
-            start = end + 1
+            if (end := self.position[step.oid]) >= start:
+                yield step, self.commits[start:end]
+                start = end + 1
 
     def reaches(self, later: int, earlier: int) -> bool:
         """Whether the commit at position `later` is, or descends from, the one at `earlier`."""
@@ -44,10 +49,7 @@ class Graph:
         return earlier <= base or bool(self._beyond[later] >> (earlier - base - 1) & 1)
 
     def descends(self, later: str, earlier: str) -> bool:
-        """A commit from before the loaded history is taken to be an ancestor of all of it."""
-        return later != earlier and self.reaches(
-            self.position[later], self.position.get(earlier, -1)
-        )
+        return later != earlier and self.reaches(self.position[later], self.position[earlier])
 
     def brought_in(self, merge: Commit) -> list[Commit]:
         """The non-merge commits that a merge added to its first parent's history."""

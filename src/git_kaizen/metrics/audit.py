@@ -5,55 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from git_kaizen.metrics.analysis import Analysis
-from git_kaizen.metrics.catalogue import CATALOGUE, Metric
-from git_kaizen.metrics.groups import Slice
+from git_kaizen.metrics.catalogue import CATALOGUE
 from git_kaizen.metrics.measurement import ENOUGH, Measurement
+from git_kaizen.metrics.metric import Metric
 from git_kaizen.metrics.oddities import oddities
-from git_kaizen.metrics.sources import STALE_DAYS
+from git_kaizen.metrics.slices import Slice
+from git_kaizen.metrics.sources import HISTORY, STALE_DAYS
 from git_kaizen.metrics.value import Review, review
-
-# For each source: what it is, who writes it, and how to start it.
-_SOURCES = {
-    "history": ("the branch's commits", "whoever commits later", "commit to the branch"),
-    "verdicts": (
-        "verdict records",
-        "reviewers",
-        "record verdicts with `git kaizen review SESSION VERDICT --reviewer NAME`",
-    ),
-    "guard": (
-        "watch and denial events",
-        "a guard",
-        "have the guard run `git kaizen event watch --session ID` for every session that it sees",
-    ),
-    "watchdog": (
-        "stall and resume events",
-        "a watchdog",
-        "have the watchdog run `git kaizen event stall --session ID`, and `event resume` after",
-    ),
-    "acceptance": (
-        "acceptance events",
-        "CI",
-        "have CI run `git kaizen event acceptance --session ID --passed`, or --failed",
-    ),
-    "sessions": (
-        "sessions and their commits",
-        "the graded sessions",
-        "record sessions with `git kaizen init` or `git kaizen run`",
-    ),
-}
-_CODE_PATH = "whether a session's commits touch a code path"
-# What each metric's numerator is made of. One field that is wrong spoils all who read it.
-_FIELDS = {
-    "revert_rate": {"counted undos"},
-    "line_survival": {"surviving lines"},
-    "reviewed_value_rate": {"verdicts", _CODE_PATH},
-    "denials_per_session": {"denials"},
-    "stall_resume_rate": {"resumes"},
-    "acceptance_completion_rate": {"passed checks"},
-    "real_value_rate": {_CODE_PATH},
-    "noop_streak": {_CODE_PATH},
-}
 
 
 @dataclass(frozen=True)
@@ -62,8 +20,6 @@ class Entry:
 
     metric: Metric
     found: Measurement
-    source: str
-    writer: str
     rows: int
     last_write: float | None
     headroom: float | None
@@ -86,26 +42,25 @@ class Audit:
         return not self.due and all(entry.found.status == "ok" for entry in self.entries)
 
 
-def audit(analyses: Sequence[Analysis], due: Sequence[str] = ()) -> Audit:
-    whole = Slice.whole(analyses)
+def audit_metrics(whole: Slice, due: Sequence[str] = ()) -> Audit:
     entries, reviewed = [_entry(metric, whole) for metric in CATALOGUE.values()], review(whole)
     findings = [
         f"{', '.join(readers[:-1])} and {readers[-1]} read the same field, {field}: "
         "they do not confirm one another"
-        for field in sorted(set().union(*_FIELDS.values()))
-        if len(readers := [name for name in _FIELDS if field in _FIELDS[name]]) > 1
+        for field in sorted({field for metric in CATALOGUE.values() for field in metric.reads})
+        if len(readers := _readers({field})) > 1
     ]
     if reviewed.only_passed:
         findings.append(
             "only sessions that had already passed were reviewed; "
             "`git kaizen review --pending` draws a fair sample"
         )
-    warnings = [warning for analysis in analyses for warning in analysis.warnings]
+    warnings = [warning for analysis in whole.analyses for warning in analysis.warnings]
     return Audit(entries, reviewed, findings + oddities(whole.sources), warnings, tuple(due))
 
 
 def cure(metric: Metric, found: Measurement) -> str | None:
-    _, writer, start = _SOURCES[metric.source]
+    writer, start = metric.source.writer, metric.source.start
     if found.maturing and not found.denominator:
         return f"wait for {found.maturing:,} young {metric.unit} to mature"
     few = f"it needs a sample of {ENOUGH} and has {found.sample}; wait, or widen the window"
@@ -123,16 +78,16 @@ def cure(metric: Metric, found: Measurement) -> str | None:
 
 def _entry(metric: Metric, whole: Slice) -> Entry:
     found, health = metric.measure(whole, False), whole.sources.health(metric.source)
-    source, writer, _ = _SOURCES[metric.source]
-    own = _FIELDS[metric.name]
     return Entry(
         metric,
         found,
-        source,
-        writer,
-        len(whole.work) if metric.source == "history" else health.rows,
+        len(whole.work) if metric.source is HISTORY else health.rows,
         health.last_write,
         metric.headroom(found),
         cure(metric, found),
-        same_field_as=[name for name in _FIELDS if name != metric.name and own & _FIELDS[name]],
+        same_field_as=[name for name in _readers(set(metric.reads)) if name != metric.name],
     )
+
+
+def _readers(fields: set[str]) -> list[str]:
+    return [name for name, metric in CATALOGUE.items() if fields.intersection(metric.reads)]

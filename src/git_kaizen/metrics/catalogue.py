@@ -1,80 +1,120 @@
-"""The closed list of metrics, the best witnessed first."""
+"""The closed list of metrics, the best witnessed first. Each is declared here and nowhere else."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from operator import attrgetter
 
 from git_kaizen.errors import BadInput
-from git_kaizen.metrics import events, history, value
-from git_kaizen.metrics.groups import Slice
-from git_kaizen.metrics.measurement import Form, Measurement
-from git_kaizen.metrics.sources import Health
+from git_kaizen.metrics import events, history, self_reported, sources, value
+from git_kaizen.metrics.metric import Metric
 from git_kaizen.text import nearest
 
-# Each source's ledger and witness.
-_SOURCES = {
-    "history": ("history", "independent"),
-    "verdicts": ("verdicts", "independent"),
-    "guard": ("events", "observer"),
-    "watchdog": ("events", "observer"),
-    "acceptance": ("events", "observer"),
-    "sessions": ("sessions", "self"),
-}
+_CODE_PATH = "whether a session's commits touch a code path"
 
 
-@dataclass(frozen=True)
-class Metric:
-    title: str
-    source: str
-    # What the denominator counts.
-    unit: str
-    compute: Callable[[Slice, bool], Measurement]
-    higher_is_better: bool = True
-    form: Form = "share"
-
-    @property
-    def name(self) -> str:
-        return self.compute.__name__
-
-    @property
-    def ledger(self) -> str:
-        return _SOURCES[self.source][0]
-
-    @property
-    def witness(self) -> str:
-        return _SOURCES[self.source][1]
-
-    @property
-    def is_share(self) -> bool:
-        return self.form == "share"
-
-    def measure(self, part: Slice, matured_only: bool) -> Measurement:
-        """Only the history metrics wait for work to mature."""
-        can_saturate = self.witness == "self" and self.is_share
-        found = self.compute(part, matured_only)
-        return with_status(found, part.sources.health(self.source), can_saturate=can_saturate)
-
-    def headroom(self, found: Measurement) -> float | None:
-        """How far the value is from the best that it could be."""
-        if found.value is None:
-            return None
-        return 1 - found.value if self.higher_is_better else found.value
+def _by_name(*metrics: Metric) -> dict[str, Metric]:
+    return {metric.name: metric for metric in metrics}
 
 
-CATALOGUE = {
-    metric.name: metric
-    for metric in (
-        Metric("Revert rate", "history", "commits", history.revert_rate, False),
-        Metric("Line survival", "history", "lines", history.line_survival),
-        Metric("Reviewed value", "verdicts", "sessions", value.reviewed_value_rate),
-        Metric("Denials", "guard", "sessions", events.denials_per_session, False, "mean"),
-        Metric("Stalls resumed", "watchdog", "stalls", events.stall_resume_rate),
-        Metric("Acceptance", "acceptance", "checks", events.acceptance_completion_rate),
-        Metric("Real value", "sessions", "sessions", value.real_value_rate),
-        Metric("Noop streak", "sessions", "sessions", value.noop_streak, False, "count"),
-    )
-}
+CATALOGUE = _by_name(
+    Metric(
+        name="revert_rate",
+        title="Revert rate",
+        word="reverted",
+        source=sources.HISTORY,
+        unit="commits",
+        compute=history.share_of_commits(attrgetter("reverted")),
+        reads=("counted undos",),
+        higher_is_better=False,
+        advantage="is reverted less often",
+        caption="Commits undone within {days} days",
+    ),
+    Metric(
+        name="line_survival",
+        title="Line survival",
+        word="survival",
+        source=sources.HISTORY,
+        unit="lines",
+        compute=history.line_survival,
+        reads=("surviving lines",),
+        advantage="keeps more of its lines",
+        caption="Lines left after {days} days",
+        ranks=True,
+        waiting_days=attrgetter("survival_days"),
+        start_of=attrgetter("commit.landed"),
+    ),
+    Metric(
+        name="reviewed_value_rate",
+        title="Reviewed value",
+        source=sources.REVIEWS,
+        unit="sessions",
+        compute=value.reviewed_value_rate,
+        reads=("verdicts", _CODE_PATH),
+    ),
+    Metric(
+        name="denials_per_session",
+        title="Denials",
+        source=sources.GUARD,
+        unit="sessions",
+        compute=events.denials_per_session,
+        reads=("denials",),
+        higher_is_better=False,
+        form="mean",
+    ),
+    Metric(
+        name="stall_resume_rate",
+        title="Stalls resumed",
+        source=sources.WATCHDOG,
+        unit="stalls",
+        compute=events.stall_resume_rate,
+        reads=("resumes",),
+    ),
+    Metric(
+        name="acceptance_completion_rate",
+        title="Acceptance",
+        source=sources.ACCEPTANCE,
+        unit="checks",
+        compute=events.acceptance_completion_rate,
+        reads=("passed checks",),
+    ),
+    Metric(
+        name="real_value_rate",
+        title="Real value",
+        source=sources.SESSIONS,
+        unit="sessions",
+        compute=value.real_value_rate,
+        reads=(_CODE_PATH,),
+    ),
+    Metric(
+        name="noop_streak",
+        title="Noop streak",
+        source=sources.SESSIONS,
+        unit="sessions",
+        compute=value.noop_streak,
+        reads=(_CODE_PATH,),
+        higher_is_better=False,
+        form="count",
+    ),
+)
+# What executions say of themselves. Reports show these, but no gate or experiment may use them.
+SELF_REPORTED = _by_name(
+    Metric(
+        name="success_rate",
+        title="Self-reported success",
+        source=sources.EXECUTIONS,
+        unit="executions",
+        compute=self_reported.success_rate,
+    ),
+    Metric(
+        name="avg_quality_score",
+        title="Self-reported quality",
+        source=sources.EXECUTIONS,
+        unit="executions",
+        compute=self_reported.avg_quality_score,
+        form="mean",
+        has_numerator=False,
+    ),
+)
 
 
 def metric_named(name: str) -> Metric:
@@ -83,10 +123,7 @@ def metric_named(name: str) -> Metric:
     return CATALOGUE[name]
 
 
-def with_status(found: Measurement, health: Health, *, can_saturate: bool) -> Measurement:
-    """The first status that fits, given one that the counts alone decided."""
-    if not health.rows:
-        return Measurement("no_source", form=found.form)
-    if found.status == "ok" and can_saturate and found.is_near_one:
-        return replace(found, status="saturated")
-    return replace(found, status="stale") if found.status == "ok" and health.stale else found
+def history_metrics() -> list[Metric]:
+    """Those that later commits witness, the one that ranks the groups first."""
+    own = [metric for metric in CATALOGUE.values() if metric.source is sources.HISTORY]
+    return sorted(own, key=lambda metric: not metric.ranks)

@@ -6,23 +6,24 @@ import math
 from collections.abc import Mapping
 
 from git_kaizen.attribution.author import BOT, UNKNOWN
+from git_kaizen.metrics.catalogue import history_metrics
 from git_kaizen.metrics.measurement import ENOUGH, Measurement
+from git_kaizen.metrics.metric import Metric
 
 # Group to metric to its measurement on matured work.
 Matured = Mapping[str, Mapping[str, Measurement]]
 
 _CAVEAT = "agents get different tasks, so this is not a controlled trial."
-_CLAIMS = {"line_survival": "keeps more of its lines", "revert_rate": "is reverted less often"}
 _MOST_NAMED = 3
 _HOPELESS = 100
 
 
 def rank(groups: Matured) -> list[str]:
-    """Those with enough matured work by line survival, then the others as they came."""
+    """Those with enough matured work by the metric that ranks, then the others as they came."""
 
     def place(name: str) -> float:
-        survival = groups[name]["line_survival"]
-        return -(survival.value or 0) if survival.status == "ok" else 1
+        found = groups[name][history_metrics()[0].name]
+        return -(found.value or 0) if found.status == "ok" else 1
 
     return sorted(groups, key=place)
 
@@ -31,7 +32,7 @@ def finding(groups: Matured) -> str:
     """`groups` come ranked. A difference is supported where two intervals do not overlap."""
     working = {name: metrics for name, metrics in groups.items() if _has_work(metrics)}
     rivals = {name: metrics for name, metrics in working.items() if name not in (BOT, UNKNOWN)}
-    supported = [text for metric in _CLAIMS if (text := _clearest(rivals, metric))]
+    supported = [text for metric in _compared() if (text := _clearest(rivals, metric))]
     if supported:
         return f"On matured work, {', and '.join(supported)}; {_CAVEAT}"
     if not working:
@@ -43,16 +44,24 @@ def finding(groups: Matured) -> str:
 
 
 def _has_work(metrics: Mapping[str, Measurement]) -> bool:
-    return bool(metrics["revert_rate"].denominator or metrics["revert_rate"].maturing)
+    return bool(_of_commits(metrics).denominator or _of_commits(metrics).maturing)
 
 
-def _clearest(groups: Matured, metric: str) -> str | None:
+def _compared() -> list[Metric]:
+    return [metric for metric in history_metrics() if metric.advantage]
+
+
+def _of_commits(metrics: Mapping[str, Measurement]) -> Measurement:
+    return next(metrics[metric.name] for metric in history_metrics() if metric.unit == "commits")
+
+
+def _clearest(groups: Matured, metric: Metric) -> str | None:
     """The group that is clearly better than the most others."""
-    sign = 1 if metric == "line_survival" else -1
+    sign = 1 if metric.higher_is_better else -1
     bounds = {
         name: sorted((sign * (m.low or 0), sign * (m.high or 0)))
         for name, metrics in groups.items()
-        if (m := metrics[metric]).status == "ok"
+        if (m := metrics[metric.name]).status == "ok"
     }
     if not bounds:
         return None
@@ -61,18 +70,18 @@ def _clearest(groups: Matured, metric: str) -> str | None:
     if len(beaten) > _MOST_NAMED:
         beaten[_MOST_NAMED - 1 :] = [f"{len(beaten) - _MOST_NAMED + 1} others"]
     listed = " and ".join(filter(None, [", ".join(beaten[:-1]), *beaten[-1:]]))
-    return f"{best} {_CLAIMS[metric]} than {listed}" if beaten else None
+    return f"{best} {metric.advantage} than {listed}" if beaten else None
 
 
 def _need(groups: Matured) -> str:
     """How much more work would tell the two largest groups apart."""
-    one, other = sorted(groups, key=lambda name: -groups[name]["revert_rate"].sample)[:2]
-    pairs = [(groups[one][metric], groups[other][metric]) for metric in _CLAIMS]
+    one, other = sorted(groups, key=lambda name: -_of_commits(groups[name]).sample)[:2]
+    pairs = [(groups[one][m.name], groups[other][m.name]) for m in _compared()]
     factors = [
         (_growth(a, b), a.sample + b.sample) for a, b in pairs if a.status == b.status == "ok"
     ]
     if not factors:
-        short = sum(max(0, ENOUGH - groups[n]["revert_rate"].sample) for n in (one, other))
+        short = sum(max(0, ENOUGH - _of_commits(groups[n]).sample) for n in (one, other))
         return f"comparing {one} with {other} needs at least {short} more matured commit(s)"
     factor, commits = min(factors)
     if factor > _HOPELESS:

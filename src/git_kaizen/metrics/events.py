@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from git_kaizen.metrics.groups import Slice
 from git_kaizen.metrics.measurement import Measurement
+from git_kaizen.metrics.slices import Slice
 from git_kaizen.store.parse import EVENT_TYPES, Record
 
 ODDITIES = {

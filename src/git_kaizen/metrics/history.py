@@ -1,29 +1,34 @@
-"""The two metrics that later commits witness."""
+"""The metrics that later commits witness."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from git_kaizen.metrics.analysis import Work
-from git_kaizen.metrics.groups import Slice
 from git_kaizen.metrics.measurement import Measurement
+from git_kaizen.metrics.slices import Slice
 from git_kaizen.metrics.statistics import Cluster, effective_size, kish_size
+from git_kaizen.metrics.work import Work
 
 _DOMINANT_SHARE = 0.3
 # Among fewer commits or lines than these, one is bound to stand out.
 _DOMINANT_AMONG, _DOMINANT_LINES = 5, 200
 
 
-def revert_rate(part: Slice, matured_only: bool) -> Measurement:
-    readable = [item for item in part.work if item.readable]
-    work = [item for item in readable if item.matured or not matured_only]
-    maturing = sum(not item.matured for item in readable)
-    if not work:
-        return Measurement("no_denominator", maturing=maturing)
-    size = effective_size(_by_session((item, item.reverted, 1) for item in work))
-    reverted = sum(item.reverted for item in work)
-    return replace(Measurement.proportion(reverted, len(work), len(work), size), maturing=maturing)
+def share_of_commits(has_trait: Callable[[Work], bool]) -> Callable[[Slice, bool], Measurement]:
+    """The computation for the share of readable commits of which something is true."""
+
+    def compute(part: Slice, matured_only: bool) -> Measurement:
+        readable = [item for item in part.work if item.readable]
+        work = [item for item in readable if item.matured] if matured_only else readable
+        maturing = sum([not item.matured for item in readable])
+        if not work:
+            return Measurement("no_denominator", maturing=maturing)
+        rows = [(item, has_trait(item), 1) for item in work]
+        hits, size = sum([row[1] for row in rows]), effective_size(_by_session(rows))
+        return replace(Measurement.proportion(hits, len(work), len(work), size), maturing=maturing)
+
+    return compute
 
 
 def line_survival(part: Slice, matured_only: bool) -> Measurement:

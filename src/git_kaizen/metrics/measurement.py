@@ -42,7 +42,9 @@ class Measurement:
             return cls("no_denominator")
         low, high = wilson(hits / trials, effective_size)
         rate = hits / trials
-        return cls(sized(sample), hits, trials, rate, low, high, 0, sample, effective_size)
+        return cls(
+            status_for_sample(sample), hits, trials, rate, low, high, 0, sample, effective_size
+        )
 
     @classmethod
     def of_flags(cls, flags: Sequence[bool]) -> Measurement:
@@ -64,7 +66,14 @@ class Measurement:
         total, units, size = sum(counts), len(counts), effective_units(counts)
         mean = total / units
         low, high = poisson(mean, size)
-        return cls(sized(units), total, units, mean, low, high, 0, units, size, form="mean")
+        return cls(
+            status_for_sample(units), total, units, mean, low, high, 0, units, size, form="mean"
+        )
+
+    @property
+    def is_shown(self) -> bool:
+        """Whether a table has anything to say of it."""
+        return self.value is not None or self.maturing > 0
 
     @property
     def is_near_one(self) -> bool:
@@ -72,5 +81,5 @@ class Measurement:
         return self.value is not None and round(abs(1 - self.value), 9) <= _SATURATED_WITHIN
 
 
-def sized(sample: int) -> str:
+def status_for_sample(sample: int) -> str:
     return "ok" if sample >= ENOUGH else "too_few"

@@ -19,7 +19,7 @@ def oddities(sources: Sources) -> list[str]:
     if own := sum(is_self_review(verdict.fields) for verdict in verdicts):
         found.append(f"{own:,} verdict(s) are a session's review of itself; kept, but not counted")
     known = {session.id for one in sources.analyses for session in one.sessions}
-    known.update(*(one.authorship.facts.records for one in sources.analyses))
+    known.update(*(one.session_facts.records for one in sources.analyses))
     if unknown := [v.fields["session_id"] for v in verdicts if v.fields["session_id"] not in known]:
         found.append(
             f"{len(unknown):,} verdict(s) are on sessions unknown in this window, such as "

@@ -1,15 +1,19 @@
-"""What several repositories have in common, counted once: clones, forks, wandering sessions."""
+"""What several repositories have in common, counted once: commits, and sessions."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from git_kaizen.metrics.analysis import Analysis, Session, Work
+from git_kaizen.metrics.analysis import Analysis
+from git_kaizen.metrics.sessions import Session
+from git_kaizen.metrics.work import Work
 
 
 def distinct_work(analyses: Sequence[Analysis]) -> list[Work]:
     """A commit's fate is taken from the first analysis that has it."""
+    if len(analyses) == 1:
+        return analyses[0].work
     work: dict[str, Work] = {}
     for analysis in analyses:
         for item in analysis.work:

@@ -8,15 +8,17 @@ from git_kaizen.attribution.author import BOT, UNATTRIBUTED
 from git_kaizen.executions.read import Executions, read_executions
 from git_kaizen.executions.summary import Summary, summarise
 from git_kaizen.git.repository import Repository
-from git_kaizen.history.deltas import Progress
-from git_kaizen.metrics.analysis import Work, analyse
+from git_kaizen.history.progress import Progress
+from git_kaizen.index.facts import Undo
+from git_kaizen.metrics.analysis import analyse
 from git_kaizen.metrics.catalogue import CATALOGUE
-from git_kaizen.metrics.groups import Slice, split
+from git_kaizen.metrics.dimensions import split
 from git_kaizen.metrics.measurement import Measurement
+from git_kaizen.metrics.slices import Slice
 from git_kaizen.metrics.window import Query
+from git_kaizen.metrics.work import Work
 from git_kaizen.records import timestamp
 from git_kaizen.store.executions import Execution
-from git_kaizen.undo.pairs import Undo
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class Profiles:
 
     def of(self, agent: str) -> Profile:
         executions = self.stored.by_agent.get(agent, [])
-        part = (self.parts or {}).get(agent) or Slice(self.whole.analyses, cut_from=self.whole)
+        part = (self.parts or {}).get(agent) or self.whole.empty_part()
         independent = {
             name: Measurement("no_source") if self.parts is None else metric.measure(part, False)
             for name, metric in CATALOGUE.items()
@@ -78,7 +80,7 @@ def read_profiles(repo: Repository, query: Query, progress: Progress | None = No
     if query.branch == "HEAD" and repo.find_commit("HEAD") is None:
         stored = read_executions(repo)
         return Profiles(stored, None, Slice.whole([]), None, stored.warnings)
-    analysis = analyse(repo, query, progress)
+    analysis = analyse(repo, query, progress, detail=True)
     window, whole = analysis.window, Slice.whole([analysis])
     stored = read_executions(repo, None if query.as_of is None else window.as_of)
     since = None if window.since is None else timestamp(window.since)

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
-from git_kaizen.metrics.analysis import Analysis
-from git_kaizen.metrics.catalogue import CATALOGUE
+from git_kaizen.metrics.catalogue import CATALOGUE, SELF_REPORTED
 from git_kaizen.metrics.comparison import finding, rank
-from git_kaizen.metrics.groups import Slice, split_pooled
+from git_kaizen.metrics.dimensions import split
 from git_kaizen.metrics.measurement import Measurement
+from git_kaizen.metrics.metric import Metric
 from git_kaizen.metrics.oddities import oddities
-from git_kaizen.metrics.self_reported import self_reported
+from git_kaizen.metrics.slices import Slice
 from git_kaizen.metrics.value import Review, review
 from git_kaizen.records import timestamp
 from git_kaizen.text import nearest
@@ -27,8 +26,10 @@ class Group:
     metrics: dict[str, Measurement]
     matured: dict[str, Measurement]
     review: Review
-    # `success_rate` and `avg_quality_score`.
     self_reported: dict[str, Measurement]
+
+    def figure(self, metric: Metric) -> Measurement:
+        return self.metrics.get(metric.name) or self.self_reported[metric.name]
 
 
 @dataclass(frozen=True)
@@ -44,27 +45,36 @@ class Report:
     groups: list[Group]
     finding: str
     warnings: list[str]
-    # Experiments that wait for their evaluation, by name. `experiments.progress.due` finds them.
+    # Experiments that wait for their evaluation, by name.
     due: tuple[str, ...] = ()
 
+    def groups_for(self, metric: Metric, most: int) -> tuple[list[Group], int]:
+        """The groups that a table of one metric lists, and how many more have a figure.
 
-def score(analysis: Analysis, by: str = "agent") -> Report:
-    return score_pooled({".": analysis}, by)
+        Where there are too many, those are chosen that fall furthest short, then the largest.
+        """
+
+        def importance(group: Group) -> tuple[float, int]:
+            found = group.figure(metric)
+            weight = 1 if metric.form == "count" else found.denominator
+            return round((metric.headroom(found) or 0) * weight, 6), found.denominator
+
+        measured = [group for group in self.groups if group.figure(metric).is_shown]
+        chosen = {group.name for group in sorted(measured, key=importance, reverse=True)[:most]}
+        return [group for group in measured if group.name in chosen], len(measured) - len(chosen)
 
 
-def score_pooled(analyses: Mapping[str, Analysis], by: str = "agent") -> Report:
-    """One report on the work of several repositories, given by name."""
-    whole = Slice.whole(list(analyses.values()))
-    parts = split_pooled(analyses, whole, by)
+def score(whole: Slice, by: str) -> Report:
+    analyses, parts = whole.analyses, split(whole, by)
     groups = {name: measure(name, part) for name, part in parts.items()}
     by_size = sorted(groups, key=lambda name: (-groups[name].commits, -groups[name].sessions, name))
     ranked = [groups[name] for name in rank({name: groups[name].matured for name in by_size})]
-    windows = [analysis.window for analysis in analyses.values()]
+    windows = [analysis.window for analysis in analyses]
     starts = [window.since for window in windows if window.since is not None]
     alone = len(analyses) == 1
     warnings = [
-        warning if alone else f"{name}: {warning}"
-        for name, analysis in analyses.items()
+        warning if alone else f"{analysis.name}: {warning}"
+        for analysis in analyses
         for warning in analysis.warnings
     ]
     return Report(
@@ -86,7 +96,8 @@ def measure(name: str, part: Slice) -> Group:
         for key, found in metrics.items()
     }
     sizes = len(part.work), len(part.sessions)
-    return Group(name, *sizes, metrics, matured, review(part), self_reported(part))
+    own = {key: metric.measure(part, False) for key, metric in SELF_REPORTED.items()}
+    return Group(name, *sizes, metrics, matured, review(part), own)
 
 
 def _unlabelled(whole: Slice, by: str) -> list[str]:
@@ -103,9 +114,10 @@ def _unlabelled(whole: Slice, by: str) -> list[str]:
 def _dominated(groups: list[Group]) -> list[str]:
     """Only where it could sway the ranking."""
     return [
-        f"one commit, {commit[:10]}, dominates the line survival of {group.name}; if its files "
-        "are generated, list them under `generated_paths` in .kaizen/config.yaml"
+        f"one commit, {found.dominant_commit[:10]}, dominates the {CATALOGUE[name].title.lower()} "
+        f"of {group.name}; if its files are generated, list them under `generated_paths` in "
+        ".kaizen/config.yaml"
         for group in groups
-        if (commit := group.metrics["line_survival"].dominant_commit)
-        and group.metrics["line_survival"].status == "ok"
+        for name, found in group.metrics.items()
+        if found.dominant_commit and found.status == "ok"
     ]

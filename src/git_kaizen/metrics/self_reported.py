@@ -1,23 +1,20 @@
-"""What executions say of themselves. These figures are shown, but are in no catalogue."""
+"""What executions say of themselves."""
 
 from __future__ import annotations
 
 from statistics import fmean
 
-from git_kaizen.metrics.catalogue import with_status
-from git_kaizen.metrics.groups import Slice
-from git_kaizen.metrics.measurement import Measurement, sized
+from git_kaizen.metrics.measurement import Measurement, status_for_sample
+from git_kaizen.metrics.slices import Slice
 
 
-def self_reported(part: Slice) -> dict[str, Measurement]:
-    fields = [record.fields for _, record in part.executions]
-    scores = [score for one in fields if (score := one.get("quality_score")) is not None]
-    quality = Measurement("no_denominator", form="mean")
-    if count := len(scores):
-        quality = Measurement(sized(count), 0, count, fmean(scores), sample=count, form="mean")
-    figures = {
-        "success_rate": Measurement.of_flags([one["success"] for one in fields]),
-        "avg_quality_score": quality,
-    }
-    health = part.sources.health("executions")
-    return {name: with_status(found, health, can_saturate=True) for name, found in figures.items()}
+def success_rate(part: Slice, _matured_only: bool) -> Measurement:
+    return Measurement.of_flags([record.fields["success"] for _, record in part.executions])
+
+
+def avg_quality_score(part: Slice, _matured_only: bool) -> Measurement:
+    given = [record.fields.get("quality_score") for _, record in part.executions]
+    if not (scores := [score for score in given if score is not None]):
+        return Measurement("no_denominator", form="mean")
+    count = len(scores)
+    return Measurement(status_for_sample(count), 0, count, fmean(scores), sample=count, form="mean")

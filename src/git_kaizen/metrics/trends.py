@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from git_kaizen.metrics.analysis import Work
-from git_kaizen.metrics.groups import Slice
-from git_kaizen.metrics.history import line_survival, revert_rate
+from git_kaizen.metrics.catalogue import history_metrics
 from git_kaizen.metrics.measurement import Measurement
+from git_kaizen.metrics.slices import Slice
+from git_kaizen.metrics.work import Work
 from git_kaizen.text import DAY
 
 WEEK = 7 * DAY
@@ -28,8 +28,8 @@ def survival_curve(work: Iterable[Work], as_of: float, days: int) -> list[float]
     removed: Counter[float] = Counter()
     gone: Counter[float] = Counter()
     ages = []
-    for lines in (item.lines for item in work if item.lines.added):
-        ages.append(as_of - lines.landed)
+    for commit, lines in ((item.commit, item.lines) for item in work if item.lines.added):
+        ages.append(as_of - commit.landed)
         for after, count, counts in lines.departures:
             gone[after] += count
             removed[after] += count if counts else 0
@@ -50,7 +50,7 @@ def survival_curve(work: Iterable[Work], as_of: float, days: int) -> list[float]
 
 @dataclass(frozen=True)
 class Week:
-    """`start` is its Monday, in UTC. `metrics` are the two that history witnesses."""
+    """`start` is its Monday, in UTC. `metrics` are those that history witnesses."""
 
     start: int
     work: list[Work]
@@ -70,7 +70,7 @@ def weeks(whole: Slice, most: int) -> list[Week]:
         Week(
             start,
             part.work,
-            {"revert_rate": revert_rate(part, False), "line_survival": line_survival(part, False)},
+            {metric.name: metric.compute(part, False) for metric in history_metrics()},
         )
         for start, part in parts.items()
     ]

@@ -6,9 +6,9 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from git_kaizen.metrics.analysis import Session
-from git_kaizen.metrics.groups import Slice
-from git_kaizen.metrics.measurement import Measurement, sized
+from git_kaizen.metrics.measurement import Measurement, status_for_sample
+from git_kaizen.metrics.sessions import Session
+from git_kaizen.metrics.slices import Slice
 from git_kaizen.metrics.verdicts import Opinions, deciding
 from git_kaizen.store.parse import VERDICTS
 
@@ -46,7 +46,9 @@ def noop_streak(part: Slice, _matured_only: bool) -> Measurement:
         return Measurement("no_denominator", form="count")
     runs = groupby(map(has_real_value, sessions))
     longest = max((len(list(run)) for valued, run in runs if not valued), default=0)
-    return Measurement(sized(count), longest, count, longest, sample=count, form="count")
+    return Measurement(
+        status_for_sample(count), longest, count, longest, sample=count, form="count"
+    )
 
 
 def reviewed_value_rate(part: Slice, _matured_only: bool) -> Measurement:

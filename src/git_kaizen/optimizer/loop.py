@@ -9,7 +9,7 @@ from typing import Any
 
 from git_kaizen.executions import files
 from git_kaizen.git.repository import Repository
-from git_kaizen.history.deltas import Progress
+from git_kaizen.history.progress import Progress
 from git_kaizen.metrics.measurement import ENOUGH
 from git_kaizen.metrics.profiles import Profile, read_profiles
 from git_kaizen.metrics.window import Query

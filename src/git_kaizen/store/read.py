@@ -81,6 +81,12 @@ class RecordSet:
         kept = [r for r in self.stored if r.time <= moment or r.id in timeless]
         return RecordSet(kept, self.warnings, self.unread)
 
+    def unchanged_between(self, moment: float) -> tuple[float, float]:
+        """From the first time up to the second, `as_of` gives what it gives for this moment."""
+        times = [record.time for record in self.stored]
+        earlier, later = [t for t in times if t <= moment], [t for t in times if t > moment]
+        return max(earlier, default=float("-inf")), min(later, default=float("inf"))
+
     @cached_property
     def _by_kind(self) -> dict[str, list[Record]]:
         index = defaultdict(list)

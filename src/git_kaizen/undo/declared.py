@@ -1,4 +1,4 @@
-"""Holding what a message names against what the commit really does."""
+"""Check that a commit reverses the changes that its message says it reverts."""
 
 from __future__ import annotations
 
@@ -13,16 +13,16 @@ from git_kaizen.history.cache import Cache
 from git_kaizen.history.changes import GAINED, Change, Changes, file_of, overlap
 from git_kaizen.history.delta import TOO_LARGE, stand_in, unpack
 from git_kaizen.undo.naming import Naming
-from git_kaizen.undo.pairs import DECLARED_SHARE, SILENT_SHARE, Undo
+from git_kaizen.undo.pairs import DECLARED_SHARE, SILENT_SHARE, Pair
 
 
-def line_evidence(changes: Changes, target: Commit, later: Commit, wanted: Change) -> Undo:
+def line_evidence(changes: Changes, target: Commit, later: Commit, wanted: Change) -> Pair:
     """The pair as its lines show it. `wanted` is the later commit's inverse."""
     done = changes.of(target.oid)
     common = overlap(done, wanted)
     keys = {file_of(key) for key in done.keys() & wanted.keys()}
     paths = [file.path for file in changes.files(target.oid) if changes.file_key(file) in keys]
-    return Undo(
+    return Pair(
         target,
         later,
         evidence=("lines",) if common else (),
@@ -39,9 +39,9 @@ class DeclaredUndos:
     ) -> None:
         self._commits, self._changes, self._merges, self._cache = commits, changes, merges, cache
 
-    def find(self, later: Commit, namings: Sequence[Naming]) -> list[Undo]:
+    def find(self, later: Commit, namings: Sequence[Naming]) -> list[Pair]:
         wanted = self._changes.inverse(later.oid)
-        found: dict[str, Undo] = {}
+        found: dict[str, Pair] = {}
         settled: set[str] = set()
         for naming in sorted(namings, key=lambda naming: naming.how != "id"):
             if not settled.isdisjoint(naming.candidates):
@@ -51,13 +51,16 @@ class DeclaredUndos:
                 for c in naming.candidates
             ]
             if naming.how != "mention":
-                pairs = [pair if pair.confirmed else self._looser(pair, wanted) for pair in pairs]
+                pairs = [
+                    pair if pair.confirmed else self._with_weaker_evidence(pair, wanted)
+                    for pair in pairs
+                ]
             pair = max(pairs, key=lambda pair: pair.share)
             mostly = 2 * pair.lines_reversed > wanted.total()
             if naming.how == "mention" and not (mostly and pair.share >= SILENT_SHARE):
                 continue
             if self._is_revert(pair):
-                pair = self._raised(pair, "three_way", 1.0)
+                pair = self._with_evidence(pair, "three_way", 1.0)
             # Words can fit the wrong commit, and another claim has found the right one.
             if naming.how == "words" and not pair.share and found:
                 continue
@@ -69,13 +72,13 @@ class DeclaredUndos:
                 )
         return list(found.values())
 
-    def _looser(self, pair: Undo, wanted: Change) -> Undo:
+    def _with_weaker_evidence(self, pair: Pair, wanted: Change) -> Pair:
         """Evidence that would be too weak without a message."""
         target, later, lines = pair.target.oid, pair.undone_by.oid, pair.lines_changed
         if not lines:
             # A commit that only moved or reformatted lines is undone by the opposite patch.
-            done = self._verbatim(target, 0)
-            common, lines = overlap(done, self._verbatim(later, GAINED)), done.total()
+            done = self._with_moved_lines(target, 0)
+            common, lines = overlap(done, self._with_moved_lines(later, GAINED)), done.total()
         else:
             # The lines may have moved to other files since.
             common = self._changes.overlap_anywhere(target, later)
@@ -84,9 +87,9 @@ class DeclaredUndos:
         if not common:
             return pair
         pair = replace(pair, lines_reversed=common, lines_changed=lines)
-        return self._raised(pair, "lines", common / lines)
+        return self._with_evidence(pair, "lines", common / lines)
 
-    def _verbatim(self, oid: str, flip: int) -> Change:
+    def _with_moved_lines(self, oid: str, flip: int) -> Change:
         delta, files = self._changes.deltas.get(oid), self._changes.files(oid)
         if not delta or not files:
             return Counter()
@@ -96,12 +99,12 @@ class DeclaredUndos:
                 keys += [stand_in(file.old_path), stand_in(file.new_path) + GAINED]
         return Counter(key ^ flip for key in keys)
 
-    def _raised(self, pair: Undo, evidence: str, share: float) -> Undo:
+    def _with_evidence(self, pair: Pair, evidence: str, share: float) -> Pair:
         touched = (os.fsdecode(file.path) for file in self._changes.files(pair.target.oid))
         kinds = tuple(dict.fromkeys([*pair.evidence, evidence]))
         return replace(pair, evidence=kinds, share=share, paths=pair.paths or tuple(touched))
 
-    def _is_revert(self, pair: Undo) -> bool:
+    def _is_revert(self, pair: Pair) -> bool:
         """Whether `git revert` would give exactly the later commit."""
         target, later = pair.target, pair.undone_by
         done, undone = self._changes.files(target.oid), self._changes.files(later.oid)
@@ -123,7 +126,7 @@ class DeclaredUndos:
             self._cache.put("revert", [(key, b"1" if proof else b"")])
         return bool(proof)
 
-    def _of_merge(self, pair: Undo, brought: list[str], wanted: Change) -> Iterator[Undo]:
+    def _of_merge(self, pair: Pair, brought: list[str], wanted: Change) -> Iterator[Pair]:
         """Reverting a merge undoes what it brought in, also the drafts that the branch replaced."""
         if not pair.confirmed:
             yield pair
@@ -131,6 +134,8 @@ class DeclaredUndos:
         for oid in brought:
             own = line_evidence(self._changes, self._commits[oid], pair.undone_by, wanted)
             if pair.share > 0.99 and self._changes.files(oid):
-                own = replace(self._raised(own, pair.evidence[-1], 1.0), evidence=pair.evidence)
+                own = replace(
+                    self._with_evidence(own, pair.evidence[-1], 1.0), evidence=pair.evidence
+                )
             if own.share:
                 yield replace(own, merge=pair.target.oid)

@@ -10,12 +10,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from git_kaizen.git.commits import Commit, read_commits, read_history, shallow_commits
-from git_kaizen.git.repository import Repository
+from git_kaizen.git.commits import Commit, read_commits
 from git_kaizen.git.sandbox import Sandbox
-from git_kaizen.history.cache import Cache
 from git_kaizen.history.graph import Graph
-from git_kaizen.undo.claims import LONGEST_LINE, Claim, without_number
+from git_kaizen.undo.claims import LONGEST_LINE, Claim, read_claims, without_number
 
 # Old id to the commits that were rewritten from it.
 Rewrites = Mapping[str, Sequence[str]]
@@ -41,44 +39,6 @@ class Naming(NamedTuple):
     candidates: dict[str, list[str]]
 
 
-def resolve_claims(
-    repo: Repository,
-    sandbox: Sandbox,
-    graph: Graph,
-    cut_short: bool,
-    claims: Mapping[str, list[Claim]],
-    rewrites: Rewrites,
-) -> dict[str, list[Naming]]:
-    """If the graph is `cut_short`, all messages are read once for claims that lead outside it."""
-    ids = {claim.value for listed in claims.values() for claim in listed if claim.kind == "id"}
-    present = sandbox.sizes(f"{oid}^{{commit}}" for oid in sorted(ids)) if ids else {}
-    named = read_commits(sandbox, list(present), "--no-walk", "--ignore-missing") if present else []
-    index = _Index(graph, named, rewrites)
-    namings = {oid: [index.find(oid, claim) for claim in listed] for oid, listed in claims.items()}
-    if cut_short:
-        # What lies behind a commit never changes, but a clone's knowledge of it does.
-        depth = min(shallow_commits(repo), default="")
-        keys = {
-            oid: json.dumps([oid, depth, [index.other_names(c) for c in claims[oid]]])
-            for oid, found in namings.items()
-            if not all(found)
-        }
-        cache = Cache(repo)
-        known = cache.get("naming", keys.values())
-        if unknown := [oid for oid, key in keys.items() if key not in known]:
-            everything = Graph(read_history(repo, graph.commits[-1].oid, None)[0])
-            index = _Index(everything, named, rewrites)
-            fresh = {
-                keys[oid]: json.dumps([index.find(oid, claim) for claim in claims[oid]]).encode()
-                for oid in unknown
-            }
-            cache.put("naming", fresh.items())
-            known |= fresh
-        for oid, key in keys.items():
-            namings[oid] = [Naming(*row) for row in json.loads(known[key]) if row]
-    return {oid: [naming for naming in found if naming] for oid, found in namings.items()}
-
-
 class _ByPrefix:
     def __init__(self, commits: Mapping[str, Sequence[str]]) -> None:
         self._commits, self._sorted = commits, sorted(commits)
@@ -91,13 +51,42 @@ class _ByPrefix:
         return [value for oid in self._sorted[start:stop] for value in self._commits[oid]]
 
 
-class _Index:
-    def __init__(self, graph: Graph, named: list[Commit], rewrites: Rewrites) -> None:
+class Namer:
+    """Reads every message's claims, and resolves those of the commits that it is asked about."""
+
+    def __init__(self, sandbox: Sandbox, graph: Graph, rewrites: Rewrites) -> None:
         self._graph, self._rewrites = graph, rewrites
+        said = ((c.oid, read_claims(c.message)) for c in graph.commits if len(c.parents) == 1)
+        self._claims = {oid: claims for oid, claims in said if claims}
+        self._resolved: dict[str, list[Naming]] = {}
+        ids = {c.value for claims in self._claims.values() for c in claims if c.kind == "id"}
+        asked = [f"{oid}^{{commit}}" for oid in sorted(ids)]
+        present = sandbox.sizes(asked) if asked else {}
+        # Whether the clone has each named commit, which may be on no branch.
+        self.objects = {name: name in present for name in asked}
+        options = ("--no-walk", "--ignore-missing")
+        named = read_commits(sandbox, list(present), *options) if present else []
         self._first_rewrites = _ByPrefix(rewrites)
         self._subject_of = _ByPrefix({commit.oid: [commit.subject] for commit in named})
 
-    def other_names(self, claim: Claim) -> tuple[list[str], list[str]]:
+    def namings(self, start: int) -> dict[str, list[Naming]]:
+        """For the commits from that position on whose messages claim anything."""
+        wanted = [oid for oid in self._claims if self._graph.position[oid] >= start]
+        for oid in wanted:
+            if oid not in self._resolved:
+                found = (self._find(oid, claim) for claim in self._claims[oid])
+                self._resolved[oid] = [naming for naming in found if naming]
+        return {oid: self._resolved[oid] for oid in wanted}
+
+    def outside_facts(self) -> dict[str, str]:
+        """By commit, what its namings rest on besides its ancestors, as a text to compare."""
+        return {
+            oid: json.dumps(names)
+            for oid, claims in self._claims.items()
+            if (names := [self._other_names(claim) for claim in claims if claim.kind == "id"])
+        }
+
+    def _other_names(self, claim: Claim) -> tuple[list[str], list[str]]:
         """The ids that a named commit was rewritten to, and its subject if it still exists."""
         if claim.kind != "id":
             return [], []
@@ -106,7 +95,7 @@ class _Index:
             later += [new for new in self._rewrites.get(oid, ()) if new not in later]
         return later, self._subject_of[claim.value]
 
-    def find(self, oid: str, claim: Claim) -> Naming | None:
+    def _find(self, oid: str, claim: Claim) -> Naming | None:
         for how, found in self._readings(claim):
             position = self._graph.position
             ancestors = {c for c in found if c in position and self._graph.descends(oid, c)}
@@ -124,7 +113,7 @@ class _Index:
         if claim.kind == "number":
             yield "words", self._words.get(f"#{claim.value}", ())
             return
-        rewritten, subjects = self.other_names(claim)
+        rewritten, subjects = self._other_names(claim)
         if claim.kind == "id":
             yield "id", self._ids[claim.value]
             yield "id", rewritten + self._picked[claim.value]

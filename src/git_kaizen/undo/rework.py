@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence, Set
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 from zlib import crc32
@@ -19,7 +20,7 @@ from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.history.cache import Cache
 from git_kaizen.history.changes import Changes
 from git_kaizen.history.patch import changed_lines
-from git_kaizen.undo.pairs import DECLARED_SHARE, Undo
+from git_kaizen.undo.pairs import DECLARED_SHARE, Pair
 
 _WORD = re.compile(rb"[A-Za-z_]\w{2,}")
 _COMMENT = re.compile(rb"\s*(#(?!\w)|//|/\*|\*(\s|/|$))")
@@ -44,11 +45,11 @@ class _Patch(NamedTuple):
     added: list[_Line]
 
 
-def without_rework(
-    undos: Sequence[Undo], changes: Changes, ignored: Set[bytes], sandbox: Sandbox, cache: Cache
-) -> list[Undo]:
-    """A pair whose patches cannot be read, or are too large, stays."""
-    by_undoer: defaultdict[str, list[Undo]] = defaultdict(list)
+def mark_rework(
+    undos: Sequence[Pair], changes: Changes, ignored: Set[bytes], sandbox: Sandbox, cache: Cache
+) -> list[Pair]:
+    """A pair whose patches cannot be read, or are too large, is taken to be no rework."""
+    by_undoer: defaultdict[str, list[Pair]] = defaultdict(list)
     for undo in undos:
         if undo.confirmed:
             by_undoer[undo.undone_by.oid].append(undo)
@@ -69,14 +70,15 @@ def without_rework(
         for target in targets.split()
     }
     return [
-        undo
+        replace(undo, is_rework=True)
+        if undo.key in reworked and "message" not in undo.evidence
+        else undo
         for undo in undos
-        if "message" in undo.evidence or (undo.target.oid, undo.undone_by.oid) not in reworked
     ]
 
 
 def _judge(
-    groups: dict[str, list[Undo]], ignored: Set[bytes], sandbox: Sandbox
+    groups: dict[str, list[Pair]], ignored: Set[bytes], sandbox: Sandbox
 ) -> dict[str, bytes]:
     """`_reworked` for each group of pairs whose patches git gives."""
     commits = [commit for pairs in groups.values() for commit in _commits(pairs)]
@@ -91,22 +93,22 @@ def _judge(
     return judged
 
 
-def _commits(pairs: Sequence[Undo]) -> list[Commit]:
+def _commits(pairs: Sequence[Pair]) -> list[Commit]:
     return [pairs[0].undone_by, *(pair.target for pair in pairs)]
 
 
-def _key(pairs: Sequence[Undo], changes: Changes, ignored: Set[bytes]) -> str:
+def _key(pairs: Sequence[Pair], changes: Changes, ignored: Set[bytes]) -> str:
     oids = [commit.oid for commit in _commits(pairs)]
     paths = {file.path for oid in oids for file in changes.deltas[oid].files}
     return " ".join([*oids, str(crc32(b"\0".join(sorted(paths & ignored))))])
 
 
-def _mirrored(pair: Undo, changes: Changes) -> bool:
+def _mirrored(pair: Pair, changes: Changes) -> bool:
     done, undone = changes.deltas[pair.target.oid], changes.deltas[pair.undone_by.oid]
     return (done.removed, done.added) == (undone.added, undone.removed)
 
 
-def _reworked(pairs: Sequence[Undo], later: _Patch, *targets: _Patch) -> bytes:
+def _reworked(pairs: Sequence[Pair], later: _Patch, *targets: _Patch) -> bytes:
     """The ids of those targets which the later commit only reworks."""
     # What the later commit does besides undoing. A target's line that it adds again is part of it.
     rest = _Patch(

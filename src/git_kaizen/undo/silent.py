@@ -1,4 +1,4 @@
-"""Undos that only the content shows."""
+"""Find the undos that no message declares, by their content."""
 
 from __future__ import annotations
 
@@ -23,6 +23,14 @@ _STEPS_OF_A_MOVE = 100
 _SMALLEST_COPY, _COPIED_SHARE = 5, 0.7
 _REWRITTEN_SHARE = 0.4
 
+# A commit's position, and the lines that it added to one file or removed from it.
+_Edit = tuple[int, Sequence[int]]
+
+
+def _count_among(edits: list[_Edit], lines: Sequence[int]) -> int:
+    absent = set(lines).difference(*[edit for _, edit in edits])
+    return len(lines) - sum(map(absent.__contains__, lines))
+
 
 class _Recent:
     """The lines that recent commits added to one file, or removed from it."""
@@ -30,7 +38,7 @@ class _Recent:
     __slots__ = ("_lines", "_merged", "edits")
 
     def __init__(self) -> None:
-        self.edits: list[tuple[int, Sequence[int]]] = []
+        self.edits: list[_Edit] = []
         self._lines: set[int] = set()
         self._merged = 0
 
@@ -54,7 +62,7 @@ class SilentUndos:
         self._undone_at: defaultdict[int, list[int]] = defaultdict(list)
         self._times = [commit.time for commit in graph.commits]
         self._earliest_ahead = list(accumulate(reversed(self._times), min))[::-1]
-        self._next_sweep = 0.0
+        self._next_cleanup = 0.0
 
     def find(self, here: int, sides: Sides, declared: Sequence[str]) -> list[tuple[int, float]]:
         """Positions and shares of the commits that it undoes besides the `declared` ones."""
@@ -70,14 +78,23 @@ class SilentUndos:
             known -= len(hashes) - recent.count(hashes)
         if not declared and 2 * known <= size:
             return []
-        suspects = self._suspects(here, met, known)
-        if not suspects:
+        # Count again without the edits that are past the horizon but not yet forgotten.
+        oldest = self._times[here] - self._horizon
+        young = [
+            ([edit for edit in recent.edits if self._times[edit[0]] >= oldest], lines)
+            for recent, lines in met
+        ]
+        known = sum([_count_among(edits, lines) for edits, lines in young])
+        if not declared and 2 * known <= size:
+            return []
+        candidates = self._candidates(here, young, known)
+        if not candidates:
             return []
         commits = self._graph.commits
         left = self._changes.inverse(commits[here].oid)
         ranked = sorted(
-            (not self._spent(here, n), overlap(self._changes.of(commits[n].oid), left), n)
-            for n in suspects
+            (not self._already_undone(here, n), overlap(self._changes.of(commits[n].oid), left), n)
+            for n in candidates
             if commits[n].oid not in declared
         )
         for oid in declared:
@@ -129,8 +146,8 @@ class SilentUndos:
     def remember(self, here: int, sides: Sides, undone: Sequence[str]) -> None:
         for oid in undone:
             self._undone_at[self._graph.position.get(oid, -1)].append(here)
-        if self._earliest_ahead[here] > self._next_sweep:
-            self._sweep(self._earliest_ahead[here])
+        if self._earliest_ahead[here] > self._next_cleanup:
+            self._forget_old(self._earliest_ahead[here])
         self._sizes[here] = sum([len(lines) for _, lines in sides])
         for side, lines in sides:
             self._recent[side].edits.append((here, lines))
@@ -140,30 +157,30 @@ class SilentUndos:
                     (here, file.old_id)
                 )
 
-    def _sweep(self, now: float) -> None:
+    def _forget_old(self, now: float) -> None:
         """Forget what no commit still ahead can undo, which bounds the memory."""
         oldest, before, self._recent = now - self._horizon, self._recent, defaultdict(_Recent)
         for side, recent in before.items():
             if edits := [edit for edit in recent.edits if self._times[edit[0]] >= oldest]:
                 self._recent[side].edits = edits
-        self._next_sweep = now + 2 * self._horizon
+        self._next_cleanup = now + 2 * self._horizon
 
     def _in_reach(self, here: int, n: int) -> bool:
         return self._times[here] - self._times[n] <= self._horizon and self._graph.reaches(here, n)
 
-    def _spent(self, here: int, n: int) -> bool:
+    def _already_undone(self, here: int, n: int) -> bool:
         return any(self._graph.reaches(here, undoer) for undoer in self._undone_at.get(n, ()))
 
-    def _suspects(
-        self, here: int, met: list[tuple[_Recent, Sequence[int]]], known: int
+    def _candidates(
+        self, here: int, met: list[tuple[list[_Edit], Sequence[int]]], known: int
     ) -> list[int]:
         """Ancestors within the horizon, half or more of whose lines may be reversed."""
         hits: Counter[int] = Counter()
         sizes, largest = self._sizes, known / DECLARED_SHARE
-        for recent, lines in met:
+        for edits, lines in met:
             wanted = set(lines)
             room = _EXPLANATIONS * (len(lines) + 1)
-            for n, edit in islice(reversed(recent.edits), _COMMITS_A_FILE):
+            for n, edit in islice(reversed(edits), _COMMITS_A_FILE):
                 if sizes[n] <= largest and not wanted.isdisjoint(edit):
                     hits[n] += (count := sum(map(wanted.__contains__, edit)))
                     if count == len(edit) and (room := room - count) < 0:

@@ -2,92 +2,75 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence, Set
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 from git_kaizen.git.commits import Commit
-from git_kaizen.history.changes import GAINED, Change, Changes, Sides, overlap
-from git_kaizen.history.graph import Graph
-from git_kaizen.undo.pairs import SILENT_SHARE, Undo
+from git_kaizen.undo.pairs import Pair
+from git_kaizen.undo.relands import Reland
 
-SameHand = Callable[[Commit, Commit], bool]
-
-_WATCHERS_A_LINE = 32
-
-
-class Relands:
-    """Finds the later commits that put undone changes back, at any age and among other work."""
-
-    def __init__(self, graph: Graph, changes: Changes) -> None:
-        self._graph, self._changes = graph, changes
-        self._watched: list[tuple[Undo, Change, int]] = []
-        self._by_line: defaultdict[int, dict[int, list[int]]] = defaultdict(dict)
-        self._by_undoer: defaultdict[str, list[Undo]] = defaultdict(list)
-        self.found: defaultdict[tuple[str, str], list[Commit]] = defaultdict(list)
-
-    def watch(self, undos: Sequence[Undo]) -> None:
-        """Look out for the lines that one commit has reversed."""
-        wanted = self._changes.inverse(undos[0].undone_by.oid)
-        for undo in undos:
-            lines = self._changes.of(undo.target.oid) & wanted
-            for key in lines:
-                line = key % GAINED
-                self._by_line[key - line].setdefault(line, []).append(len(self._watched))
-            self._watched.append((undo, lines, lines.total()))
-            self._by_undoer[undo.undone_by.oid].append(undo)
-
-    def see(self, commit: Commit, sides: Sides, its_undos: Sequence[Undo]) -> None:
-        suspects: list[int] = []
-        for side, hashes in sides:
-            if watched := self._by_line.get(side):
-                for line in watched.keys() & hashes:
-                    suspects += watched[line][-_WATCHERS_A_LINE:]
-        back = []
-        for n, distinct in sorted(Counter(suspects).items()) if suspects else ():
-            undo, lines, size = self._watched[n]
-            if (
-                size - (len(lines) - distinct) >= SILENT_SHARE * size
-                and overlap(lines, self._changes.of(commit.oid)) >= SILENT_SHARE * size
-                and self._graph.descends(commit.oid, undo.undone_by.oid)
-            ):
-                back.append(undo)
-        for own in its_undos:
-            if own.share == 1:
-                back += self._by_undoer.get(own.target.oid, ())
-        for key in dict.fromkeys(map(_key, back)):
-            self.found[key].append(commit)
+# Each status with its meaning. The first that fits applies.
+STATUSES = {
+    "unconfirmed": "the message says so, but nothing is reversed",
+    "partial": "the message says so, but under half is reversed",
+    "reapply": "the target is itself a declared revert",
+    "self": "the same session undid it",
+    "late": "after the revert horizon",
+    "relanded": "somebody else put it back, and it stayed",
+    "counted": "counts against the target",
+}
 
 
-def with_statuses(
-    undos: Sequence[Undo],
-    relands: Mapping[tuple[str, str], list[Commit]],
-    declared_reverts: Set[str],
-    same_hand: SameHand,
+class Judged(NamedTuple):
+    pair: Pair
+    status: str
+    relanded_by: str | None
+
+
+def judge(
+    pairs: Sequence[Pair],
+    relands: Iterable[Reland],
+    same_hand: Callable[[str, str], bool],
     horizon: float,
-) -> list[Undo]:
-    """`undos` are in the order of their undoing commits."""
+) -> list[Judged]:
+    """`pairs` are in the order of their undoing commits. `same_hand` takes two commits' ids."""
+    pairs = [pair for pair in pairs if not pair.is_rework]
+    declared_reverts, put_back = _declared_reverts(pairs), defaultdict(list)
+    for reland in relands:
+        put_back[reland.target, reland.undone_by].append(reland.relanded_by)
     gone: set[str] = set()
     judged = []
     # Newest first, so that it is known whether a commit that put a change back stayed.
-    for undo in reversed(undos):
-        stayed = [commit for commit in relands.get(_key(undo), ()) if commit.oid not in gone]
-        if undo.confirmed and not stayed:
-            gone.add(undo.target.oid)
-        by_other = next((c.oid for c in stayed if not same_hand(undo.target, c)), None)
+    for pair in reversed(pairs):
+        target = pair.target.oid
+        stayed = [oid for oid in put_back.get(pair.key, ()) if oid not in gone]
+        if pair.confirmed and not stayed:
+            gone.add(target)
+        by_other = next((oid for oid in stayed if not same_hand(target, oid)), None)
         fits = {
-            "unconfirmed": not undo.share,
-            "partial": not undo.confirmed,
-            "reapply": undo.target.oid in declared_reverts,
-            "self": same_hand(undo.target, undo.undone_by),
-            "late": undo.age > horizon,
+            "unconfirmed": not pair.share,
+            "partial": not pair.confirmed,
+            "reapply": target in declared_reverts,
+            "self": same_hand(*pair.key),
+            "late": pair.undone_by.time - pair.target.time > horizon,
             "relanded": by_other is not None,
             "counted": True,
         }
-        status = next(status for status, holds in fits.items() if holds)
-        judged.append(replace(undo, status=status, relanded_by=by_other))
+        judged.append(Judged(pair, next(status for status in STATUSES if fits[status]), by_other))
     return judged[::-1]
 
 
-def _key(undo: Undo) -> tuple[str, str]:
-    return undo.target.oid, undo.undone_by.oid
+def _declared_reverts(pairs: Sequence[Pair]) -> set[str]:
+    """Commits that say they are reverts, unless their content contradicts them."""
+    said = [pair for pair in pairs if "message" in pair.evidence]
+    checked = {pair.undone_by.oid for pair in said}
+    unchecked = {pair.target for pair in pairs if pair.target.oid not in checked}
+    return {pair.undone_by.oid for pair in said if pair.confirmed} | {
+        commit.oid for commit in unchecked if _calls_itself_revert(commit)
+    }
+
+
+def _calls_itself_revert(commit: Commit) -> bool:
+    """For a commit whose target is not on the branch, as when a squash left it out."""
+    return commit.subject.lower().startswith(('revert "', 'reapply "'))

@@ -18,17 +18,17 @@ def audit_json(audit: Audit) -> Json:
     metrics = {
         entry.metric.name: {
             **metric_json(entry.metric.name, entry.found),
-            "source": entry.source,
-            "writer": entry.writer,
+            "source": entry.metric.source.holds,
+            "writer": entry.metric.source.writer,
             "rows": entry.rows,
             "last_write": _time(entry.last_write),
             "headroom": rounded(entry.headroom),
             "cure": entry.cure,
             "same_field_as": entry.same_field_as,
         }
+        | review_json(entry.metric, audit.review)
         for entry in audit.entries
     }
-    metrics["reviewed_value_rate"] |= review_json(audit.review)
     return {
         "warnings": audit.warnings,
         "metrics": metrics,
@@ -52,8 +52,8 @@ def audit_text(audit: Audit) -> Iterator[str]:
 def _entry(entry: Entry) -> Iterator[str]:
     metric, found = entry.metric, entry.found
     yield f"{metric.name}: {found.status}"
-    writer = f"written by {entry.writer} ({metric.witness})"
-    yield from wrapped("  source  ", f"{metric.ledger}: {entry.source}, {writer}")
+    writer = f"written by {entry.metric.source.writer} ({metric.witness})"
+    yield from wrapped("  source  ", f"{metric.ledger}: {entry.metric.source.holds}, {writer}")
     last = "" if entry.last_write is None else f", last written {figures.day(entry.last_write)}"
     denominator = figures.plural(found.denominator, metric.unit.removesuffix("s"))
     yield f"  rows    {entry.rows:,}{last}; denominator {denominator}"

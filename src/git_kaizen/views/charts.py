@@ -96,7 +96,7 @@ def trend(weeks: Sequence[Week], metric: str, description: str) -> Markup:
         dot = 1.5 if thinned else 2.5 if crowded else 5
         axes.plot(_values(main), "o-", c=PAINT["ink"], lw=1, ms=dot, mew=0, clip_on=False)
         axes.set_ylim(_percent_ticks(axes.yaxis, *_range(found)))
-        _week_axis(axes, weeks, metric)
+        _week_axis(axes, weeks, [metric])
         return chart.inline(description)
 
 
@@ -111,7 +111,7 @@ def volume(weeks: Sequence[Week], commits: Mapping[Pen, Counter[int]], descripti
             axes.bar(places, heights, 0.8, bottoms, fc=PAINT[pen.colour], ec=PAINT["card"], lw=gap)
             floor = [below + tally[week.start] for below, week in zip(floor, weeks, strict=True)]
         axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
-        _week_axis(axes, weeks, "revert_rate")
+        _week_axis(axes, weeks, list(weeks[0].metrics))
         return chart.inline(description)
 
 
@@ -135,8 +135,8 @@ def _percent_ticks(axis: Axis, low: float, high: float) -> tuple[float, float]:
     return max(0, ticks[0]), min(1, ticks[-1])
 
 
-def _week_axis(axes: Axes, weeks: Sequence[Week], metric: str) -> None:
-    young = [n for n, week in enumerate(weeks) if week.metrics[metric].maturing]
+def _week_axis(axes: Axes, weeks: Sequence[Week], metrics: Sequence[str]) -> None:
+    young = [n for n, week in enumerate(weeks) if any(week.metrics[m].maturing for m in metrics)]
     if young:
         axes.axvspan(young[0] - 0.5, len(weeks) - 0.5, color=PAINT["young"], lw=0, zorder=0)
         axes.text(1, 1.04, "maturing", transform=axes.transAxes, ha="right", c=PAINT["muted"])

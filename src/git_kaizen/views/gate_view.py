@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from git_kaizen.metrics.gate import Check, Gate
-from git_kaizen.metrics.scores import Report
+from git_kaizen.queries.gate import Check, Gate
 from git_kaizen.views import figures
 from git_kaizen.views.json_view import Json, metric_json
 
 
-def gate_json(gate: Gate, report: Report, *, grouped: bool) -> Json:
+def gate_json(gate: Gate) -> Json:
+    report, grouped = gate.report, gate.grouped
     checks = [
         {"group": check.group if grouped else None, "outcome": check.outcome}
         | metric_json(gate.metric.name, check.found)
         for check in gate.checks
     ]
     return {
+        "warnings": gate.warnings,
         "tip": report.tip,
         "since": report.since,
         "as_of": report.as_of,

@@ -5,13 +5,15 @@ from __future__ import annotations
 from typing import Any
 
 from git_kaizen.attribution.author import Author
-from git_kaizen.metrics.analysis import Analysis
-from git_kaizen.metrics.catalogue import CATALOGUE
-from git_kaizen.metrics.explanation import Explanation
+from git_kaizen.index.facts import Undo
+from git_kaizen.metrics.catalogue import CATALOGUE, SELF_REPORTED
 from git_kaizen.metrics.measurement import Measurement
+from git_kaizen.metrics.metric import Metric
 from git_kaizen.metrics.scores import Group, Report
+from git_kaizen.metrics.sources import REVIEWS
 from git_kaizen.metrics.value import Review
-from git_kaizen.undo.pairs import Undo
+from git_kaizen.queries.explain import Explanation
+from git_kaizen.queries.undos import UndoList
 
 Json = dict[str, Any]
 
@@ -31,13 +33,16 @@ def report_json(report: Report) -> Json:
 
 
 def _group(group: Group) -> Json:
-    metrics = {name: metric_json(name, found) for name, found in group.metrics.items()}
-    metrics["reviewed_value_rate"] |= review_json(group.review)
-    own = {
-        name: figure_json(found) | {"witness": "self", "ledger": "executions"}
-        for name, found in group.self_reported.items()
+    metrics = {
+        name: metric_json(name, found) | review_json(CATALOGUE[name], group.review)
+        for name, found in group.metrics.items()
     }
-    own["avg_quality_score"]["numerator"] = None
+    own = {
+        name: figure_json(group.self_reported[name])
+        | ({} if metric.has_numerator else {"numerator": None})
+        | {"witness": metric.witness, "ledger": metric.ledger}
+        for name, metric in SELF_REPORTED.items()
+    }
     sizes = {"commits": group.commits, "sessions": group.sessions}
     return sizes | {"metrics": metrics, "self_reported": own}
 
@@ -59,10 +64,13 @@ def metric_json(name: str, found: Measurement) -> Json:
         "maturing": found.maturing,
         "witness": CATALOGUE[name].witness,
         "ledger": CATALOGUE[name].ledger,
-    } | ({"dominant_commit": found.dominant_commit} if name == "line_survival" else {})
+    } | ({"dominant_commit": found.dominant_commit} if CATALOGUE[name].unit == "lines" else {})
 
 
-def review_json(review: Review) -> Json:
+def review_json(metric: Metric, review: Review) -> Json:
+    """Empty unless the metric rests on verdicts."""
+    if metric.source is not REVIEWS:
+        return {}
     return {
         "verdicts": review.verdicts,
         "coverage": figure_json(review.coverage),
@@ -73,8 +81,8 @@ def review_json(review: Review) -> Json:
     }
 
 
-def reverts_json(analysis: Analysis, undos: list[Undo]) -> Json:
-    return {"warnings": analysis.warnings, "reverts": [_undo(undo) for undo in undos]}
+def reverts_json(found: UndoList) -> Json:
+    return {"warnings": found.warnings, "reverts": [_undo(undo) for undo in found.undos]}
 
 
 def _undo(undo: Undo) -> Json:
@@ -96,10 +104,10 @@ def explanation_json(found: Explanation) -> Json:
     lines = found.lines
     removers = lines.removed_by if lines else ()
     return {
-        "warnings": found.analysis.warnings,
+        "warnings": found.warnings,
         "commit": found.commit.oid,
-        "sessions": [_author(author) for author in found.authors if author.is_agent],
-        "lines_added": lines.added if lines else 0,
+        "sessions": [_author(author) for author in found.commit.authors if author.is_agent],
+        "lines_added": lines.added if lines else 0 if found.is_merge else None,
         "lines_surviving": lines.surviving if lines else None,
         "removed_by": [{"commit": commit.oid, "lines": count} for commit, count in removers],
         "reverts": [_undo(undo) for undo in found.undone_by],

@@ -5,19 +5,19 @@ from __future__ import annotations
 import json
 import os
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import quote
 
 import duckdb
 
 from git_kaizen.errors import BadInput, KaizenError
-from git_kaizen.metrics.analysis import Analysis
-from git_kaizen.views.dump_tables import SHARE, TABLES, TIME, DumpTable
+from git_kaizen.queries.dump import SHARE, TIME, Table
 
 _OFFLINE = {"autoinstall_known_extensions": "false"}
 
 
-def write_tables(folder: Path, name: str, analysis: Analysis) -> dict[str, int]:
+def write_tables(folder: Path, name: str, tables: Mapping[str, Table]) -> dict[str, int]:
     """Replace one repository's partition of each table, once all are written. Gives their rows."""
     partition = f"repo={quote(name, safe='', errors='replace')}"
     try:
@@ -25,14 +25,14 @@ def write_tables(folder: Path, name: str, analysis: Analysis) -> dict[str, int]:
     except OSError as error:
         raise BadInput(f"cannot make {folder}: {error.strerror}", "name another folder") from None
     with tempfile.TemporaryDirectory(prefix=".dump-", dir=folder) as drafts:
-        rows = {key: _write(table, analysis, Path(drafts, key)) for key, table in TABLES.items()}
-        for key in TABLES:
+        rows = {key: _write(table, Path(drafts, key)) for key, table in tables.items()}
+        for key in tables:
             (folder / key / partition).mkdir(parents=True, exist_ok=True)
             os.replace(Path(drafts, key), folder / key / partition / "data.parquet")
     return rows
 
 
-def _write(table: DumpTable, analysis: Analysis, path: Path) -> int:
+def _write(table: Table, path: Path) -> int:
     """By way of JSON Lines, which DuckDB reads far faster than it takes Python's values."""
     read = {name: SHARE if kind == TIME else kind for name, kind in table.columns.items()}
     selected = [
@@ -43,7 +43,7 @@ def _write(table: DumpTable, analysis: Analysis, path: Path) -> int:
         # Parquet's text is UTF-8, so a path's stray bytes become question marks.
         sizes = [
             lines.write(json.dumps(row, ensure_ascii=False).encode(errors="replace") + b"\n")
-            for row in table.rows(analysis)
+            for row in table.rows
         ]
         lines.flush()
         try:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from git_kaizen.metrics.catalogue import CATALOGUE
+from git_kaizen.index.facts import Undo
+from git_kaizen.metrics.catalogue import CATALOGUE, history_metrics
 from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.metrics.profiles import Profile
 from git_kaizen.optimizer.values import AgentAnalysis
 from git_kaizen.store.executions import Execution
-from git_kaizen.undo.pairs import Undo
 from git_kaizen.views import figures
 from git_kaizen.views.json_view import metric_json
 from git_kaizen.views.plain import plain
@@ -52,16 +52,17 @@ def list_text(profiles: Sequence[Profile]) -> Iterator[str]:
     if not profiles:
         yield "No executions yet. `git kaizen metrics record AGENT --success` stores one."
         return
+    metrics = history_metrics()
     rows = [
-        ("", "independent", "", "self-reported", "", ""),
-        ("agent", "reverted", "survival", "success", "quality", "last"),
+        ("", "independent", *[""] * (len(metrics) - 1), "self-reported", "", ""),
+        ("agent", *(metric.heading for metric in metrics), "success", "quality", "last"),
     ]
     for profile in profiles:
         summary = profile.summary
-        reverts, survival = (profile.independent[n] for n in ("revert_rate", "line_survival"))
+        witnessed = [_flagged(profile.independent[metric.name]) for metric in metrics]
         success = f"{summary['success_rate']:.0%} of {summary['execution_count']:,}"
         quality, last = _number(summary["avg_quality_score"]), str(summary["last_execution"])[:10]
-        rows.append((profile.agent, _flagged(reverts), _flagged(survival), success, quality, last))
+        rows.append((profile.agent, *witnessed, success, quality, last))
     yield from _columns(rows)
     if any(cell.endswith("*") for row in rows for cell in row):
         yield "* too few commits to rely on"

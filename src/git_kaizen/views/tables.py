@@ -1,19 +1,16 @@
-"""The report's tables as plain text, for the Markdown and the HTML view to mark up."""
+"""The report's tables as plain text, for the terminal, Markdown and HTML to lay out."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from git_kaizen.metrics.catalogue import CATALOGUE
+from git_kaizen.metrics.catalogue import CATALOGUE, SELF_REPORTED
 from git_kaizen.metrics.measurement import Measurement
+from git_kaizen.metrics.metric import Metric
 from git_kaizen.metrics.scores import Report
+from git_kaizen.metrics.sources import REVIEWS
 from git_kaizen.views import figures
-
-_SELF_REPORTED = {
-    "success_rate": ("Self-reported success", "executions"),
-    "avg_quality_score": ("Self-reported quality", "executions"),
-}
 
 
 class Table(NamedTuple):
@@ -29,48 +26,42 @@ class Table(NamedTuple):
 
 def metric_tables(report: Report, most_groups: int) -> Iterator[Table]:
     """One for each metric that has something to show, the best witnessed first."""
-    described = {name: (m.title, m.unit, m.witness) for name, m in CATALOGUE.items()}
-    described |= {name: (title, unit, "self") for name, (title, unit) in _SELF_REPORTED.items()}
-    for name, (title, unit, witness) in described.items():
-        measured = [
-            (group.name, found)
-            for group in [*report.groups, report.totals]
-            if _shows(found := group.metrics.get(name) or group.self_reported[name])
-        ]
-        if not measured:
-            continue
-        *groups, total = measured
-        rows = [
-            (group, _cells(name, unit, found)) for group, found in [*groups[:most_groups], total]
-        ]
-        used = [c for c in rows[0][1] if any(cells[c] != figures.NOTHING for _, cells in rows)]
-        notes = [
-            f"One commit, {found.dominant_commit[:10]}, dominates {group}."
-            for group, found in groups[:most_groups]
-            if found.dominant_commit
-        ]
-        if name == "reviewed_value_rate":
-            notes.append(figures.review_text(report.totals.review))
-        if len(groups) > most_groups:
-            notes.append(f"{len(groups) - most_groups:,} more groups are in the CSV and the JSON.")
-        body = [[group, *(cells[column] for column in used)] for group, cells in rows]
-        yield Table(name, title, witness, [report.by, *used], body, " ".join(notes))
+    for metric in (CATALOGUE | SELF_REPORTED).values():
+        if report.totals.figure(metric).is_shown:
+            yield _table(report, metric, most_groups)
+
+
+def _table(report: Report, metric: Metric, most_groups: int) -> Table:
+    groups, unlisted = report.groups_for(metric, most_groups)
+    rows = [
+        (group.name, _cells(metric, group.figure(metric))) for group in [*groups, report.totals]
+    ]
+    used = [c for c in rows[0][1] if any(cells[c] != figures.NOTHING for _, cells in rows)]
+    notes = [
+        f"One commit, {commit[:10]}, dominates {group.name}."
+        for group in groups
+        if (commit := group.figure(metric).dominant_commit)
+    ]
+    if metric.source is REVIEWS:
+        notes.append(figures.review_text(report.totals.review))
+    if unlisted:
+        notes.append(f"{unlisted:,} more groups are in the CSV and the JSON.")
+    body = [[group, *(cells[column] for column in used)] for group, cells in rows]
+    return Table(
+        metric.name, metric.title, metric.witness, [report.by, *used], body, " ".join(notes)
+    )
 
 
 def unmeasured(report: Report) -> dict[str, str]:
     """The status of each metric that has no table."""
-    return {name: m.status for name, m in report.totals.metrics.items() if not _shows(m)}
+    return {name: m.status for name, m in report.totals.metrics.items() if not m.is_shown}
 
 
-def _shows(found: Measurement) -> bool:
-    return found.value is not None or found.maturing > 0
-
-
-def _cells(name: str, unit: str, found: Measurement) -> dict[str, str]:
-    has_numerator = found.form != "count" and name != "avg_quality_score"
+def _cells(metric: Metric, found: Measurement) -> dict[str, str]:
+    has_numerator = metric.has_numerator and metric.form != "count"
     return {
         "value": figures.value(found),
-        unit: figures.counts(found) if has_numerator else f"{found.denominator:,}",
+        metric.unit: figures.counts(found) if has_numerator else f"{found.denominator:,}",
         "95% interval": figures.interval(found),
         "maturing": f"{found.maturing:,}" if found.maturing else figures.NOTHING,
         "status": found.status,

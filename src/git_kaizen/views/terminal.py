@@ -4,21 +4,17 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Callable
 from typing import TextIO
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from git_kaizen.metrics.catalogue import CATALOGUE, Metric
-from git_kaizen.metrics.measurement import Measurement
-from git_kaizen.metrics.scores import Group, Report
-from git_kaizen.views import figures
+from git_kaizen.metrics.scores import Report
+from git_kaizen.views import figures, tables
 from git_kaizen.views.plain import plain
 
 _MOST_GROUPS = 20
-_HEADINGS = {"share": "rate", "mean": "mean", "count": "longest"}
 
 
 def console(file: TextIO | None = None) -> Console:
@@ -35,20 +31,18 @@ def console(file: TextIO | None = None) -> Console:
 
 def print_report(report: Report, out: Console) -> None:
     _print_wrapped(_heading(report), out)
+    for table in tables.metric_tables(report, _MOST_GROUPS):
+        _print_title(table.title, table.metric, table.witness, out)
+        drawn = new_table(*table.headings[:-1])
+        for row in table.rows:
+            add_row(drawn, row[:-1], row[-1], "bold" if row is table.rows[-1] else "")
+        print_table(drawn, out)
+        _print_wrapped(table.note, out)
     absent: defaultdict[str, list[str]] = defaultdict(list)
-    for metric in CATALOGUE.values():
-        total = report.totals.metrics[metric.name]
-        if total.value is None and not total.maturing:
-            absent[total.status.replace("_", " ").capitalize()].append(metric.name)
-        else:
-            _print_metric(report, metric, out)
-    if report.totals.self_reported["success_rate"].value is not None:
-        _print_title("Self-reported", "success_rate, avg_quality_score", "self", out)
-        print_table(_self_reported(report), out)
+    for name, status in tables.unmeasured(report).items():
+        absent[status.replace("_", " ").capitalize()].append(name)
     notes = [f"{status}: {', '.join(names)}." for status, names in absent.items()]
     notes = [" ".join([*notes, "`git kaizen audit` has the cures."])] if notes else []
-    if len(report.groups) > _MOST_GROUPS:
-        notes.append(f"{len(report.groups) - _MOST_GROUPS:,} more groups are in --json.")
     for paragraph in ([*notes, *map(figures.due_text, report.due)], [report.finding]):
         if paragraph:
             out.print()
@@ -99,41 +93,3 @@ def _print_title(title: str, name: str, witness: str, out: Console) -> None:
         text = Text(line)
         text.highlight_words([title], "bold")
         out.print(text)
-
-
-def _print_metric(report: Report, metric: Metric, out: Console) -> None:
-    total = report.totals.metrics[metric.name]
-    columns: dict[str, Callable[[Measurement], str]] = {_HEADINGS[total.form]: figures.value}
-    if total.form == "count":
-        columns[metric.unit] = lambda found: f"{found.denominator:,}"
-    else:
-        columns |= {metric.unit: figures.counts, "95% interval": figures.interval}
-    if total.maturing:
-        columns["maturing"] = lambda found: f"{found.maturing:,}"
-    table = new_table(report.by, *columns)
-    for group, style in _rows(report):
-        found = group.metrics[metric.name]
-        if found.value is not None or found.maturing:
-            cells = [spell(found) for spell in columns.values()]
-            add_row(table, [group.name, *cells], found.status, style)
-    _print_title(metric.title, metric.name, metric.witness, out)
-    print_table(table, out)
-    for group in report.groups[:_MOST_GROUPS]:
-        if commit := group.metrics[metric.name].dominant_commit:
-            _print_wrapped(f"One commit, {commit[:10]}, dominates {group.name}.", out, style="dim")
-    if metric.ledger == "verdicts":
-        _print_wrapped(figures.review_text(report.totals.review), out)
-
-
-def _self_reported(report: Report) -> Table:
-    table = new_table(report.by, "success", "executions", "quality", "scored")
-    for group, style in _rows(report):
-        success, quality = group.self_reported.values()
-        if success.value is not None:
-            cells = [figures.value(success), figures.counts(success), figures.value(quality)]
-            add_row(table, [group.name, *cells, f"{quality.denominator:,}"], success.status, style)
-    return table
-
-
-def _rows(report: Report) -> list[tuple[Group, str]]:
-    return [*((group, "") for group in report.groups[:_MOST_GROUPS]), (report.totals, "bold")]

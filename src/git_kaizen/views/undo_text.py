@@ -2,40 +2,27 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 
 from git_kaizen.attribution.author import Author
-from git_kaizen.git.commits import Commit
-from git_kaizen.metrics.analysis import Analysis
-from git_kaizen.metrics.explanation import Explanation
+from git_kaizen.index.facts import IndexedCommit, Undo
+from git_kaizen.queries.explain import Explanation
+from git_kaizen.queries.undos import UndoList
 from git_kaizen.text import DAY
-from git_kaizen.undo.pairs import STATUSES, Undo
+from git_kaizen.undo.status import STATUSES
 from git_kaizen.views import figures
 
-MEANINGS = {
-    "unconfirmed": "the message says so, but nothing is reversed",
-    "partial": "the message says so, but under half is reversed",
-    "reapply": "the target is itself a declared revert",
-    "self": "the same session undid it",
-    "late": "after the revert horizon",
-    "relanded": "somebody else put it back, and it stayed",
-    "counted": "counts against the target",
-}
 _MOST_PATHS = 3
 
 
-def reverts_text(analysis: Analysis, undos: list[Undo]) -> Iterator[str]:
-    if not undos:
-        yield f"No undo found among {figures.plural(len(analysis.work), 'commit')}."
-        return
-    for undo in undos:
-        yield from _undo(analysis, undo)
+def reverts_text(found: UndoList) -> Iterator[str]:
+    if not found.undos:
+        yield f"No undo found among {figures.plural(found.commits, 'commit')}."
+    for undo in found.undos:
+        yield from _undo(undo)
         yield ""
-    tally = Counter(undo.status for undo in undos)
-    for status in STATUSES:
-        if tally[status]:
-            yield f"{tally[status]:>6,} {status}: {MEANINGS[status]}"
+    for status, count in found.tally.items():
+        yield f"{count:>6,} {status}: {STATUSES[status]}"
 
 
 def evidence_text(undo: Undo) -> str:
@@ -57,15 +44,15 @@ def evidence_text(undo: Undo) -> str:
     return "; ".join(parts)
 
 
-def agents_text(analysis: Analysis, commit: Commit) -> str:
-    return ", ".join(dict.fromkeys(author.agent for author in analysis.authorship.of(commit)))
+def agents_text(commit: IndexedCommit) -> str:
+    return ", ".join(dict.fromkeys(author.agent for author in commit.authors))
 
 
-def _undo(analysis: Analysis, undo: Undo) -> Iterator[str]:
+def _undo(undo: Undo) -> Iterator[str]:
     target, later = undo.target, undo.undone_by
     yield f"{undo.status}: {undo.share:.0%} undone after {figures.span(undo.age)}"
-    yield _cut(f"  target    {_commit(analysis, target)}")
-    yield _cut(f"  undone by {_commit(analysis, later)}")
+    yield _cut(f"  target    {_commit(target)}")
+    yield _cut(f"  undone by {_commit(later)}")
     yield from figures.wrapped("  evidence  ", evidence_text(undo))
     if undo.paths:
         more = f" and {len(undo.paths) - _MOST_PATHS} more" if undo.paths[_MOST_PATHS:] else ""
@@ -74,22 +61,22 @@ def _undo(analysis: Analysis, undo: Undo) -> Iterator[str]:
 
 
 def explanation_text(found: Explanation) -> Iterator[str]:
-    analysis, commit = found.analysis, found.commit
+    commit = found.commit
     yield f"commit {commit.oid}"
     yield _cut(f"{figures.day(commit.time)} {commit.author_name}: {commit.subject}")
     yield ""
-    for author in found.authors:
+    for author in commit.authors:
         yield from figures.wrapped("Made by   ", _author(author))
     for record in found.records:
         yield f"Record    {record.kind} {record.id} {figures.day(record.time)}"
     yield from figures.wrapped("Lines     ", _lines(found))
     for remover, count in found.lines.removed_by if found.lines else ():
-        yield _cut(f"{count:>9,} removed by {_commit(analysis, remover)}")
+        yield _cut(f"{count:>9,} removed by {_commit(remover)}")
     if found.on_branch and not found.undone_by:
         yield "Undone    by no later commit"
     for undo in found.undone_by + found.undoes:
         yield ""
-        yield from _undo(analysis, undo)
+        yield from _undo(undo)
 
 
 def _author(author: Author) -> str:
@@ -102,22 +89,24 @@ def _author(author: Author) -> str:
 
 
 def _lines(found: Explanation) -> str:
-    lines, days = found.lines, found.analysis.config.survival_days
-    if lines is None:
+    lines, days, commit = found.lines, found.survival_days, found.commit
+    if found.is_merge:
         return "a merge is not scored; the commits that it brought in are"
-    if lines.unread and not lines.added:
+    if lines is None:
         return "unknown: its files could not be read"
     own = f" (and {lines.replaced:,} that its own session replaced)" if lines.replaced else ""
     added = f"{lines.added:,} added{own}"
     if not found.on_branch:
         return f"{added}; none has reached the branch"
     if lines.surviving is None:
-        return f"{added}; too young to score until {figures.day(lines.landed + days * DAY)}"
-    return f"{added}; {lines.surviving:,} still there {days} days after {figures.day(lines.landed)}"
+        return f"{added}; too young to score until {figures.day(commit.landed + days * DAY)}"
+    return (
+        f"{added}; {lines.surviving:,} still there {days} days after {figures.day(commit.landed)}"
+    )
 
 
-def _commit(analysis: Analysis, commit: Commit) -> str:
-    agents = agents_text(analysis, commit)
+def _commit(commit: IndexedCommit) -> str:
+    agents = agents_text(commit)
     return f"{commit.oid[:10]} {figures.day(commit.time)} [{agents}] {commit.subject}"
 
 

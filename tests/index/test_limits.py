@@ -1,4 +1,4 @@
-"""Clones that lack something, histories that are too much, and a cache that fails."""
+"""Clones that lack something, histories that are too much, and a cache of patches that fails."""
 
 import os
 import shutil
@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from git_kaizen.git.patches import MAX_FILE_BYTES
-from git_kaizen.history.deltas import MAX_PATCH_LINES
+from git_kaizen.history.delta import MAX_PATCH_LINES
 
 from generated import GeneratedHistory
 from scratch import numbered
@@ -87,6 +87,7 @@ def test_a_damaged_cache_changes_no_result(repo, undone, damage):
     cache = repo.path / ".git/kaizen/cache/history.sqlite"
     data = cache.read_bytes()
     assert b"new.py" in data
+    shutil.rmtree(cache.with_name("index"))
     if damage == "folder":
         cache.unlink()
         cache.mkdir()

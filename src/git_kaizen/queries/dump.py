@@ -4,14 +4,20 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator
+from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from git_kaizen.attribution.author import Author
+from git_kaizen.history.progress import Progress
 from git_kaizen.metrics.analysis import Analysis
+from git_kaizen.metrics.catalogue import CATALOGUE
 from git_kaizen.metrics.events import observe
+from git_kaizen.metrics.slices import Slice
 from git_kaizen.metrics.sources import Sources
 from git_kaizen.metrics.value import has_real_value
 from git_kaizen.metrics.verdicts import deciding
+from git_kaizen.metrics.window import Query
+from git_kaizen.queries.pool import Repositories, read_pool
 
 TEXT, TEXTS, FLAG, COUNT, SHARE = "VARCHAR", "VARCHAR[]", "BOOLEAN", "BIGINT", "DOUBLE"
 # Its values are seconds since the epoch.
@@ -49,7 +55,7 @@ def _commits(analysis: Analysis) -> Iterator[Row]:
             "readable": item.readable,
             "matured": item.matured,
             "reverted": item.reverted,
-            "landed_at": item.lines.landed,
+            "landed_at": item.commit.landed,
             "lines_added": item.lines.added,
             "lines_surviving": item.lines.surviving,
         }
@@ -115,6 +121,25 @@ def _records(analysis: Analysis) -> Iterator[Row]:
         }
 
 
+def _file_changes(analysis: Analysis) -> Iterator[Row]:
+    for item in analysis.work:
+        for file in item.files:
+            yield {"commit_id": item.commit.oid, **file._asdict()}
+
+
+def _line_removals(analysis: Analysis) -> Iterator[Row]:
+    for item in analysis.work:
+        for remover, lines in item.lines.removed_by:
+            yield {"commit_id": item.commit.oid, "removed_by": remover.oid, "lines": lines}
+
+
+def _metrics(analysis: Analysis) -> Iterator[Row]:
+    whole = Slice.whole([analysis])
+    for metric in CATALOGUE.values():
+        about = {"metric": metric.name, "witness": metric.witness, "ledger": metric.ledger}
+        yield about | asdict(metric.measure(whole, False))
+
+
 def _typed(kind: str, names: str) -> dict[str, str]:
     return dict.fromkeys(names.split(), kind)
 
@@ -157,4 +182,44 @@ TABLES = {
         | {"recorded_at": TIME, "retracted": FLAG, "noted_on": TEXTS},
         _records,
     ),
+    "file_changes": DumpTable(
+        _typed(TEXT, "commit_id path old_path") | _typed(COUNT, "removed added"), _file_changes
+    ),
+    "line_removals": DumpTable(
+        _typed(TEXT, "commit_id removed_by") | {"lines": COUNT}, _line_removals
+    ),
+    "metrics": DumpTable(
+        _typed(TEXT, "metric witness ledger status")
+        | _typed(SHARE, "value low high")
+        | _typed(COUNT, "numerator denominator maturing"),
+        _metrics,
+    ),
 }
+
+
+class Table(NamedTuple):
+    """`rows` can be read once."""
+
+    columns: dict[str, str]
+    rows: Iterator[Row]
+
+
+class Dump(NamedTuple):
+    """By repository, its tables by name."""
+
+    repositories: dict[str, dict[str, Table]]
+    warnings: list[str]
+
+
+def dump(
+    repositories: Repositories, query: Query, name: str | None, progress: Progress | None = None
+) -> Dump:
+    """`name` replaces that of the only repository."""
+    pool = read_pool(repositories, query, progress, detail=True)
+    analyses = {name or one.name: one for one in sorted(pool.analyses, key=lambda one: one.name)}
+    tables = {
+        key: {table: Table(columns, rows(analysis)) for table, (columns, rows) in TABLES.items()}
+        for key, analysis in analyses.items()
+    }
+    own = [f"{key}: {warning}" for key, one in analyses.items() for warning in one.warnings]
+    return Dump(tables, pool.warnings + own)

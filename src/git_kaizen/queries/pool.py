@@ -5,32 +5,43 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, fields, replace
+from functools import cached_property, partial
 from pathlib import Path
 
+from git_kaizen.config import CONFIG_PATH, Config
 from git_kaizen.errors import BadInput, KaizenError
 from git_kaizen.git.repository import Repository
-from git_kaizen.history.deltas import Progress
+from git_kaizen.history.progress import Progress
 from git_kaizen.metrics.analysis import Analysis, analyse
+from git_kaizen.metrics.slices import Slice
 from git_kaizen.metrics.window import Query
 from git_kaizen.sync.website import find_website
 from git_kaizen.text import read_text
 from git_kaizen.workers import cores
 
 
-@dataclass
+@dataclass(frozen=True)
+class Repositories:
+    """Without `paths`, the one that we are in. `jobs` of them are read at a time."""
+
+    paths: Sequence[str] = ()
+    jobs: int | None = None
+
+
+@dataclass(frozen=True)
 class Pool:
-    """By name. The best informed analysis comes first: it speaks for commits that others share."""
+    """The best informed analysis comes first: it speaks for commits that others share."""
 
-    analyses: dict[str, Analysis] = field(default_factory=dict)
-    repositories: dict[str, Repository] = field(default_factory=dict)
-    # One line for each repository that could not be read.
-    failures: list[str] = field(default_factory=list)
-    repeats: list[str] = field(default_factory=list)
+    analyses: list[Analysis]
+    repositories: dict[str, Repository]
+    # False if a repository could not be read.
+    complete: bool
+    warnings: list[str]
 
-    @property
-    def warnings(self) -> list[str]:
-        return [*(f"left out {failure}" for failure in self.failures), *self.repeats]
+    @cached_property
+    def whole(self) -> Slice:
+        return Slice.whole(self.analyses)
 
 
 def read_list(path: Path) -> list[str]:
@@ -51,27 +62,27 @@ def repository_name(repo: Repository) -> str:
     return Path(_place(repo)).name.removesuffix(".git") or _place(repo)
 
 
-def analyse_all(
-    paths: Sequence[str], query: Query, jobs: int | None = None, progress: Progress | None = None
+def read_pool(
+    wanted: Repositories, query: Query, progress: Progress | None = None, *, detail: bool = False
 ) -> Pool:
-    """Without paths, the repository that we are in. It fails only if none can be read."""
-    pool, errors = Pool(), dict[str, KaizenError]()
-    pool.repositories = _open_all(paths, pool.repeats, errors)
-    found = []
-    for name, result in _analyse_each(pool.repositories, query, jobs, progress):
+    """It fails only if no repository can be read."""
+    repeats, errors, found = list[str](), dict[str, KaizenError](), []
+    repositories = _open_all(wanted.paths, repeats, errors)
+    read = partial(analyse, query=query, detail=detail)
+    for name, result in _analyse_each(repositories, read, wanted.jobs, progress):
         if isinstance(result, Analysis):
-            found.append((name, result))
+            found.append(replace(result, name=name))
         else:
             errors[name] = result
-    pool.failures = [f"{name}: {error}" for name, error in sorted(errors.items())]
+    failures = [f"{name}: {error}" for name, error in sorted(errors.items())]
     if not found:
         first = errors[min(errors)]
-        raise first if len(errors) == 1 else type(first)("\n".join(pool.failures), first.hint)
-    found.sort(key=lambda p: (-p[1].window.tip.time, -len(p[1].records.stored), p[0]))
-    pool.analyses = dict(found)
+        raise first if len(errors) == 1 else type(first)("\n".join(failures), first.hint)
+    found.sort(key=lambda one: (-one.window.tip.time, -len(one.records.stored), one.name))
+    warnings = [*(f"left out {failure}" for failure in failures), *repeats]
     if len(found) > 1:
-        pool.repeats += _shared(pool.analyses)
-    return pool
+        warnings += [*_shared(found), *_unlike_settings(found)]
+    return Pool(found, repositories, not failures, warnings)
 
 
 def _open_all(
@@ -102,20 +113,20 @@ def _place(repo: Repository) -> str:
 
 def _analyse_each(
     repositories: Mapping[str, Repository],
-    query: Query,
+    read: Callable[..., Analysis],
     jobs: int | None,
     progress: Progress | None,
 ) -> Iterator[tuple[str, Analysis | KaizenError]]:
     workers = min(len(repositories), jobs or cores())
     if workers < 2:
         for name, repo in repositories.items():
-            yield name, _attempt(lambda: analyse(repo, query, progress))  # noqa: B023
+            yield name, _attempt(partial(read, repo, progress=progress))
         return
     from concurrent.futures import ProcessPoolExecutor, as_completed
 
     executor = ProcessPoolExecutor(workers)
     try:
-        names = {executor.submit(analyse, repo, query): name for name, repo in repositories.items()}
+        names = {executor.submit(read, repo): name for name, repo in repositories.items()}
         for done, future in enumerate(as_completed(names), 1):
             yield names[future], _attempt(future.result)
             if progress:
@@ -133,10 +144,27 @@ def _attempt(read: Callable[[], Analysis]) -> Analysis | KaizenError:
         return KaizenError(str(error), "check the path, its permissions and the free disk space")
 
 
-def _shared(analyses: Mapping[str, Analysis]) -> Iterator[str]:
+def _shared(analyses: Sequence[Analysis]) -> Iterator[str]:
     holders: dict[str, str] = {}
-    for name, analysis in analyses.items():
+    for name, analysis in ((one.name, one) for one in analyses):
         tally = Counter(holders.setdefault(item.commit.oid, name) for item in analysis.work)
         for holder, count in tally.items():
             if holder != name:
                 yield f"{name} shares {count:,} commit(s) with {holder}; each counts once"
+
+
+def _unlike_settings(analyses: Sequence[Analysis]) -> Iterator[str]:
+    """Settings that change what a figure means, and on which the repositories disagree."""
+    for setting in (field.name for field in fields(Config) if field.metadata.get("defines_scores")):
+        users: dict[str, list[str]] = {}
+        for analysis in sorted(analyses, key=lambda one: one.name):
+            value = str(getattr(analysis.config, setting)).lower()
+            users.setdefault(value, []).append(analysis.name)
+        if len(users) > 1:
+            listed = "; ".join(
+                f"{value} in {', '.join(names[:3])}" for value, names in users.items()
+            )
+            yield (
+                f"the repositories differ in `{setting}` ({listed}), so their figures measure "
+                f"different things; give it one value in each {CONFIG_PATH}"
+            )

@@ -1,0 +1,66 @@
+"""Write who made each commit. A new record can speak of any commit, so all rows are replaced."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from typing import NamedTuple
+
+from git_kaizen.attribution.author import Author, session_ids
+from git_kaizen.attribution.authorship import Authorship
+from git_kaizen.attribution.hands import same_hand
+from git_kaizen.config import Config
+from git_kaizen.git.repository import Repository
+from git_kaizen.git.sandbox import Sandbox
+from git_kaizen.history.graph import Graph
+from git_kaizen.index.schema import replace_all, write_note
+from git_kaizen.store.read import RecordSet
+
+
+class _Hand(NamedTuple):
+    time: int
+    person: str
+    authors: tuple[Author, ...]
+
+
+class Hands:
+    def __init__(
+        self, repo: Repository, sandbox: Sandbox, config: Config, records: RecordSet, graph: Graph
+    ) -> None:
+        self._graph, self._records = graph, records
+        authorship = Authorship(repo, sandbox, config, records, graph.by_id)
+        self._warnings = [*records.warnings, *authorship.warnings]
+        self._hands = [
+            _Hand(c.time, c.author_email.lower() or c.author_name, authorship.of(c))
+            for c in graph.commits
+        ]
+
+    def are_same(self, one: str, other: str) -> bool:
+        return same_hand(*(self._hands[self._graph.position[oid]] for oid in (one, other)))
+
+    def write(self, database: sqlite3.Connection) -> None:
+        sets: dict[tuple[Author, ...], int] = {}
+        rows = [
+            (position, hand.person, sets.setdefault(hand.authors, len(sets)))
+            for position, hand in enumerate(self._hands)
+        ]
+        replace_all(database, "commit_authors", rows)
+        replace_all(database, "author_sets", [(n, json.dumps(s)) for s, n in sets.items()])
+        replace_all(database, "sessions", self._sessions())
+        lines = (
+            (position, record.line)
+            for position, commit in enumerate(self._graph.commits)
+            for record in self._records.on(commit.oid)
+        )
+        replace_all(database, "commit_records", lines)
+        write_note(database, "warnings", self._warnings)
+
+    def _sessions(self) -> list[tuple[str, int, int]]:
+        """Each session that made a commit: the first one's position, and the latest date."""
+        spans: dict[str, tuple[int, int]] = {}
+        for position, hand in enumerate(self._hands):
+            for session in session_ids(hand.authors):
+                first, last_time = spans.get(session, (position, hand.time))
+                spans[session] = first, max(last_time, hand.time)
+        # As JSON, because an id may hold a lone surrogate, which SQLite refuses.
+        return [(json.dumps(session), *span) for session, span in sorted(spans.items())]

@@ -1,0 +1,67 @@
+"""The facts that the index gives, as values."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from git_kaizen.attribution.author import Author
+
+# Whether a commit's change is known. A merge off the first-parent line needs none.
+READ, NOT_NEEDED, SHALLOW_EDGE, TREES_MISSING = range(4)
+
+
+class IndexedCommit(NamedTuple):
+    """`time` is its committer date, and `landed` is when it reached the branch.
+
+    `person` is what makes two commits' git authors the same.
+    """
+
+    position: int
+    oid: str
+    time: int
+    landed: int
+    author_name: str
+    subject: str
+    person: str
+    authors: tuple[Author, ...]
+
+
+class ChangedFile(NamedTuple):
+    """`removed` and `added` count as git does, blank and moved lines included."""
+
+    path: str
+    old_path: str | None
+    removed: int
+    added: int
+
+
+class LineRemoval(NamedTuple):
+    """Some of a commit's lines went `age` seconds after they reached the branch.
+
+    `remover` is None if they were lost from sight, in a file that could not be read.
+    """
+
+    age: int
+    remover: IndexedCommit | None
+    lines: int
+
+
+@dataclass(frozen=True, slots=True)
+class Undo:
+    """A pair with its status. `undo.pairs.Pair` explains the other fields."""
+
+    target: IndexedCommit
+    undone_by: IndexedCommit
+    status: str
+    relanded_by: str | None
+    evidence: tuple[str, ...]
+    share: float
+    lines_reversed: int
+    lines_changed: int
+    paths: tuple[str, ...]
+    merge: str | None
+
+    @property
+    def age(self) -> int:
+        return self.undone_by.time - self.target.time

@@ -1,0 +1,129 @@
+"""Bring an index from any earlier state to a new tip, keeping every fact that still holds."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import closing
+from functools import cached_property
+
+from git_kaizen.config import Config
+from git_kaizen.git.commits import read_commits
+from git_kaizen.git.repository import Repository
+from git_kaizen.git.sandbox import Sandbox
+from git_kaizen.history.cache import Cache
+from git_kaizen.history.changes import Changes
+from git_kaizen.history.deltas import Deltas
+from git_kaizen.history.graph import Graph
+from git_kaizen.history.progress import Progress
+from git_kaizen.index import author_rows, commit_rows, line_rows, undo_rows
+from git_kaizen.index.files import IndexFile
+from git_kaizen.index.path_rows import KnownPaths
+from git_kaizen.index.schema import (
+    COMMIT_TABLES,
+    FINDER_TABLES,
+    forget_from,
+    new_database,
+    replace_all,
+    write_note,
+)
+from git_kaizen.store.read import RecordSet
+from git_kaizen.text import DAY
+from git_kaizen.undo.finder import Found, UndoSearch
+from git_kaizen.undo.naming import Namer
+from git_kaizen.workers import Worker
+
+# Commits. With more, the worker's copy of the history would take too much memory.
+_WORTH_A_WORKER = range(500, 40_000)
+
+
+class Growth:
+    def __init__(
+        self,
+        repo: Repository,
+        sandbox: Sandbox,
+        config: Config,
+        shallow: set[str],
+        progress: Progress | None,
+    ) -> None:
+        self._repo, self._sandbox, self._config = repo, sandbox, config
+        self._shallow, self._progress = shallow, progress
+        self._cache = Cache(repo)
+        self._deltas = Deltas(sandbox, self._cache, shallow)
+        self._horizon = config.revert_horizon_days * DAY
+
+    def grow(
+        self, files: Sequence[IndexFile], tip: str, records: RecordSet, as_of: float
+    ) -> tuple[sqlite3.Connection, IndexFile | None]:
+        """The new index, in memory, and the file that it makes needless."""
+        self._graph = graph = Graph(read_commits(self._repo, [tip]))
+        self._records = records.as_of(as_of)
+        self._database = database = new_database()
+        kept, base = self._copy_best(files)
+        kept = min(kept, commit_rows.first_with_new_objects(database, self._sandbox, kept))
+        forget_from(database, COMMIT_TABLES, kept)
+        new = commit_rows.with_own_change(graph, kept)
+        self._deltas.load(new, self._progress, meanwhile=lambda: self._namer.namings(kept))
+        commit_rows.write(database, graph, kept, self._deltas.by_id, self._shallow, self._sandbox)
+
+        paths = KnownPaths(database, self._sandbox, graph.commits[-1].tree, self._config)
+        unchanged = min(kept, paths.first_treated_otherwise(), self._first_with_other_facts())
+        paths.write()
+        start = line_rows.resume_position(database, unchanged)
+        forget_from(database, FINDER_TABLES, start)
+        hands = author_rows.Hands(self._repo, self._sandbox, self._config, self._records, graph)
+        if start < len(graph.commits):
+            self._run_finders(start, paths)
+        hands.write(database)
+        undo_rows.write_statuses(database, graph, hands.are_same, self._horizon)
+        write_note(database, "named_commits", self._namer.objects)
+        write_note(database, "same_records_between", records.unchanged_between(as_of))
+        return database, base if base and base.tip in graph.by_id else None
+
+    def _copy_best(self, files: Sequence[IndexFile]) -> tuple[int, IndexFile | None]:
+        """Start from the file that shares most commits with the branch; also give how many."""
+        most, best, source = 0, None, None
+        for file in files:
+            if database := file.open():
+                if (shared := commit_rows.shared_commits(database, self._graph)) > most:
+                    most, best, source, database = shared, file, database, source
+                if database:
+                    database.close()
+        if source:
+            with closing(source):
+                source.backup(self._database)
+        return most, best
+
+    @cached_property
+    def _namer(self) -> Namer:
+        rewrites = defaultdict(list)
+        for link in self._records.of_kind("link"):
+            for source in link.fields["sources"]:
+                rewrites[source].append(link.fields["commit"])
+        return Namer(self._sandbox, self._graph, rewrites)
+
+    def _first_with_other_facts(self) -> int:
+        """The first commit of which the clone or the records now say something else."""
+        now = {self._graph.position[oid]: text for oid, text in self._namer.outside_facts().items()}
+        before = dict(self._database.execute("SELECT * FROM outside_facts"))
+        replace_all(self._database, "outside_facts", now.items())
+        changed = (position for position, _ in now.items() ^ before.items())
+        return min(changed, default=len(self._graph.commits))
+
+    def _run_finders(self, start: int, paths: KnownPaths) -> None:
+        database, graph, deltas = self._database, self._graph, self._deltas
+        earlier = undo_rows.read_pairs(database, graph)
+        search = UndoSearch(graph, start, earlier, self._namer.namings(start), self._horizon)
+        deltas.load([*commit_rows.with_own_change(graph, start), *search.commits_needed()])
+        numbers, kinds = paths.covering(deltas.by_id.values())
+        changes = Changes(deltas.by_id, numbers, kinds)
+
+        def find_undos() -> list[Found]:
+            deltas.save()
+            return [search.run(changes, kinds.ignored, self._sandbox, self._cache)]
+
+        with Worker(find_undos, apart=len(graph.commits) - start in _WORTH_A_WORKER) as worker:
+            line_rows.write(database, graph, start, changes, kinds, self._config)
+            (found,) = worker.results()
+        undo_rows.write_found(database, graph, found)

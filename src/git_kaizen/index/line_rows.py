@@ -1,0 +1,113 @@
+"""Write each commit's lines and their removals, and checkpoints from which to go on later.
+
+A checkpoint holds the owner of every line at one first-parent commit. Its rows in `line_owners`
+are the files that changed since the checkpoint before it.
+"""
+
+from __future__ import annotations
+
+import marshal
+import sqlite3
+import zlib
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import Any
+
+from git_kaizen.config import Config
+from git_kaizen.history.changes import Changes
+from git_kaizen.history.delta import pack
+from git_kaizen.history.graph import Graph
+from git_kaizen.history.paths import PathKinds
+from git_kaizen.index.schema import insert
+from git_kaizen.lines.owners import Owner
+from git_kaizen.lines.tracker import Memory, Tracker
+from git_kaizen.text import DAY
+
+# First-parent commits back from the tip. A rewrite then costs in proportion to its depth.
+_CHECKPOINT_DISTANCES = (0, 8, 64, 512, 4096)
+
+
+def resume_position(database: sqlite3.Connection, unchanged: int) -> int:
+    """Where the finders must start, if the first `unchanged` commits are as they were."""
+    query = "SELECT coalesce(max(position) + 1, 0) FROM checkpoints WHERE position < ?"
+    return int(database.execute(query, [unchanged]).fetchone()[0])
+
+
+def line_owners(database: sqlite3.Connection, path: bytes) -> list[Owner]:
+    """At the newest checkpoint. The list ends after the last line that any commit changed."""
+    query = "SELECT owners FROM line_owners WHERE path = ? ORDER BY position DESC LIMIT 1"
+    row = database.execute(query, [path]).fetchone()
+    return list(_loads(row[0])) if row else []
+
+
+def write(
+    database: sqlite3.Connection,
+    graph: Graph,
+    start: int,
+    changes: Changes,
+    kinds: PathKinds,
+    config: Config,
+) -> None:
+    stored = database.execute("SELECT memory FROM checkpoints ORDER BY position DESC").fetchone()
+    tracker = Tracker(
+        graph,
+        changes,
+        kinds.left_out,
+        config.survival_days * DAY,
+        config.follow_moves,
+        Memory(*_loads(stored[0])) if stored else None,
+        lambda path: line_owners(database, path),
+    )
+    stops = {graph.mainline[-1 - n].oid for n in _CHECKPOINT_DISTANCES if n < len(graph.mainline)}
+    counted: dict[int, bytearray] = {}
+    removals = []
+    for step, brought in graph.steps(start):
+        position, result = graph.position[step.oid], tracker.follow(step, brought)
+        counted |= result.counted
+        removals += [
+            (position, added_by, age, remover, -len(lines) if restored else len(lines), pack(lines))
+            for (added_by, age, remover, restored), lines in result.removals.items()
+        ]
+        if step.oid in stops:
+            _write_checkpoint(database, position, *tracker.state())
+    insert(database, "line_removals", removals)
+    insert(database, "added_lines", counted.items())
+    work = (
+        (
+            position,
+            not kinds.code.isdisjoint([file.path for file in changes.files(commit.oid)]),
+            changes.is_unread(commit.oid),
+            counted.get(position, b"").count(1),
+        )
+        for position, commit in enumerate(graph.commits[start:], start)
+        if len(commit.parents) < 2
+    )
+    insert(database, "work", work)
+    _thin_checkpoints(database)
+
+
+def _write_checkpoint(
+    database: sqlite3.Connection, position: int, memory: Memory, files: Mapping[bytes, list[Owner]]
+) -> None:
+    insert(database, "checkpoints", [(position, _dumps(tuple(memory)))])
+    insert(database, "line_owners", ((p, position, _dumps(owners)) for p, owners in files.items()))
+
+
+def _thin_checkpoints(database: sqlite3.Connection) -> None:
+    """Of those whose distances from the tip are within a factor of two, keep the oldest."""
+    positions = [row[0] for row in database.execute("SELECT position FROM checkpoints ORDER BY 1")]
+    kept = {(positions[-1] - position).bit_length(): position for position in reversed(positions)}
+    for position, following in pairwise(positions):
+        if position not in kept.values():
+            move = "UPDATE OR IGNORE line_owners SET position = ? WHERE position = ?"
+            database.execute(move, [following, position])
+            for table in ("line_owners", "checkpoints"):
+                database.execute(f"DELETE FROM {table} WHERE position = ?", [position])
+
+
+def _dumps(value: Any) -> bytes:
+    return zlib.compress(marshal.dumps(value, 2), 1)
+
+
+def _loads(data: bytes) -> Any:
+    return marshal.loads(zlib.decompress(data))

@@ -1,0 +1,83 @@
+"""Open the index for a tip, and bring it up to date first if anything has changed."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import sqlite3
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import asdict
+
+from git_kaizen.attribution.authorship import foreign_refs
+from git_kaizen.config import Config
+from git_kaizen.git.commits import shallow_commits
+from git_kaizen.git.repository import Repository
+from git_kaizen.git.sandbox import Sandbox
+from git_kaizen.history.progress import Progress
+from git_kaizen.index.files import IndexFolder
+from git_kaizen.index.reader import Index
+from git_kaizen.index.schema import VERSION, read_note, write_note
+from git_kaizen.store.changes import position
+from git_kaizen.store.read import RecordSet
+
+
+@contextmanager
+def open_index(
+    repo: Repository,
+    tip: str,
+    config: Config,
+    as_of: float,
+    read_records: Callable[[], RecordSet],
+    progress: Progress | None = None,
+) -> Iterator[Index]:
+    """`read_records` gives all records, and is called only if the index is out of date."""
+    shallow = shallow_commits(repo)
+    periods = config.revert_horizon_days, config.survival_days
+    settings = VERSION, sys.byteorder, sys.version_info[:2], sorted(shallow)
+    folder = IndexFolder(repo, _digest([*settings, *periods, config.follow_moves]))
+    # Taken before the records are read, so that one that arrives meanwhile is not missed for good.
+    store = position(repo)
+    inputs = _digest([asdict(config), store.tips, sorted(store.waiting), foreign_refs(repo)])
+    with Sandbox(repo) as sandbox:
+        database = _current(folder, tip, inputs, as_of, sandbox)
+        if database is None:
+            from git_kaizen.index.growth import Growth
+
+            growth = Growth(repo, sandbox, config, shallow, progress)
+            database, outdated = growth.grow(folder.files(), tip, read_records(), as_of)
+            del growth
+            write_note(database, "inputs", inputs)
+            database.commit()
+            folder.save(database, tip, outdated)
+    with closing(database):
+        yield Index(database)
+
+
+def _current(
+    folder: IndexFolder, tip: str, inputs: str, as_of: float, sandbox: Sandbox
+) -> sqlite3.Connection | None:
+    for file in folder.files():
+        if file.tip == tip and (database := file.open()):
+            last_seen, first_hidden = read_note(database, "same_records_between")
+            if (
+                read_note(database, "inputs") == inputs
+                and last_seen <= as_of < first_hidden
+                and _has_same_objects(database, sandbox)
+            ):
+                return database
+            database.close()
+    return None
+
+
+def _has_same_objects(database: sqlite3.Connection, sandbox: Sandbox) -> bool:
+    """A fetch can bring a blob that was missing, or a commit that a message names."""
+    expected: dict[str, bool] = read_note(database, "named_commits")
+    expected |= {name: False for (name,) in database.execute("SELECT name FROM absent_objects")}
+    present = sandbox.sizes(expected) if expected else {}
+    return all((name in present) == was_present for name, was_present in expected.items())
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, default=repr).encode()).hexdigest()[:16]

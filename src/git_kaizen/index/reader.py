@@ -1,0 +1,141 @@
+"""Read facts from an open index. Each method costs in proportion to what it gives."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from git_kaizen.attribution.author import Author
+from git_kaizen.index.facts import READ, ChangedFile, IndexedCommit, LineRemoval, Undo
+from git_kaizen.index.schema import read_fields
+from git_kaizen.store.parse import Record, parse_line
+
+_COMMITS = """
+    SELECT position, oid, time, landed, author_name, subject, person, author_set
+    FROM commits JOIN commit_authors USING (position)
+"""
+_IN_LIST = "IN (SELECT value FROM json_each(?))"
+# A commit, whether its change is known, whether it touches code, whether some of its lines could
+# not be read, and how many lines of its own it added.
+WorkRow = tuple[IndexedCommit, bool, bool, bool, int]
+
+
+class Index:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self.database = database
+        self._commits: dict[int, IndexedCommit] = {}
+        self._authors: dict[int, tuple[Author, ...]] = {}
+
+    def rows(self, query: str, *values: Any) -> list[Any]:
+        return self.database.execute(query, values).fetchall()
+
+    def find(self, oid: str) -> IndexedCommit | None:
+        return next(iter(self._load("oid = ?", oid)), None)
+
+    def commits(self, positions: Iterable[int]) -> dict[int, IndexedCommit]:
+        """By position: at least these."""
+        if missing := set(positions).difference(self._commits):
+            self._load(f"position {_IN_LIST}", json.dumps(sorted(missing)))
+        return self._commits
+
+    def merges_among(self, oids: Collection[str]) -> set[str]:
+        query = f"SELECT oid FROM commits WHERE is_merge AND oid {_IN_LIST}"
+        rows = self.rows(query, json.dumps(list(oids)))
+        return {oid for (oid,) in rows}
+
+    def since(self, time: float | None) -> range:
+        """Positions that hold every commit of that date or later, and perhaps some older ones."""
+        ((end,),) = self.rows("SELECT max(position) + 1 FROM commits")
+        if time is None:
+            return range(end)
+        first = self.rows("SELECT position FROM commits WHERE time >= ? ORDER BY 1 LIMIT 1", time)
+        return range(first[0][0] if first else end, end)
+
+    def sessions(self) -> dict[str, tuple[int, int]]:
+        """For each session with a commit: its first commit's position, and its latest date."""
+        return {json.loads(row[0]): row[1:] for row in self.rows("SELECT * FROM sessions")}
+
+    def work(self, span: range) -> list[WorkRow]:
+        """The non-merge commits at these positions."""
+        self._load("position >= ? AND position < ? AND NOT is_merge", span.start, span.stop)
+        rows = self.rows(
+            "SELECT position, state, touches_code, has_unread_lines, lines "
+            "FROM work JOIN commits USING (position) WHERE position >= ? AND position < ?",
+            *(span.start, span.stop),
+        )
+        commits = self._commits
+        return [
+            (commits[position], state == READ, code > 0, unread > 0, lines)
+            for position, state, code, unread, lines in rows
+        ]
+
+    def line_removals(self, span: range, oldest_age: float) -> dict[int, list[LineRemoval]]:
+        """By the position of the commit that added the lines, in the order in which they went."""
+        rows = self.rows(
+            "SELECT added_by, age, remover, sum(lines) FROM line_removals "
+            "WHERE added_by >= ? AND added_by < ? AND age <= ? "
+            "GROUP BY 1, 2, 3 HAVING sum(lines) ORDER BY min(rowid)",
+            *(span.start, span.stop, oldest_age),
+        )
+        commits = self.commits(row[2] for row in rows if row[2] is not None)
+        found = defaultdict(list)
+        for added_by, age, remover, lines in rows:
+            found[added_by].append(LineRemoval(age, commits.get(remover), lines))
+        return dict(found)
+
+    def changed_files(self, span: range) -> dict[int, list[ChangedFile]]:
+        """By position, without the paths that the config ignores."""
+        ignored = self.ignored_paths()
+        rows = self.rows(
+            "SELECT position, old_path, new_path, removed, added FROM file_changes "
+            "WHERE position >= ? AND position < ? ORDER BY position, rowid",
+            *(span.start, span.stop),
+        )
+        found = defaultdict(list)
+        for position, old, new, *counts in rows:
+            if (new or old) not in ignored:
+                renamed_from = os.fsdecode(old) if old and new and old != new else None
+                found[position].append(ChangedFile(os.fsdecode(new or old), renamed_from, *counts))
+        return dict(found)
+
+    def ignored_paths(self) -> set[bytes]:
+        return {path for (path,) in self.rows("SELECT path FROM paths WHERE ignored")}
+
+    def undos(self, span: range) -> list[Undo]:
+        """Those made by the commits at these positions, oldest first."""
+        return self._undos("position >= ? AND position < ?", span.start, span.stop)
+
+    def undos_of(self, commit: IndexedCommit) -> list[Undo]:
+        """Those against a commit, or against what a merge brought in."""
+        return self._undos("target = ? OR merge = ?", commit.position, commit.oid)
+
+    def records_on(self, commit: IndexedCommit) -> list[Record]:
+        query = "SELECT line FROM commit_records WHERE position = ? ORDER BY rowid"
+        return [parse_line(line) for (line,) in self.rows(query, commit.position)]
+
+    def _undos(self, condition: str, *values: Any) -> list[Undo]:
+        query = f"SELECT target, position, json FROM undos WHERE {condition} ORDER BY rowid"
+        rows = self.rows(query, *values)
+        commits = self.commits(position for row in rows for position in row[:2])
+        return [
+            Undo(commits[target], commits[by], **read_fields(text)) for target, by, text in rows
+        ]
+
+    def _load(self, condition: str, *values: Any) -> list[IndexedCommit]:
+        rows, authors = self.rows(f"{_COMMITS} WHERE {condition}", *values), self._authors
+        wanted = json.dumps(list({row[-1] for row in rows}.difference(authors)))
+        for number, text in self.rows(
+            f"SELECT * FROM author_sets WHERE author_set {_IN_LIST}", wanted
+        ):
+            listed = (Author(*fields) for fields in json.loads(text))
+            authors[number] = tuple(
+                a._replace(labels=tuple(dict(a.labels).items())) for a in listed
+            )
+        make = IndexedCommit._make
+        commits = [make((*row[:-1], authors[row[-1]])) for row in rows]
+        self._commits.update({commit.position: commit for commit in commits})
+        return commits

@@ -1,0 +1,51 @@
+"""The work, sessions and executions that a metric is measured on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from git_kaizen.attribution.author import Author
+from git_kaizen.metrics.analysis import Analysis
+from git_kaizen.metrics.overlap import distinct_sessions, distinct_work
+from git_kaizen.metrics.sessions import Session
+from git_kaizen.metrics.sources import Sources
+from git_kaizen.metrics.work import Work
+from git_kaizen.store.executions import read_ledger
+from git_kaizen.store.parse import Record
+
+
+@dataclass(frozen=True, eq=False)
+class Slice:
+    """`analyses` are where the work and sessions come from."""
+
+    analyses: Sequence[Analysis]
+    work: list[Work] = field(default_factory=list)
+    sessions: list[Session] = field(default_factory=list)
+    executions: list[tuple[Author, Record]] = field(default_factory=list)
+    cut_from: Slice | None = None
+
+    @classmethod
+    def whole(cls, analyses: Sequence[Analysis]) -> Slice:
+        executions = {pair[1].id: pair for one in analyses for pair in _executions(one)}
+        work, sessions = distinct_work(analyses), distinct_sessions(analyses)
+        return cls(analyses, work, sessions, list(executions.values()))
+
+    def empty_part(self) -> Slice:
+        return Slice(self.analyses, cut_from=self)
+
+    @cached_property
+    def sources(self) -> Sources:
+        return self.cut_from.sources if self.cut_from else Sources(self.analyses)
+
+
+def _executions(analysis: Analysis) -> list[tuple[Author, Record]]:
+    """One that claims a commit outlives `--as-of`, but only to say who made that commit."""
+    window = analysis.window
+    standing = {execution.id for execution in read_ledger(analysis.records).standing}
+    return [
+        (analysis.session_facts.author(record), record)
+        for record in analysis.records.of_kind("execution")
+        if record.id in standing and window.holds(record.time) and record.time <= window.as_of
+    ]

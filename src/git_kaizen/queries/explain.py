@@ -1,0 +1,82 @@
+"""Who made this commit, and what became of it?"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from git_kaizen.errors import BadInput
+from git_kaizen.git.commits import read_commits
+from git_kaizen.git.repository import Repository
+from git_kaizen.git.settings import load_config
+from git_kaizen.history.progress import Progress
+from git_kaizen.index.facts import IndexedCommit, Undo
+from git_kaizen.index.gaps import gap_warnings
+from git_kaizen.index.opening import open_index
+from git_kaizen.metrics.window import Query, open_window
+from git_kaizen.metrics.work import Lines, read_work
+from git_kaizen.records import timestamp
+from git_kaizen.store.parse import Record
+from git_kaizen.store.read import read_records
+from git_kaizen.text import DAY
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`lines` is None for a merge, and for a commit whose change cannot be read."""
+
+    commit: IndexedCommit
+    is_merge: bool
+    on_branch: bool
+    records: list[Record]
+    lines: Lines | None
+    survival_days: int
+    undone_by: list[Undo]
+    undoes: list[Undo]
+    warnings: list[str]
+
+
+def explain(
+    repo: Repository, revision: str, query: Query, progress: Progress | None = None
+) -> Explanation:
+    named = read_commits(repo, [repo.commit(revision)], "--no-walk")[0]
+    config, window = load_config(repo), open_window(repo, replace(query, since=None))
+    if named.time > window.as_of:
+        raise BadInput(
+            f"{revision} is dated {timestamp(named.time)}, after {timestamp(window.as_of)}",
+            hint="give a later --as-of",
+        )
+
+    def on_history_of(tip: str) -> Explanation | None:
+        with open_index(
+            repo, tip, config, window.as_of, lambda: read_records(repo), progress
+        ) as index:
+            if not (commit := index.find(named.oid)):
+                return None
+            span = range(commit.position, commit.position + 1)
+            work = read_work(index, span, (), config, window.as_of, detail=False)
+            known = [item.lines for item in work if item.lines.added or not item.has_unread_lines]
+            return Explanation(
+                commit,
+                is_merge=not work,
+                on_branch=True,
+                records=index.records_on(commit),
+                lines=known[0] if known else None,
+                survival_days=config.survival_days,
+                undone_by=index.undos_of(commit),
+                undoes=index.undos(span),
+                warnings=[
+                    *window.warnings,
+                    *gap_warnings(index, commit.time - config.revert_horizon_days * DAY),
+                ],
+            )
+
+    if found := on_history_of(window.tip.oid):
+        return found
+    found = on_history_of(named.oid)
+    assert found
+    warning = (
+        f"{named.oid[:10]} is not on {query.branch}, so its fate is unknown; "
+        "--branch names another branch"
+    )
+    lines = found.lines and found.lines._replace(surviving=None)
+    return replace(found, on_branch=False, lines=lines, warnings=[*found.warnings, warning])
