@@ -60,3 +60,4 @@ def test_what_it_fetches_is_not_the_sessions_but_what_it_pushes_is(colocated, tm
     own = "echo n >n; jj commit -m own; jj git push --change @-"
     run(colocated, f"jj git fetch; jj new main@origin; {own}")
     assert colocated.sessions_by_subject() == {"theirs": [], "own": ["run"]}
+    assert remote.records() == []
