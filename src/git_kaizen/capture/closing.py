@@ -1,4 +1,4 @@
-"""What the environment adds to an execution when its session closes."""
+"""Filling an execution's missing fields from the session that records it."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from git_kaizen.git.repository import Repository
 
 
 def with_session(repo: Repository, fields: Mapping[str, Any]) -> dict[str, Any]:
-    """Given fields win, and a record about another session gets nothing of this one's."""
+    """Given fields are kept. A record about another session gets only the agent's name."""
     who = identify(repo)
     known: dict[str, Any] = {"agent": who.agent} if who else {}
     if who and (who.session_id is None or fields.get("session_id") in (None, who.session_id)):

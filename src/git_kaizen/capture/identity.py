@@ -45,7 +45,7 @@ class Identity:
         return self.persona or self.flavor
 
     def fields(self) -> dict[str, Any]:
-        """For `new_record`, which leaves out those that are None."""
+        """The fields of its records. `new_record` leaves out those that are None."""
         return {
             "agent": self.agent,
             "agent_given": True if self.persona else None,
@@ -61,7 +61,7 @@ def identify(repo: Repository, environ: Mapping[str, str] = os.environ) -> Ident
     table = installed_agents(repo)
     persona, session, model = (short_text(environ.get(name)) for name in OWN_VARIABLES[:3])
     labels = parse_labels(environ.get("KAIZEN_LABELS", ""))
-    flavor = _tool(table, environ) or (persona if persona in table else None)
+    flavor = _flavor(table, environ) or (persona if persona in table else None)
     if not (persona or session or model or labels or flavor):
         return None
     if not session and flavor in table:
@@ -78,7 +78,7 @@ def session_file(repo: Repository, session_id: str, suffix: str) -> str:
 
 
 def parse_labels(text: str) -> dict[str, str]:
-    """`prompt=v2,arm=b`. A hook cannot refuse, so what has no key or no value is left out."""
+    """`prompt=v2,arm=b`. A hook cannot refuse, so a pair without key or value is left out."""
     pairs = (map(short_text, part.partition("=")[::2]) for part in text.split(","))
     return {key: value for key, value in pairs if key and value}
 
@@ -99,7 +99,7 @@ def installed_agents(repo: Repository) -> Table:
     return table
 
 
-def _tool(table: Table, environ: Mapping[str, str]) -> str | None:
+def _flavor(table: Table, environ: Mapping[str, str]) -> str | None:
     author = environ.get("GIT_AUTHOR_NAME", "")
     for name, row in table.items():
         if author.endswith(tuple(row.get("author_suffixes", ()))):
@@ -109,7 +109,7 @@ def _tool(table: Table, environ: Mapping[str, str]) -> str | None:
         marked = _innermost(marked, table)
         announced = {"AI_AGENT": environ.get("AI_AGENT", "")}
         marked.sort(key=lambda name: not _is_marked(table[name], announced))
-    return marked[0] if marked else _unlisted(environ.get("AI_AGENT", ""))
+    return marked[0] if marked else _unknown_tool(environ.get("AI_AGENT", ""))
 
 
 def _is_marked(row: dict[str, list[str]], environ: Mapping[str, str]) -> bool:
@@ -127,7 +127,7 @@ def _is_marked(row: dict[str, list[str]], environ: Mapping[str, str]) -> bool:
 
 
 def _innermost(marked: list[str], table: Table) -> list[str]:
-    """Markers are inherited: going up the processes, the inner agent's are the first to end."""
+    """Of nested agents, the one whose markers the nearest ancestor process lacks."""
     pid = str(os.getppid())
     for _ in range(_MAX_ANCESTORS):
         variables = _read(f"/proc/{pid}/environ").split("\0")
@@ -138,7 +138,7 @@ def _innermost(marked: list[str], table: Table) -> list[str]:
     return marked
 
 
-def _unlisted(announced: str) -> str | None:
+def _unknown_tool(announced: str) -> str | None:
     """AI_AGENT holds a tool's name, perhaps followed by `_` or `@` and a version."""
     name = announced.lower().replace("@", "_").partition("_")[0]
     is_name = name.isascii() and name[:1].isalpha() and name.replace("-", "").isalnum()

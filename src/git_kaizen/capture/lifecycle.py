@@ -33,7 +33,7 @@ _REPORT_DENIALS = ("claude", "cursor")
 
 
 @dataclass
-class _Session:
+class _SessionState:
     """What earlier calls have reported, so that a repeated call counts once."""
 
     phase: str | None = None
@@ -82,7 +82,7 @@ def _identity(repo: Repository, payload: Payload) -> Identity | None:
 
 
 def _records(
-    event: str, payload: Payload, who: Identity, session: _Session, installed_for: str
+    event: str, payload: Payload, who: Identity, session: _SessionState, installed_for: str
 ) -> list[dict[str, Any]]:
     records = []
     if event in ("start", "end") and event != session.phase:
@@ -90,9 +90,9 @@ def _records(
         if event == "start":
             session.started = time.time()
         elif payload.duration_s is not None or session.phase:
-            stretch = max(0.0, time.time() - session.started)
+            elapsed = max(0.0, time.time() - session.started)
             duration = session.duration_s = round(
-                session.duration_s + stretch if payload.duration_s is None else payload.duration_s,
+                session.duration_s + elapsed if payload.duration_s is None else payload.duration_s,
                 3,
             )
         session.phase = event
@@ -110,7 +110,7 @@ def _records(
 
 
 def _follow_shell(
-    repo: Repository, event: str, payload: Payload, who: Identity, session: _Session
+    repo: Repository, event: str, payload: Payload, who: Identity, session: _SessionState
 ) -> None:
     """Gemini CLI switches git's hooks off, so its commits are read from the reflog."""
     watch = Watch(repo, "shell", who.session_id or "")
@@ -127,11 +127,11 @@ def _follow_shell(
         catch_up(repo, missed_commits(repo, count, seen.hooked), who)
 
 
-def _load(path: Path) -> _Session:
+def _load(path: Path) -> _SessionState:
     try:
-        return _Session(**json.loads(path.read_bytes()))
+        return _SessionState(**json.loads(path.read_bytes()))
     except (OSError, ValueError, TypeError):
-        return _Session()
+        return _SessionState()
 
 
 def _forget_old(folder: Path) -> None:

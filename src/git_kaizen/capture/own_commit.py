@@ -86,6 +86,12 @@ def _has_rival(repo: Repository, move: Move, session: str | None, *, is_tied: bo
         time.sleep(_RIVAL_WAIT_SECONDS)
         if not was_first or hook_state.read(repo, hook_state.GUESSING) != own:
             return True
+        before = move.parents[:1]
+        if any(
+            hook_state.read(repo, n)[:1] == before
+            for n in hook_state.names(repo, hook_state.COMMIT)
+        ):
+            return True
         claims = claims_on(repo, [move.oid])[move.oid]
         if any(c.text("commit") == move.oid and c.text("session_id") != session for c in claims):
             return True

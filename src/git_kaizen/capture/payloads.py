@@ -14,7 +14,7 @@ _COMMITTING = re.compile(r"\bgit\b[^;&|\n]{0,200}?\s(?:commit|revert)\b")
 
 
 class Payload(NamedTuple):
-    """`call` is equal for repeats of one event. `commits` counts those that a command names."""
+    """`call` is equal for repeats of one event. `commits` counts a command's `git commit`s."""
 
     flavor: str
     session_id: str | None

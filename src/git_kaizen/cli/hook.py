@@ -1,4 +1,4 @@
-"""The shims' way in when the Python that ran `init` is gone and another install is on PATH."""
+"""What the shims call if the Python that ran `init` is gone and git-kaizen is on PATH."""
 
 from __future__ import annotations
 

@@ -68,7 +68,7 @@ def kaizen() -> None:
 
 
 def main() -> None:
-    # Commands are short and build many objects without cycles: never search them, even at exit.
+    # Commands are short and build many objects without cycles: never collect, even at exit.
     gc.disable()
     survive_closed_output()
     status = _exit_code()

@@ -1,4 +1,4 @@
-"""`run`."""
+"""The `run` command."""
 
 from __future__ import annotations
 

@@ -11,9 +11,9 @@ _OWN_MODULES = {"sha1": "_sha1", "sha256": "_sha2" if sys.version_info >= (3, 12
 
 def digest(algorithm: str, data: bytes) -> bytes:
     """`algorithm` is `sha1` or `sha256`."""
-    is_cheap = "hashlib" in sys.modules or len(data) > _SMALL
+    use_openssl = "hashlib" in sys.modules or len(data) > _SMALL
     try:
-        module = __import__("hashlib" if is_cheap else _OWN_MODULES[algorithm])
+        module = __import__("hashlib" if use_openssl else _OWN_MODULES[algorithm])
     except ImportError:  # Python can be built without them.
         module = __import__("hashlib")
     found: bytes = getattr(module, algorithm)(data).digest()

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     # Takes the id of an object's present note, if it has one; gives the id of its new note.
     Edit = Callable[[str | None], str]
 
-_MOST_NOTES_A_TREE = 256
+_MAX_NOTES_PER_TREE = 256
 
 
 def list_notes(
@@ -21,8 +21,8 @@ def list_notes(
 ) -> tuple[list[tuple[str, str]], int]:
     """Each (annotated object, note blob) of some notes commits, and how many trees are missing.
 
-    A tree is opened once however often it is named, which also disarms one that names the
-    same subtree at every level.
+    A tree is opened once however often it is named, so one that names the same subtree at
+    every level takes no exponential time.
     """
     notes: dict[tuple[str, str], None] = {}
     level = {f"{commit}^{{tree}}": "" for commit in commits}
@@ -49,7 +49,7 @@ def list_notes(
 def edit_notes(
     reader: ObjectReader, writer: ObjectWriter, tree: str | None, edits: dict[bytes, Edit]
 ) -> str:
-    """The tree with some notes changed. `edits` is keyed by object id, less the path so far.
+    """The tree with some notes changed. `edits` is keyed by object id, without the folders above.
 
     Only the trees on the way are read. A full tree is split as a whole, because libgit2 does
     not find a note that stands beside a folder with its prefix.
@@ -57,7 +57,7 @@ def edit_notes(
     entries: Tree = reader.tree(tree) if tree else {}
     rest = len(next(iter(edits), b""))
     here = {name for name, (mode, _) in entries.items() if _is_note(name, mode, rest)}
-    split = len(here | edits.keys()) > _MOST_NOTES_A_TREE
+    split = len(here | edits.keys()) > _MAX_NOTES_PER_TREE
     if split:
         edits = edits | {name: _moved(entries.pop(name)[1], edits.get(name)) for name in here}
     below: dict[bytes, dict[bytes, Edit]] = {}

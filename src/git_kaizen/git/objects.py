@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 FILE, FOLDER, SUBMODULE = b"100644", b"40000", b"160000"
 _PACK_TYPES = {b"commit": 1, b"tree": 2, b"blob": 3}
-_MOST_LOOSE_OBJECTS = 100
+_MAX_LOOSE_OBJECTS = 100
 _IDENTITY = b"git kaizen <git-kaizen@localhost>"
 
 
@@ -122,7 +122,7 @@ class ObjectWriter:
         count = len(self._entries)
         pack = b"".join([b"PACK\0\0\0\2", count.to_bytes(4), *self._entries.values()])
         pack += digest(self._repo.hash_name, pack)
-        loose = count <= _MOST_LOOSE_OBJECTS
+        loose = count <= _MAX_LOOSE_OBJECTS
         command = ("unpack-objects", "-q") if loose else ("index-pack", "--stdin")
         self._repo.run(*command, stdin=pack)
         self._entries.clear()

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 # What a hook inherits, and what would point git at another repository than the one named.
-_LOCATION = (
+_LOCATION_VARIABLES = (
     "GIT_DIR",
     "GIT_WORK_TREE",
     "GIT_COMMON_DIR",
@@ -37,15 +37,17 @@ class Repository:
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         """Open the repository around `path`, or the one that git itself would use here."""
         inherited = dict(os.environ)
-        self._env = {k: v for k, v in inherited.items() if k not in _LOCATION}
+        self._env = {k: v for k, v in inherited.items() if k not in _LOCATION_VARIABLES}
         questions = ["--git-dir", "--git-common-dir", "--show-object-format", "--show-toplevel"]
         place = "." if path is None else os.fspath(path)
         args = ["-C", place, "rev-parse", "--path-format=absolute", *questions]
-        found = _finish(Process(args, (inherited if path is None else self._env) | {"LC_ALL": "C"}))
+        found = _run_to_end(
+            Process(args, (inherited if path is None else self._env) | {"LC_ALL": "C"})
+        )
         # Without a work tree git answers the first three questions, then fails.
         answers = os.fsdecode(found.output).split("\n")[:-1]
         if len(answers) < 3:
-            raise _not_opened(place, found.errors)
+            raise _open_error(place, found.errors)
         self.git_dir, self.common_dir, self.hash_name = answers[:3]
         self.work_tree = answers[3] if len(answers) > 3 else None
         self.id_length = 64 if self.hash_name == "sha256" else 40
@@ -73,8 +75,8 @@ class Repository:
         network: bool = False,
         timeout: float | None = None,
     ) -> Result:
-        """Run git where failing is one of the answers."""
-        return _finish(self.start(*args, env=env, network=network, timeout=timeout), stdin)
+        """Run git, and return its result even if it fails."""
+        return _run_to_end(self.start(*args, env=env, network=network, timeout=timeout), stdin)
 
     def run(self, *args: str, stdin: bytes = b"", env: dict[str, str] | None = None) -> bytes:
         """Git's output, or a GitError with its cause."""
@@ -123,14 +125,14 @@ class Repository:
         return {name: int(row) for name, row in zip(asked, rows, strict=False) if row.isdigit()}
 
 
-def _finish(process: Process, stdin: bytes = b"") -> Result:
+def _run_to_end(process: Process, stdin: bytes = b"") -> Result:
     with process:
         process.send(stdin, last=True)
         output = b"".join(process.chunks())
         return Result(process.wait(), output, process.errors)
 
 
-def _not_opened(place: str, errors: str) -> Exception:
+def _open_error(place: str, errors: str) -> Exception:
     if "not a git repository" in errors or "cannot change to" in errors:
         return BadInput(
             f"not in a git repository: {os.path.abspath(place)}",

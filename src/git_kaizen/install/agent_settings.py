@@ -23,7 +23,10 @@ _EXCLUSION = "\n# git kaizen\n/.claude/settings.local.json\n"
 
 @dataclass(frozen=True)
 class Edit:
-    """What undoing needs. Contents are bytes as Latin-1; `before` is None for a new file."""
+    """A change to a settings file, saved so that it can be undone.
+
+    Contents are bytes as Latin-1; `before` is None for a new file.
+    """
 
     agent: str
     # From the common git directory, so that the clone can be moved.
@@ -54,10 +57,10 @@ def plan_edit(repo: Repository, agent: str, path: Path | None = None) -> Edit:
 
 
 def apply_edit(repo: Repository, edit: Edit) -> None:
-    receipt = _receipts(repo) / f"{file_name(edit.path)}.json"
-    if not receipt.exists():
-        make_folder(repo, str(receipt.parent))
-        write_atomically(str(receipt), json.dumps(asdict(edit)).encode(), 0o600)
+    saved = _saved_edits_folder(repo) / f"{file_name(edit.path)}.json"
+    if not saved.exists():
+        make_folder(repo, str(saved.parent))
+        write_atomically(str(saved), json.dumps(asdict(edit)).encode(), 0o600)
     if edit.after != edit.before:
         _write(edit.file(repo), edit.after.encode("latin-1"))
     if edit.agent == "claude" and repo.attempt("check-ignore", "-q", str(edit.file(repo))).status:
@@ -66,9 +69,9 @@ def apply_edit(repo: Repository, edit: Edit) -> None:
 
 def applied_edits(repo: Repository) -> list[Edit]:
     edits = []
-    for receipt in sorted(_receipts(repo).glob("*.json")):
+    for saved in sorted(_saved_edits_folder(repo).glob("*.json")):
         with suppress(ValueError, TypeError, PermissionError):
-            edits.append(Edit(**json.loads(receipt.read_bytes())))
+            edits.append(Edit(**json.loads(saved.read_bytes())))
     return edits
 
 
@@ -77,10 +80,10 @@ def undo_edits(repo: Repository) -> None:
         if (path := edit.file(repo)).exists() and edit.before != edit.after:
             _undo(edit, path)
     _exclude(repo, "")
-    for receipt in _receipts(repo).glob("*"):
-        receipt.unlink()
+    for saved in _saved_edits_folder(repo).glob("*"):
+        saved.unlink()
     with suppress(FileNotFoundError):
-        _receipts(repo).rmdir()
+        _saved_edits_folder(repo).rmdir()
 
 
 def _undo(edit: Edit, path: Path) -> None:
@@ -126,19 +129,19 @@ def _with_handlers(text: str, dialect: Dialect, path: Path) -> str:
 
 
 def _without_handlers(text: str, path: Path) -> str:
-    """A container goes with them only if it holds nothing else."""
-    while route := _first_of_ours(_parse(text, path).get("hooks", {}), ["hooks"]):
-        text = json_edit.remove(text, route)
+    """The text without our handlers, and without containers that hold nothing else."""
+    while keys := _first_of_ours(_parse(text, path).get("hooks", {}), ["hooks"]):
+        text = json_edit.remove(text, keys)
     return text
 
 
-def _first_of_ours(value: Any, route: list[str | int]) -> list[str | int] | None:
+def _first_of_ours(value: Any, keys: list[str | int]) -> list[str | int] | None:
     if not _mentions_us(value) or not isinstance(value, dict | list):
         return None
     if _is_only_ours(value):
-        return route
+        return keys
     members = value.items() if isinstance(value, dict) else enumerate(value)
-    return next(filter(None, (_first_of_ours(v, [*route, key]) for key, v in members)), None)
+    return next(filter(None, (_first_of_ours(v, [*keys, key]) for key, v in members)), None)
 
 
 def _is_only_ours(value: Any) -> bool:
@@ -185,5 +188,5 @@ def _exclude(repo: Repository, lines: str) -> None:
         _write(path, after)
 
 
-def _receipts(repo: Repository) -> Path:
+def _saved_edits_folder(repo: Repository) -> Path:
     return Path(repo.state_dir, "agent-settings")

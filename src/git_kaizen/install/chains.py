@@ -46,7 +46,7 @@ def add_chain(repo: Repository, folder: Path, name: str) -> None:
 
 
 def remove_chain(folder: Path, name: str) -> None:
-    """The earlier hook takes the chain's place, also where another tool has moved that."""
+    """Put the earlier hook in the chain's place, even if another tool has moved the chain."""
     kept = _kept_folder(folder) / name
     for path in (folder / name, folder / (name + _LEGACY), folder / (name + _OLD)):
         if _is_chain(path):
@@ -115,7 +115,7 @@ def _link_neighbours(folder: Path) -> None:
 
 
 def _free_path(folder: Path, name: str) -> Path:
-    """For somebody else's hook, whose place may be taken."""
+    """An unused path for somebody else's hook: its own name, if that is free."""
     path = folder / name
     while os.path.lexists(path):
         path = path.with_name(path.name + ".before-kaizen")

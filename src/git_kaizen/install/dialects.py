@@ -1,4 +1,4 @@
-"""Where each agent reads its lifecycle hooks from, and how it wants them spelled."""
+"""Where each agent reads its lifecycle hooks from, and in which format."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class Dialect(NamedTuple):
     advice: str = ""
 
     def entry(self, event: str) -> dict[str, Any]:
-        """The same on every machine, and silent in a clone where `init` has not run."""
+        """The settings entry for an event. It is silent in a clone where `init` has not run."""
         shim = f'"$(git rev-parse --git-common-dir 2>/dev/null){HANDLER_MARK}"'
         command = f"sh {shim} {self.name} {self.events[event]} 2>/dev/null || true"
         handler = {"type": "command", self.command_key: command, **self.limit}

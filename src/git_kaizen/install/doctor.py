@@ -27,7 +27,7 @@ from git_kaizen.sync.checkup import Problem
 _FIX = "run `git kaizen doctor --fix`"
 _PROBE_SECONDS = 20
 # A lock that is younger gets this long to go away.
-_LOCK_PATIENCE = 1.0
+_LOCK_WAIT_SECONDS = 1.0
 
 
 def examine(repo: Repository) -> list[Problem]:
@@ -43,7 +43,7 @@ def examine(repo: Repository) -> list[Problem]:
 
 
 def repair(repo: Repository) -> tuple[list[Problem], list[Problem]]:
-    """What the safe cures have cured, and what is left."""
+    """Apply the safe cures. Returns the problems that are gone, and those that are left."""
     before = examine(repo)
     failures = []
     for finding in before:
@@ -121,18 +121,20 @@ def _agents(repo: Repository) -> Iterator[Problem]:
 def _locks(repo: Repository) -> Iterator[Problem]:
     common = Path(repo.common_dir)
     for lock in [*common.glob(f"{NOTES_REF}.lock"), *common.glob("refs/kaizen/**/*.lock")]:
-        if _stays(lock):
+        if _is_stale(lock):
             ref = str(lock.relative_to(common).with_suffix(""))
             yield Problem("lock", f"a stale lock: {lock}", _FIX, partial(_unlock, repo, ref))
     for lock in (common / "reftable" / "tables.list.lock", common / "packed-refs.lock"):
-        if _stays(lock):
+        if _is_stale(lock):
             cure = "if no git command is running, delete it"
             yield Problem("lock", f"a lock on all refs: {lock}", cure)
 
 
-def _stays(lock: Path) -> bool:
+def _is_stale(lock: Path) -> bool:
     try:
-        time.sleep(min(_LOCK_PATIENCE, max(0, lock.stat().st_mtime + _LOCK_PATIENCE - time.time())))
+        time.sleep(
+            min(_LOCK_WAIT_SECONDS, max(0, lock.stat().st_mtime + _LOCK_WAIT_SECONDS - time.time()))
+        )
     except FileNotFoundError:
         return False
     return lock.exists()

@@ -52,11 +52,11 @@ class Hooks:
         self._has_config_hooks = tuple(map(int, version)) >= _CONFIG_HOOKS_SINCE
 
     def plan(self) -> list[Route]:
-        """The best route for each hook. A file comes first: any git on the machine runs it."""
+        """The best route for each hook. A file is preferred, because every git runs it."""
         return [self._route(name) for name in GIT_HOOKS]
 
     def obstacle(self, route: Route) -> str | None:
-        """Why git would not take the route, if it would not."""
+        """Why git would not run the shim by this route; None if it would."""
         if route.via == "file":
             chained = chains.is_chained(self._repo, self.folder, route.hook)
             return None if chained else f"{route.path} is gone, replaced or not executable"
@@ -110,8 +110,8 @@ class Hooks:
             if route.via == "file":
                 chains.add_chain(self._repo, self.folder, route.hook)
             elif route.via != "missing":  # A shared hook may hand over to the clone's own.
-                self._unchain(route.hook)
-            self._unconfigure(route.hook)
+                self._remove_chain(route.hook)
+            self._remove_from_config(route.hook)
             if route.via == "config":
                 section = f"hook.kaizen-{route.hook}"
                 self._repo.run("config", "--local", f"{section}.event", route.hook)
@@ -119,10 +119,10 @@ class Hooks:
         return routes
 
     def uninstall(self) -> list[Route]:
-        """Returns the lines that the user added. They do nothing from now on."""
+        """Remove the hooks, and return the lines that the user added, which now do nothing."""
         for name in GIT_HOOKS:
-            self._unchain(name)
-            self._unconfigure(name)
+            self._remove_chain(name)
+            self._remove_from_config(name)
         remove_shims(self._repo)
         return [route for route in self.plan() if route.via == "line"]
 
@@ -141,11 +141,11 @@ class Hooks:
     def _is_private(self, folder: Path) -> bool:
         return Path(self._repo.common_dir).resolve() in folder.parents
 
-    def _unchain(self, name: str) -> None:
+    def _remove_chain(self, name: str) -> None:
         for folder in filter(self._is_private, {self.folder, self._default}):
             chains.remove_chain(folder, name)
 
-    def _unconfigure(self, name: str) -> None:
+    def _remove_from_config(self, name: str) -> None:
         self._repo.attempt("config", "--local", "--remove-section", f"hook.kaizen-{name}")
 
 

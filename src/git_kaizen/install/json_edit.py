@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-Route = Sequence[str | int]
+KeyPath = Sequence[str | int]
 
 _STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*|/\*.*?\*/', re.DOTALL)
 _GAP = re.compile(r"[\s,:]*")
@@ -24,26 +24,26 @@ def parse(text: str) -> Any:
     return json.loads(_without_comments(text))
 
 
-def append(text: str, route: Route, value: Any, key: str | None = None) -> str:
-    """With `value` at the end of the array, or under `key` in the object, that `route` leads to."""
-    opening, members = _container(_without_comments(text), route)
+def append(text: str, keys: KeyPath, value: Any, key: str | None = None) -> str:
+    """Add `value` to the array, or under `key` to the object, that `keys` lead to."""
+    opening, members = _container(_without_comments(text), keys)
     indented = re.search(r'\n([ \t]+)"', text)
     unit = indented[1] if indented else "  "
     spelled = json.dumps(value, indent=unit)
     entry = "\n" + (spelled if key is None else f"{json.dumps(key)}: {spelled}")
-    entry = entry.replace("\n", "\n" + unit * (len(route) + 1))
+    entry = entry.replace("\n", "\n" + unit * (len(keys) + 1))
     if members:
         end = max(member.end for member in members.values())
         return f"{text[:end]},{entry}{text[end:]}"
-    closing = "\n" + unit * len(route) if text[opening + 1] in "]}" else ""
+    closing = "\n" + unit * len(keys) if text[opening + 1] in "]}" else ""
     return text[: opening + 1] + entry + closing + text[opening + 1 :]
 
 
-def remove(text: str, route: Route) -> str:
-    """Without the member that `route` leads to, and one comma."""
+def remove(text: str, keys: KeyPath) -> str:
+    """Remove the member that `keys` lead to, and one comma."""
     bare = _without_comments(text)
-    opening, members = _container(bare, route[:-1])
-    member = members.pop(route[-1])
+    opening, members = _container(bare, keys[:-1])
+    member = members.pop(keys[-1])
     start = len(text[: member.start].rstrip())
     if text[start - 1] != bare[start - 1]:
         start = member.start  # The line break before it ends a comment.
@@ -57,13 +57,13 @@ def remove(text: str, route: Route) -> str:
 
 
 def _without_comments(text: str) -> str:
-    """Every other character keeps its place."""
+    """Comments become spaces, so that all other characters keep their positions."""
     return _STRING_OR_COMMENT.sub(lambda m: m[1] or re.sub(r"[^\n]", " ", m[0]), text)
 
 
-def _container(bare: str, route: Route) -> tuple[int, dict[str | int, _Member]]:
+def _container(bare: str, keys: KeyPath) -> tuple[int, dict[str | int, _Member]]:
     opening = _skip(bare, 0)
-    for step in route:
+    for step in keys:
         opening = _members(bare, opening)[step].value
     return opening, _members(bare, opening)
 

@@ -125,7 +125,7 @@ def update_notes(repo: Repository, change: Callable[[Notes], str | None]) -> str
 
 
 def break_stale_lock(repo: Repository, ref: str, *, wait: bool = False) -> bool:
-    """Remove the lock that a killed git left on a ref of ours. `wait` sits out a young one."""
+    """Remove the lock that a killed git left on a ref of ours. `wait` lets a new one age."""
     path = os.path.join(repo.common_dir, f"{ref}.lock")
     try:
         while abs(time.time() - os.stat(path).st_mtime) < STALE_LOCK_SECONDS:

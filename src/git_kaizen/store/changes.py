@@ -1,4 +1,4 @@
-"""What the store has gained since an earlier look, found without reading all of it."""
+"""Finding the records that were added since an earlier time, without reading all of them."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ class Position(NamedTuple):
 
 
 def position(repo: Repository) -> Position:
-    # In the order in which a record travels, so that one on its way is not missed.
+    # A record moves from staging to the spool to the notes, so this order misses none.
     waiting = [*staging.entries(repo), *spool.entries(repo)]
     lines = {line for entry in waiting for line in entry.lines}
     return Position(notes_refs(repo), lines)
@@ -49,9 +49,9 @@ def gained(repo: Repository, old: Position, new: Position) -> set[bytes] | None:
 def _changed_notes(
     reader: ObjectReader, old: dict[str, str], new: dict[str, str], id_length: int
 ) -> tuple[set[str], set[str]] | None:
-    """The blobs that went and those that came. None if a tree is missing or irregular."""
-    went: set[str] = set()
-    came: set[str] = set()
+    """The removed and the added note blobs. None if a tree is missing or irregular."""
+    removed: set[str] = set()
+    added: set[str] = set()
     for ref in (ref for ref in new if new[ref] != old.get(ref)):
         try:
             difference = compare_notes(reader, old.get(ref), new[ref], id_length)
@@ -59,6 +59,6 @@ def _changed_notes(
             return None
         if not difference.regular:
             return None
-        went.update(blob for _, blob in difference.ours)
-        came.update(blob for _, blob in difference.theirs)
-    return went - came, came - went
+        removed.update(blob for _, blob in difference.ours)
+        added.update(blob for _, blob in difference.theirs)
+    return removed - added, added - removed

@@ -1,4 +1,4 @@
-"""ADR-004's executions as records, and which of them stand."""
+"""ADR-004's executions as records, and which of them count."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _MAX_NAME_BYTES = 128
 
 
 class Execution(NamedTuple):
-    """`fields` are those that were given; `line` spells them as `executions.jsonl` does."""
+    """`fields` are those that were given; `line` is their line in `executions.jsonl`."""
 
     time: float
     line: bytes
@@ -35,7 +35,10 @@ class Execution(NamedTuple):
 
 @dataclass(frozen=True)
 class Ledger:
-    """`known` holds the ids that an import must not add: see `content_id`."""
+    """The executions that count, and those that are withdrawn or copies.
+
+    `known` holds the ids that an import must not add: see `content_id`.
+    """
 
     standing: list[Execution]
     hidden: list[Execution]
@@ -75,7 +78,7 @@ def as_record(execution: Execution, **envelope: Any) -> dict[str, Any]:
 
 
 def imported_line(execution: Execution) -> bytes:
-    """The line of its record, made from `line` where that is quicker than spelling it again."""
+    """Its record's line. Inserting fields into `line` is quicker than encoding it again."""
     line, places = execution.line, _envelope_places(tuple(execution.fields))
     # A nested key of the same name would make a place uncertain.
     if not places or any(key and line.count(key) != 1 for key in places):
@@ -122,15 +125,15 @@ def read_ledger(records: RecordSet, imports: Iterable[Execution] = ()) -> Ledger
             is_import = record.fields.get("imported") is True
             (imported if is_import else recorded).append(from_record(record))
     # A clone may import a teammate's file before it has fetched the records behind the file.
-    twins = _twins(recorded)
-    copies = twins | _undated_copies(imported)
+    reimported = _reimported(recorded)
+    copies = reimported | _undated_copies(imported)
     standing: list[Execution] = []
     hidden: list[Execution] = []
     for execution in (*recorded, *imported):
         is_hidden = execution.id in withdrawn or execution.id in copies
         (hidden if is_hidden else standing).append(execution)
     standing.sort()
-    return Ledger(standing, hidden, {e.id for e in (*standing, *hidden)} | twins | withdrawn)
+    return Ledger(standing, hidden, {e.id for e in (*standing, *hidden)} | reimported | withdrawn)
 
 
 def undated_content(fields: Mapping[str, Any]) -> bytes | None:
@@ -141,7 +144,8 @@ def undated_content(fields: Mapping[str, Any]) -> bytes | None:
     return None
 
 
-def _twins(recorded: list[Execution]) -> set[str]:
+def _reimported(recorded: list[Execution]) -> set[str]:
+    """The ids that these executions would get if they were exported and imported again."""
     lines = Counter(execution.line for execution in recorded)
     return {content_id(line, repeat) for line, count in lines.items() for repeat in range(count)}
 

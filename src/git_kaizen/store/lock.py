@@ -1,4 +1,4 @@
-"""A lock that dies with its process. On the commit path."""
+"""A lock that the system releases when its process ends. On the commit path."""
 
 from __future__ import annotations
 
@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 
 class Lock:
-    """Held for a `with` block, across all worktrees. It is not re-entrant."""
+    """Held for a `with` block, across all worktrees. It is not re-entrant.
+
+    `patience` is how many seconds to wait for another holder.
+    """
 
     def __init__(self, repo: Repository, patience: float, name: str = "notes") -> None:
         self._repo, self._patience = repo, patience

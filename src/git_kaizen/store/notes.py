@@ -19,7 +19,7 @@ NOTES_REF = "refs/notes/kaizen"
 FULL_NOTE_BYTES = 256 * 1024
 MAX_NOTE_BYTES = 64 << 20
 MAX_NOTE_LINES = 500_000
-_LINES_A_NOTE = 1000
+_LINES_PER_NOTE = 1000
 
 
 def note_lines(data: bytes | None) -> set[bytes] | None:
@@ -30,7 +30,7 @@ def note_lines(data: bytes | None) -> set[bytes] | None:
 
 
 class Notes:
-    """The ref as it stands, and one attempt at its next commit."""
+    """The present state of the notes ref, and the objects for its next commit."""
 
     def __init__(self, repo: Repository, reader: ObjectReader) -> None:
         self.reader, self._writer = reader, ObjectWriter(repo)
@@ -44,22 +44,24 @@ class Notes:
         self.tree = found.data[5 : 5 + repo.id_length].decode() if found and found.data else None
         # Blobs that get a note of their own. Such a note annotates itself, which keeps the
         # annotated object reachable, so neither `git gc` nor `git notes prune` removes it.
-        self._apart: list[str] = []
+        self._standalone: list[str] = []
 
     def add(self, additions: Mapping[str, Sequence[bytes]], *, spill: bool) -> str | None:
-        """The tree with more lines."""
-        self._detach(additions.get(spool.UNATTACHED, ()))
-        return self._edit(
+        """The tree with these lines added. With `spill`, a full note passes some to new notes."""
+        self._add_standalone(additions.get(spool.UNATTACHED, ()))
+        return self._apply(
             {
-                target.encode(): self._adding(lines, spill)
+                target.encode(): self._append_edit(lines, spill)
                 for target, lines in additions.items()
                 if target != spool.UNATTACHED and lines
             }
         )
 
     def adopt(self, blobs: Mapping[str, Collection[str]]) -> str | None:
-        """The tree with another tree's notes, by annotated object."""
-        return self._edit({target.encode(): self._joining(ids) for target, ids in blobs.items()})
+        """The tree merged with another tree's note blobs, given by annotated object."""
+        return self._apply(
+            {target.encode(): self._union_edit(ids) for target, ids in blobs.items()}
+        )
 
     def covers(
         self, notes: Iterable[tuple[str, str]], blobs: Mapping[str, Collection[str]]
@@ -78,25 +80,25 @@ class Notes:
         self._writer.flush()
         return commit
 
-    def _edit(self, edits: dict[bytes, Edit]) -> str | None:
+    def _apply(self, edits: dict[bytes, Edit]) -> str | None:
         tree = edit_notes(self.reader, self._writer, self.tree, edits) if edits else self.tree
-        while self._apart:
+        while self._standalone:
             if tree != self.tree:
                 self._writer.flush()
-            edits = {blob.encode(): self._keeping(blob) for blob in self._apart}
-            self._apart = []
+            edits = {blob.encode(): self._standalone_edit(blob) for blob in self._standalone}
+            self._standalone = []
             tree = edit_notes(self.reader, self._writer, tree, edits)
         return tree
 
-    def _keeping(self, blob: str) -> Edit:
+    def _standalone_edit(self, blob: str) -> Edit:
         def edit(note: str | None) -> str:
             if note and note != blob:
-                self._apart.append(note)
+                self._standalone.append(note)
             return blob
 
         return edit
 
-    def _adding(self, lines: Sequence[bytes], spill: bool) -> Edit:
+    def _append_edit(self, lines: Sequence[bytes], spill: bool) -> Edit:
         def edit(note: str | None) -> str:
             held = self._lines(note) if note else set()
             new = set(lines) - (held or set())
@@ -105,31 +107,31 @@ class Notes:
                 movable = {line for line in new if b'"commit"' not in line}
                 if movable == new and not held:
                     movable.remove(min(new))  # The note must not be empty.
-                self._detach(movable)
+                self._add_standalone(movable)
                 new -= movable
             if note and not new:
                 return note
-            if note and (held is None or not _fits(held | new)):
-                self._apart.append(note)
+            if note and (held is None or not _is_within_limits(held | new)):
+                self._standalone.append(note)
                 held = None
-            return self._writer.blob(_note(new | (held or set())))
+            return self._writer.blob(_note_text(new | (held or set())))
 
         return edit
 
-    def _joining(self, blobs: Collection[str]) -> Edit:
+    def _union_edit(self, blobs: Collection[str]) -> Edit:
         def edit(note: str | None) -> str:
             versions = {*blobs, note} if note else {*blobs}
             if len(versions) == 1:
                 return versions.pop()
-            # Smallest first, so that junk cannot crowd out records, and all clones choose alike.
+            # Smallest first, so that a huge note pushes no record out and all clones agree.
             read = {blob: self._lines(blob) for blob in versions}
             union: set[bytes] = set()
             for blob in sorted(versions, key=lambda blob: (_size(read[blob] or ()), blob)):
-                if (lines := read[blob]) is not None and _fits(union | lines):
+                if (lines := read[blob]) is not None and _is_within_limits(union | lines):
                     union |= lines
                 else:
-                    self._apart.append(blob)
-            return self._writer.blob(_note(union))
+                    self._standalone.append(blob)
+            return self._writer.blob(_note_text(union))
 
         return edit
 
@@ -137,8 +139,8 @@ class Notes:
         found = self.reader.read(note)
         return note_lines(found.data) if found else None
 
-    def _detach(self, lines: Iterable[bytes]) -> None:
-        self._apart += [self._writer.blob(_note(batch)) for batch in _batches(lines)]
+    def _add_standalone(self, lines: Iterable[bytes]) -> None:
+        self._standalone += [self._writer.blob(_note_text(batch)) for batch in _batches(lines)]
 
 
 def _batches(lines: Iterable[bytes]) -> Iterator[list[bytes]]:
@@ -147,7 +149,7 @@ def _batches(lines: Iterable[bytes]) -> Iterator[list[bytes]]:
     for line in sorted(lines):
         batch.append(line)
         size += len(line)
-        if size > FULL_NOTE_BYTES or len(batch) == _LINES_A_NOTE:
+        if size > FULL_NOTE_BYTES or len(batch) == _LINES_PER_NOTE:
             yield batch
             batch, size = [], 0
     if batch:
@@ -158,10 +160,10 @@ def _size(lines: Collection[bytes]) -> int:
     return sum(map(len, lines)) + len(lines)
 
 
-def _fits(lines: Collection[bytes]) -> bool:
+def _is_within_limits(lines: Collection[bytes]) -> bool:
     return len(lines) <= MAX_NOTE_LINES and _size(lines) <= MAX_NOTE_BYTES
 
 
-def _note(lines: Iterable[bytes]) -> bytes:
+def _note_text(lines: Iterable[bytes]) -> bytes:
     """Sorted and unique, as `git notes merge -s cat_sort_uniq` would leave them."""
     return b"\n".join(sorted(set(lines) - {b""})) + b"\n"

@@ -1,4 +1,4 @@
-"""A note's line as a checked value. What comes from a remote is untrusted."""
+"""Parsing and checking one line of a note. What comes from a remote is untrusted."""
 
 from __future__ import annotations
 
@@ -127,9 +127,9 @@ def is_self_review(fields: Mapping[str, Any]) -> bool:
     return fields["session_id"] in (fields["reviewer"], fields.get("reviewer_session"))
 
 
-def _finite(spelling: str) -> float:
-    if not math.isfinite(number := float(spelling)):
-        raise BrokenLine(f"{spelling} is not a finite number")
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise BrokenLine(f"{text} is not a finite number")
     return number
 
 
@@ -170,7 +170,7 @@ def parse_line(line: bytes) -> Record:
 
 
 def is_too_deep(line: bytes) -> bool:
-    """A fixed limit, where Python's own would differ from one clone's interpreter to the next."""
+    """The limit is fixed, because Python's own differs between interpreters."""
     if line.count(b"{") + line.count(b"[") <= MAX_DEPTH:
         return False
     depth = 0

@@ -1,4 +1,4 @@
-"""Which note gets a record that claims no commit."""
+"""Choosing the commit whose note gets a record that claims no commit."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ _COMMITS_SEARCHED = 200
 
 
 def newest_commit(repo: Repository, session_id: str | None) -> str:
-    """The session's, if it is among the latest commits of the local branches; else HEAD."""
+    """The session's newest commit among the latest of the local branches; else HEAD."""
     if session_id:
         latest = (f"--max-count={_COMMITS_SEARCHED}", "--ignore-missing", "HEAD", "--branches")
         commits = repo.attempt("rev-list", *latest, "--").output.decode().split()

@@ -46,20 +46,20 @@ class RecordSet:
     def retracted(self) -> frozenset[str]:
         """Retracting a retraction restores its records. Retractions in a circle all apply."""
         named = {r.id: set(r.fields["ids"]) for r in self.stored if r.kind == "retraction"}
-        challenges = Counter(i for ids in named.values() for i in ids if i in named)
-        standing = [i for i in named if not challenges[i]]
-        void: set[str] = set()
+        retracted_by = Counter(i for ids in named.values() for i in ids if i in named)
+        standing = [i for i in named if not retracted_by[i]]
+        cancelled: set[str] = set()
         for retraction in standing:  # The list grows.
-            for voided in [i for i in named[retraction] if i in named and i not in void]:
-                void.add(voided)
-                for freed in filter(named.__contains__, named[voided]):
-                    challenges[freed] -= 1
-                    if not challenges[freed]:
-                        standing.append(freed)
-        return frozenset(i for by, ids in named.items() if by not in void for i in ids)
+            for undone in [i for i in named[retraction] if i in named and i not in cancelled]:
+                cancelled.add(undone)
+                for restored in filter(named.__contains__, named[undone]):
+                    retracted_by[restored] -= 1
+                    if not retracted_by[restored]:
+                        standing.append(restored)
+        return frozenset(i for by, ids in named.items() if by not in cancelled for i in ids)
 
     def __iter__(self) -> Iterator[Record]:
-        """The records that stand."""
+        """The records that are not retracted."""
         return (record for record in self.stored if record.id not in self.retracted)
 
     def of_kind(self, kind: str) -> list[Record]:
@@ -71,14 +71,14 @@ class RecordSet:
 
     def as_of(self, moment: float) -> RecordSet:
         """Without what was written later. Authorship, and its retraction, always applies."""
-        timeless = {
+        always_apply = {
             r.id for r in self.stored if r.claims_authorship or r.kind in ("link", "credit")
         }
         retractions = [r for r in self.stored if r.kind == "retraction"]
         for record in retractions * 2:  # Twice, for a clock that dated one before its subject.
-            if not timeless.isdisjoint(record.fields["ids"]):
-                timeless.add(record.id)
-        kept = [r for r in self.stored if r.time <= moment or r.id in timeless]
+            if not always_apply.isdisjoint(record.fields["ids"]):
+                always_apply.add(record.id)
+        kept = [r for r in self.stored if r.time <= moment or r.id in always_apply]
         return RecordSet(kept, self.warnings, self.unread)
 
     def unchanged_between(self, moment: float) -> tuple[float, float]:
@@ -105,7 +105,7 @@ class RecordSet:
 
 def read_records(repo: Repository) -> RecordSet:
     """The notes, the notes fetched from remotes, and the spool, in two git processes."""
-    # In the order in which records move on: one that leaves a place meanwhile is in the next.
+    # A record moves from staging to the spool to the notes, so this order misses none.
     held = [(e.target, e.lines) for e in [*staging.entries(repo), *spool.entries(repo)]]
     notes, unread = read_notes(repo, notes_refs(repo).values())
     return collect([*notes, *held], unread)
@@ -136,7 +136,7 @@ def read_notes(
 def read_blobs(
     reader: ObjectReader, listed: Iterable[tuple[str, str]]
 ) -> tuple[list[tuple[str, Collection[bytes]]], int]:
-    """The same for (annotated object, note blob) pairs. Past the total limit it reads no more."""
+    """As `read_notes`, for (annotated object, note blob) pairs. It stops at the total limit."""
     annotated: dict[str, set[str]] = defaultdict(set)
     for target, blob in listed:
         annotated[blob].add(target)
@@ -152,7 +152,7 @@ def read_blobs(
 
 
 def collect(notes: Iterable[tuple[str, Collection[bytes]]], unread: int = 0) -> RecordSet:
-    """The same lines give the same set, in whatever order and however often they come."""
+    """Parse notes into records. The order of the lines and repeats make no difference."""
     parsed: dict[bytes, Record | None] = {}
     faults = Counter(unread=unread)
     for target, lines in notes:

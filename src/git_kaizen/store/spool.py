@@ -30,7 +30,7 @@ def folder(repo: Repository) -> str:
 
 
 def put(repo: Repository, target: str, lines: Iterable[bytes]) -> str:
-    """Keep the lines, all or none. Once this returns, every reader sees them."""
+    """Store all the lines or none. Once this returns, every reader sees them."""
     path = os.path.join(folder(repo), f"{time.time_ns()}-{os.urandom(6).hex()}.jsonl")
     try:
         make_folder(repo, folder(repo))
@@ -44,7 +44,7 @@ def put(repo: Repository, target: str, lines: Iterable[bytes]) -> str:
 
 
 def entries(repo: Repository) -> list[Entry]:
-    """What is waiting, oldest first."""
+    """The spool's files, oldest first."""
     try:
         names = sorted(n for n in os.listdir(folder(repo)) if n.endswith(".jsonl"))
     except (FileNotFoundError, NotADirectoryError):
@@ -77,12 +77,12 @@ def make_folder(repo: Repository, path: str) -> None:
 
 def write_atomically(path: str, data: bytes, mode: int = 0o666) -> None:
     """Readers see the old content or the new, never a part."""
-    draft = f"{path}.{os.urandom(4).hex()}.tmp"
-    descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+    temporary = f"{path}.{os.urandom(4).hex()}.tmp"
+    descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
     try:
         with open(descriptor, "wb") as file:
             file.write(data)
-        os.replace(draft, path)
+        os.replace(temporary, path)
     except BaseException:
-        os.unlink(draft)
+        os.unlink(temporary)
         raise

@@ -55,7 +55,7 @@ def entries(repo: Repository, session_id: str | None = None) -> list[spool.Entry
 def release(repo: Repository, session_id: str | None = None, target: str | None = None) -> int:
     """Move one session's staged records, or all, into the spool, and count them.
 
-    They are bound for `target`, else for where they would have gone unstaged. The caller flushes.
+    They go on `target`, else on the object that was chosen when staging. The caller flushes.
     """
     staged = entries(repo, session_id)
     for entry in staged:
