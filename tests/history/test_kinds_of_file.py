@@ -7,7 +7,7 @@ from git_kaizen.history.behaviour import Behaviour, FileEdit, Finding
 from git_kaizen.history.kinds import sort_paths
 from git_kaizen.history.path_names import kind_by_name
 
-from scratch import DAY, HOUR
+from scratch import DAY, HOUR, numbered
 
 NAMES = {
     "code": "src/app.py Makefile scripts/deploy src/contest.py src/state.ts src/snapshots/take.go "
@@ -35,13 +35,14 @@ def test_kinds_by_name(kind):
 
 
 def edit(path, added=0, removed=0, created=False, deleted=False):
-    return FileEdit(path.encode(), added, removed, created, deleted)
+    return (path.encode(), added, removed, created, deleted)
 
 
 def found_in(commits, step=HOUR):
     behaviour = Behaviour()
     for number, edits in enumerate(commits):
-        behaviour.see(number * step, edits)
+        for fields in edits:
+            behaviour.see(FileEdit(number, number * step, len(edits) == 1, *fields))
     return {path.decode(): finding.kind for path, finding in behaviour.found.items()}
 
 
@@ -49,8 +50,8 @@ WORK = edit("app.py", 9, 9)
 
 
 def test_a_file_that_every_commit_rewrites_is_state_and_stays_so():
-    busy = [[WORK, edit("tracker.json", 3, 3), edit("package.json", 1, 1)]] * 12
-    assert found_in(busy[:11]) == {}
+    busy = [[WORK, edit("tracker.json", 3, 3), edit("package.json", 1, 1)]] * 10
+    assert found_in(busy[:9]) == {}
     assert found_in(busy) == found_in(busy + [[WORK]] * 500) == {"tracker.json": "state"}
 
 
@@ -119,3 +120,20 @@ def test_an_unknown_kind_is_refused_with_the_nearest(repo):
     with pytest.raises(BadInput, match="unknown kaizen-kind 'doc'") as refusal:
         kinds(repo, "a.py kaizen-kind=doc\n")
     assert "docs" in refusal.value.hint
+
+
+def test_the_report_leaves_out_a_tracker_names_it_and_can_be_overruled(repo):
+    for n in range(12):
+        repo.commit({f"part{n}.py": numbered(f"part{n}", 5), "tracker.json": numbered(f"t{n}", 9)})
+        if n == 9:
+            assert repo.json("report")["left_out"] == []
+    report = repo.json("report")
+    survival = report["totals"]["metrics"]["line_survival"]
+    assert (survival["numerator"], survival["denominator"]) == (60, 60)
+    named = [{"path": "tracker.json", "reason": "rewritten again and again", "lines": 108}]
+    assert report["left_out"] == [{"kind": "state", "files": 1, "lines": 108, "named": named}]
+    for form in ("text", "markdown", "html"):
+        options = ("--format", form) * (form != "text")
+        assert "tracker.json (state)" in repo.kaizen("report", *options).stdout
+    repo.write({".kaizen/config.yaml": 'generated_paths: ["!tracker.json"]\n'})
+    assert repo.json("report")["totals"]["metrics"]["line_survival"]["denominator"] == 168

@@ -37,30 +37,6 @@ def read_attributes(
     return found
 
 
-def paths_with_attributes(
-    sandbox: Sandbox, tree: str, paths: Iterable[bytes], defaults: Rules, overrides: Rules
-) -> dict[str, set[bytes]]:
-    """For each attribute in the rules, the paths that have it.
-
-    The tree's `.gitattributes` files outrank `defaults`, and `overrides` outrank those.
-    """
-    (sandbox.path / "defaults").write_text(_attribute_file(defaults), encoding="utf-8")
-    (sandbox.path / "info/attributes").write_text(_attribute_file(overrides), encoding="utf-8")
-    # This fails if a subtree is missing; then the rules stand alone.
-    sandbox.attempt("read-tree", tree)
-    found: dict[str, set[bytes]] = {name: set() for name in [*defaults, *overrides]}
-    output = sandbox.run(
-        *("-c", "core.attributesFile=defaults", "check-attr", "--cached", "--stdin", "-z", *found),
-        stdin=b"".join(path + b"\0" for path in paths),
-        env={"GIT_FLUSH": "0"},
-    )
-    fields = iter(output.split(b"\0"))
-    for path, name, value in zip(fields, fields, fields, strict=False):
-        if value in (b"set", b"true"):
-            found[name.decode()].add(path)
-    return found
-
-
 def _attribute_file(rules: Rules) -> str:
     lines = []
     for name, patterns in rules.items():

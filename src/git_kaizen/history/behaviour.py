@@ -19,7 +19,7 @@ from git_kaizen.history.path_names import (
 from git_kaizen.text import DAY
 
 # (so many changes, within so many successive commits)
-_REWRITTEN_OFTEN = ((12, 24), (40, 200))
+_REWRITTEN_OFTEN = ((10, 20), (40, 200))
 _CHANGED_WITH_EVERYTHING = ((24, 30),)
 _LOG_SUFFIXES = (b".jsonl", b".ndjson", b".log")
 
@@ -37,8 +37,12 @@ class Finding(NamedTuple):
 
 
 class FileEdit(NamedTuple):
-    """One commit's change to one file, in lines."""
+    """A change to one file, in lines, by the non-merge commit that is number `commit` of them."""
 
+    commit: int
+    time: int
+    # Whether the commit changes no other file.
+    alone: bool
     path: bytes
     added: int
     removed: int
@@ -68,56 +72,43 @@ class _Folder:
 
 
 class Behaviour:
-    """Show it each non-merge commit, oldest first, then read `found`."""
+    """Show it the edits of the paths that `can_tell`, oldest first, then read `found`."""
 
     def __init__(self) -> None:
         self.found: dict[bytes, Finding] = {}
-        self._commits = 0
         # None for a path whose kind is settled.
         self._files: dict[bytes, _File | None] = {}
         self._folders: dict[bytes, _Folder] = {}
 
-    def see(self, time: int, edits: Sequence[FileEdit]) -> None:
-        self._commits += 1
-        for edit in edits:
-            if edit.path not in self._files:
-                self._files[edit.path] = _candidate(edit.path)
-            if not (file := self._files[edit.path]):
-                continue
-            if edit.added >= (_BULK_PROSE if file.prose else _BULK_DATA):
-                self._settle(edit.path, "generated", "thousands of lines in one commit")
-            elif file.kept_by_hand:
-                continue
-            elif edit.created or edit.deleted:
-                self._see_in_folder(time, edit, file)
-            else:
-                self._see_edit(edit, file, alone=len(edits) == 1)
-            file.lines = max(0, file.lines + edit.added - edit.removed)
-
-    def _see_edit(self, edit: FileEdit, file: _File, alone: bool) -> None:
-        if _is_rewrite(edit, file) and self._is_frequent(file.rewrites, _REWRITTEN_OFTEN):
+    def see(self, edit: FileEdit) -> None:
+        if edit.path not in self._files:
+            self._files[edit.path] = _candidate(edit.path)
+        if not (file := self._files[edit.path]):
+            return
+        if edit.added >= (_BULK_PROSE if file.prose else _BULK_DATA):
+            self._settle(edit.path, "generated", "thousands of lines in one commit")
+        elif file.kept_by_hand:
+            return
+        elif edit.created or edit.deleted:
+            self._see_in_folder(edit, file)
+        elif _is_rewrite(edit, file) and _is_frequent(edit, file.rewrites, _REWRITTEN_OFTEN):
             self._settle(edit.path, "state", "rewritten again and again")
-        elif not alone and self._is_frequent(file.beside_others, _CHANGED_WITH_EVERYTHING):
+        elif not edit.alone and _is_frequent(edit, file.beside_others, _CHANGED_WITH_EVERYTHING):
             self._settle(edit.path, "state", "changed by nearly every commit")
+        file.lines = max(0, file.lines + edit.added - edit.removed)
 
-    def _is_frequent(self, numbers: list[int], limits: Sequence[tuple[int, int]]) -> bool:
-        """Add this commit to the numbers, and test them against the limits."""
-        numbers.append(self._commits)
-        del numbers[: -limits[-1][0]]
-        return any(len(numbers) >= n and self._commits - numbers[-n] < span for n, span in limits)
-
-    def _see_in_folder(self, time: int, edit: FileEdit, file: _File) -> None:
+    def _see_in_folder(self, edit: FileEdit, file: _File) -> None:
         if not (name := edit.path.rpartition(b"/")[0]):
             return
         folder = self._folders.setdefault(name, _Folder())
         if edit.created:
             folder.created += 1
             if 0 < edit.added <= _LONGEST_NOTE:
-                file.noted_at = time
+                file.noted_at = edit.time
                 folder.notes.append(edit.path)
-        elif file.noted_at is not None and time - file.noted_at <= _CONSUMED_WITHIN:
+        elif file.noted_at is not None and edit.time - file.noted_at <= _CONSUMED_WITHIN:
             folder.consumed += 1
-            folder.consumers.add(self._commits)
+            folder.consumers.add(edit.commit)
         folder.holds_state |= (
             folder.consumed >= max(_FEWEST_CONSUMED, _CONSUMED_SHARE * folder.created)
             and len(folder.consumers) >= _FEWEST_CONSUMERS
@@ -130,11 +121,23 @@ class Behaviour:
         self._files[path] = None
 
 
+def can_tell(path: bytes) -> bool:
+    """Whether its behaviour can change a path's kind."""
+    return not has_code_name(path) and scored_kind(path) == kind_by_name(path)
+
+
 def _candidate(path: bytes) -> _File | None:
-    if has_code_name(path) or (kind := scored_kind(path)) != kind_by_name(path):
+    if not can_tell(path):
         return None
     # A file of unknown format may be source, which people edit as they do prose.
-    return _File(prose=kind in ("docs", "code"), kept_by_hand=is_kept_by_hand(path))
+    return _File(prose=scored_kind(path) in ("docs", "code"), kept_by_hand=is_kept_by_hand(path))
+
+
+def _is_frequent(edit: FileEdit, numbers: list[int], limits: Sequence[tuple[int, int]]) -> bool:
+    """Add the edit's commit to the numbers, and test them against the limits."""
+    numbers.append(edit.commit)
+    del numbers[: -limits[-1][0]]
+    return any(len(numbers) >= n and edit.commit - numbers[-n] < span for n, span in limits)
 
 
 def _is_rewrite(edit: FileEdit, file: _File) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from git_kaizen.history.delta import MISSING, TOO_LARGE, Delta, FileChange, unpack
-from git_kaizen.history.paths import PathKinds
+from git_kaizen.history.kinds import PathKinds
 
 # A key holds a line's hash in its low 32 bits, then whether it was gained, then its file.
 Change = Counter[int]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Mapping, Set
 from typing import NamedTuple
 
 from git_kaizen.config import Config
@@ -42,10 +42,13 @@ class PathKinds(NamedTuple):
     # What `real_value_rate` takes for code: tests and generated source too.
     code: set[bytes]
 
-    def kind_of_commit(self, paths: Iterable[bytes]) -> Kind | None:
-        """None if it touches no scored file."""
-        touched = {self.kinds[path] for path in paths}
-        return next((kind for kind in SCORED if kind in touched), None)
+    def joined(self, other: PathKinds) -> PathKinds:
+        return PathKinds(
+            self.kinds | other.kinds,
+            self.left_out | other.left_out,
+            self.ignored | other.ignored,
+            self.code | other.code,
+        )
 
 
 def sort_paths(

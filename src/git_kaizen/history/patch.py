@@ -10,7 +10,7 @@ from zlib import crc32
 
 from git_kaizen.history.carry import Carry, Span
 from git_kaizen.history.delta import BINARY, TEXT, Delta, FileChange, pack, stand_in
-from git_kaizen.history.paths import in_vendor_folder
+from git_kaizen.history.path_names import in_vendor_folder
 
 _WHITE_SPACE = b" \t\r\f\v"
 _HUNK = re.compile(rb"\n@@ -(\d+),?(\d*) \+\d+,?(\d*)")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from git_kaizen.attribution.author import Author
+from git_kaizen.history.path_names import Kind
 
 # Whether a commit's change is known. A merge off the first-parent line needs none.
 READ, NOT_NEEDED, SHALLOW_EDGE, TREES_MISSING = range(4)
@@ -34,6 +35,16 @@ class ChangedFile(NamedTuple):
     old_path: str | None
     removed: int
     added: int
+    kind: Kind
+
+
+class LeftOutFile(NamedTuple):
+    """A file that is in no score, with the reason for its kind and the lines added to it."""
+
+    path: str
+    kind: Kind
+    reason: str
+    lines: int
 
 
 class LineRemoval(NamedTuple):

@@ -37,7 +37,7 @@ def gap_warnings(index: Index, since: float | None) -> list[str]:
     files = index.rows(
         "SELECT f.state, path, oid FROM file_changes f CROSS JOIN commits USING (position) "
         "CROSS JOIN paths ON path = iif(length(new_path), new_path, old_path) "
-        "WHERE f.state > 1 AND time >= ? AND NOT ignored",
+        "WHERE f.state > 1 AND time >= ? AND kind != 'ignored'",
         start,
     )
     for wanted, reason in _REASONS.items():

@@ -17,7 +17,7 @@ from git_kaizen.config import Config
 from git_kaizen.history.changes import Changes
 from git_kaizen.history.delta import pack
 from git_kaizen.history.graph import Graph
-from git_kaizen.history.paths import PathKinds
+from git_kaizen.history.kinds import PathKinds
 from git_kaizen.index.schema import insert
 from git_kaizen.lines.owners import Owner
 from git_kaizen.lines.tracker import Memory, Tracker
@@ -52,7 +52,7 @@ def write(
     tracker = Tracker(
         graph,
         changes,
-        kinds.left_out,
+        kinds.left_out.keys(),
         config.survival_days * DAY,
         config.follow_moves,
         Memory(*_loads(stored[0])) if stored else None,

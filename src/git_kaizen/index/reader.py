@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from git_kaizen.attribution.author import Author
-from git_kaizen.index.facts import READ, ChangedFile, IndexedCommit, LineRemoval, Undo
+from git_kaizen.index.facts import READ, ChangedFile, IndexedCommit, LeftOutFile, LineRemoval, Undo
 from git_kaizen.index.schema import read_fields
 from git_kaizen.store.parse import Record, parse_line
 
@@ -18,6 +18,9 @@ _COMMITS = """
     SELECT position, oid, time, landed, author_name, subject, person, author_set
     FROM commits JOIN commit_authors USING (position)
 """
+_CHANGES_WITH_KINDS = (
+    "file_changes CROSS JOIN paths ON path = iif(new_path = x'', old_path, new_path)"
+)
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 # A commit, whether its change is known, whether it touches code, whether some of its lines could
 # not be read, and how many lines of its own it added.
@@ -89,21 +92,28 @@ class Index:
 
     def changed_files(self, span: range) -> dict[int, list[ChangedFile]]:
         """By position, without the paths that the config ignores."""
-        ignored = self.ignored_paths()
         rows = self.rows(
-            "SELECT position, old_path, new_path, removed, added FROM file_changes "
-            "WHERE position >= ? AND position < ? ORDER BY position, rowid",
+            f"SELECT position, old_path, path, removed, added, kind FROM {_CHANGES_WITH_KINDS} "
+            "WHERE position >= ? AND position < ? AND kind != 'ignored' "
+            "ORDER BY position, file_changes.rowid",
             *(span.start, span.stop),
         )
         found = defaultdict(list)
-        for position, old, new, *counts in rows:
-            if (new or old) not in ignored:
-                renamed_from = os.fsdecode(old) if old and new and old != new else None
-                found[position].append(ChangedFile(os.fsdecode(new or old), renamed_from, *counts))
+        for position, old, path, *rest in rows:
+            renamed_from = os.fsdecode(old) if old and old != path else None
+            found[position].append(ChangedFile(os.fsdecode(path), renamed_from, *rest))
         return dict(found)
 
-    def ignored_paths(self) -> set[bytes]:
-        return {path for (path,) in self.rows("SELECT path FROM paths WHERE ignored")}
+    def left_out_files(self, since: float | None) -> list[LeftOutFile]:
+        """Those that gained lines since that date, but for the ones that the config ignores."""
+        rows = self.rows(
+            f"SELECT path, kind, why_left_out, sum(added) FROM {_CHANGES_WITH_KINDS} "
+            "CROSS JOIN commits USING (position) WHERE position >= ? AND time >= ? "
+            "AND NOT is_merge AND added AND why_left_out IS NOT NULL AND kind != 'ignored' "
+            "GROUP BY path",
+            *(self.since(since).start, since or 0),
+        )
+        return [LeftOutFile(os.fsdecode(path), *rest) for path, *rest in rows]
 
     def undos(self, span: range) -> list[Undo]:
         """Those made by the commits at these positions, oldest first."""

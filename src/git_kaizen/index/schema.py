@@ -13,7 +13,7 @@ from itertools import chain
 from typing import Any
 
 # Raise it whenever a table changes, or a fact would come out differently.
-VERSION = 1
+VERSION = 2
 
 _TABLES = """
 CREATE TABLE notes (name TEXT PRIMARY KEY, json TEXT);
@@ -34,7 +34,11 @@ CREATE INDEX unread_files ON file_changes (position) WHERE state > 1;
 CREATE TABLE absent_objects (position INTEGER, name TEXT);
 
 -- What the finders make of the commits.
-CREATE TABLE paths (path BLOB PRIMARY KEY, ignored INTEGER, treatment TEXT) WITHOUT ROWID;
+CREATE TABLE paths (
+    path BLOB PRIMARY KEY, kind TEXT,
+    why_left_out TEXT,  -- NULL if the path is scored
+    treatment TEXT
+) WITHOUT ROWID;
 CREATE TABLE outside_facts (position INTEGER PRIMARY KEY, facts TEXT);
 CREATE TABLE work (
     position INTEGER PRIMARY KEY, touches_code INTEGER, has_unread_lines INTEGER, lines INTEGER

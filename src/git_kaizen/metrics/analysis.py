@@ -11,7 +11,7 @@ from git_kaizen.gc_pause import gc_paused
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.settings import load_config
 from git_kaizen.history.progress import Progress
-from git_kaizen.index.facts import Undo
+from git_kaizen.index.facts import LeftOutFile, Undo
 from git_kaizen.index.gaps import gap_warnings
 from git_kaizen.index.opening import open_index
 from git_kaizen.metrics.sessions import Session, active_sessions, with_whole_sessions
@@ -33,6 +33,7 @@ class Analysis:
     sessions: list[Session]
     undos: list[Undo]
     warnings: list[str]
+    left_out: list[LeftOutFile]
     # The repository's, among those that are pooled.
     name: str = "."
 
@@ -63,4 +64,5 @@ def analyse(
             sessions=active_sessions(work, facts, index, window),
             undos=[u for u in undos if window.holds(max(u.undone_by.time, u.target.time))],
             warnings=[*window.warnings, *gap_warnings(index, reach)],
+            left_out=index.left_out_files(window.since),
         )

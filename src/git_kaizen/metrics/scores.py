@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from git_kaizen.metrics.catalogue import CATALOGUE, SELF_REPORTED
 from git_kaizen.metrics.comparison import finding, rank
 from git_kaizen.metrics.dimensions import split
+from git_kaizen.metrics.left_out import LeftOut, by_kind
 from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.metrics.metric import Metric
 from git_kaizen.metrics.oddities import oddities
@@ -47,6 +48,7 @@ class Report:
     warnings: list[str]
     # Experiments that wait for their evaluation, by name.
     due: tuple[str, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
 
     def groups_for(self, metric: Metric, most: int) -> tuple[list[Group], int]:
         """The groups that a table of one metric lists, and how many more have a figure.
@@ -86,6 +88,7 @@ def score(whole: Slice, by: str) -> Report:
         groups=ranked,
         finding=finding({group.name: group.matured for group in ranked}),
         warnings=warnings + _unlabelled(whole, by) + oddities(whole.sources) + _dominated(ranked),
+        left_out=tuple(by_kind(file for analysis in analyses for file in analysis.left_out)),
     )
 
 

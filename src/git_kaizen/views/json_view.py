@@ -7,6 +7,7 @@ from typing import Any
 from git_kaizen.attribution.author import Author
 from git_kaizen.index.facts import Undo
 from git_kaizen.metrics.catalogue import CATALOGUE, SELF_REPORTED
+from git_kaizen.metrics.left_out import LeftOut
 from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.metrics.metric import Metric
 from git_kaizen.metrics.scores import Group, Report
@@ -27,9 +28,15 @@ def report_json(report: Report) -> Json:
         "by": report.by,
         "finding": report.finding,
         "due_experiments": list(report.due),
+        "left_out": [_left_out(found) for found in report.left_out],
         "totals": _group(report.totals),
         "groups": [{"name": group.name, **_group(group)} for group in report.groups],
     }
+
+
+def _left_out(found: LeftOut) -> Json:
+    named = [{"path": f.path, "reason": f.reason, "lines": f.lines} for f in found.named]
+    return found._asdict() | {"named": named}
 
 
 def _group(group: Group) -> Json:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from git_kaizen.metrics.scores import Report
 from git_kaizen.views import figures
+from git_kaizen.views.left_out_text import left_out_text
 from git_kaizen.views.plain import plain
 from git_kaizen.views.tables import Table, metric_tables, unmeasured, window_text
 
@@ -39,6 +40,8 @@ def _blocks(report: Report) -> Iterator[str]:
     if missing := unmeasured(report):
         listed = ", ".join(f"`{name}` ({status})" for name, status in missing.items())
         yield f"Not measured: {listed}. `git kaizen audit` has the cures."
+    if report.left_out:
+        yield escaped(left_out_text(report.left_out))
     notes = [f"Experiment {name} is due for its evaluation." for name in report.due]
     notes += [f"Warning: {warning}" for warning in report.warnings[:_MOST_WARNINGS]]
     if more := len(report.warnings[_MOST_WARNINGS:]):

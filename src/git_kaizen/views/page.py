@@ -14,6 +14,7 @@ from git_kaizen.queries.page import Page
 from git_kaizen.undo.status import STATUSES
 from git_kaizen.views import charts, figures, tables, undo_text
 from git_kaizen.views.charts import PENS, Pen
+from git_kaizen.views.left_out_text import left_out_text
 from git_kaizen.views.plain import plain
 
 _MOST_DRAWN, _MOST_LISTED = 10, 100
@@ -38,6 +39,7 @@ def page_html(page: Page) -> str:
     template = _environment().get_template("report.html")
     return template.render(
         vars(page),
+        left_out=left_out_text(page.report.left_out),
         comparisons=[
             _comparison(one, pens if one is page.report else {}) for one in page.groupings
         ],

@@ -12,6 +12,7 @@ from rich.text import Text
 
 from git_kaizen.metrics.scores import Report
 from git_kaizen.views import figures, tables
+from git_kaizen.views.left_out_text import left_out_text
 from git_kaizen.views.plain import plain
 
 _MOST_GROUPS = 20
@@ -43,6 +44,7 @@ def print_report(report: Report, out: Console) -> None:
         absent[status.replace("_", " ").capitalize()].append(name)
     notes = [f"{status}: {', '.join(names)}." for status, names in absent.items()]
     notes = [" ".join([*notes, "`git kaizen audit` has the cures."])] if notes else []
+    notes += filter(None, [left_out_text(report.left_out)])
     for paragraph in ([*notes, *map(figures.due_text, report.due)], [report.finding]):
         if paragraph:
             out.print()
