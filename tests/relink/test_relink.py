@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from git_kaizen.git.process import Process
@@ -5,7 +7,7 @@ from git_kaizen.relink.search import stranded_claims
 from git_kaizen.store.read import read_records
 
 from hub import NOTES, Hub, sync
-from scratch import numbered
+from scratch import HOUR, Repo, numbered
 
 STRANGER = ("Someone Else", "else@example.com")
 
@@ -281,6 +283,63 @@ def test_of_two_equal_attempts_only_one_that_the_message_names_counts(repo, mess
     commit = repo.commit({"a.py": numbered("a", 9)}, message)
     sync(repo), sync(repo)
     assert authors(repo, commit) == credited
+
+
+@pytest.mark.skipif(not shutil.which("git-filter-repo"), reason="needs git-filter-repo")
+@pytest.mark.parametrize(
+    ("syncing", "paths"),
+    [
+        ("the filtered clone", "--invert-paths --path secret"),
+        ("the filtered clone", "--path-glob *.py"),
+        ("a teammate", "--invert-paths --path secret"),
+    ],
+)
+def test_records_follow_a_history_that_filter_repo_has_rewritten(hub, tmp_path, syncing, paths):
+    dev = Repo.create(tmp_path / "dev")
+    dev.git("remote", "add", "origin", hub.path)
+    dev.init()
+    dev.commit({"a.py": numbered("a", 9), "secret": "1"}, "root", session="root")
+    dev.commit({"secret": "2"}, "only the secret", session="dropped")
+    dev.commit({"a.py": numbered("a", 10), "secret": "3"}, "both", session="both")
+    dev.commit({"b.py": "b = 1\n"}, "unrelated", session="unrelated")
+    dev.git("push", "-quf", "origin", "main")
+    teammate = hub.member("teammate", hooks=True)
+    dev.git("filter-repo", "--force", *paths.split())
+    dev.git("remote", "add", "origin", hub.path)
+    dev.git("push", "-q", "--force", "origin", "main")
+    assert sync(dev if syncing == "the filtered clone" else teammate).relinked
+    commits = dev.git("rev-list", "main").split()
+    assert [authors(hub, commit) for commit in commits] == [{"unrelated"}, {"both"}, {"root"}]
+    assert not sync(dev).relinked and not sync(teammate).relinked
+
+
+def test_equal_dates_and_subjects_alone_link_nothing(repo):
+    repo.commit()
+    repo.commit({"a.py": numbered("a", 9)}, "Try", session="a")
+    repo.git("reset", "-q", "--hard", "HEAD~")
+    repo.now -= 2 * HOUR
+    repo.commit({"a.py": numbered("b", 9)}, "Try")
+    assert not sync(repo).relinked
+
+
+@pytest.mark.parametrize("pick", ["clean", "with a conflict", "amended into other work"])
+def test_a_pick_made_before_the_records_arrived_gets_the_original_session(hub, pick):
+    hub.seed.git("switch", "-qc", "release")
+    edit(hub.seed, "app_30 =" if pick == "with a conflict" else "app_2 =", "older =")
+    hub.seed.git("push", "-q", "origin", "release")
+    dev, maintainer = hub.member("dev"), hub.member("maintainer", hooks=True)
+    fix = edit(dev, "app_30 =", "checked = True\nthirty =", session="a")
+    dev.git("push", "-q")
+    maintainer.git("fetch", "-q")
+    maintainer.git("switch", "-q", "release")
+    maintainer.git("cherry-pick", "-x", "-Xtheirs", fix)
+    if pick == "amended into other work":
+        maintainer.write({"app.py": numbered("other", 40)})
+        maintainer.git("commit", "-qa", "--amend", "--no-edit")
+    sync(dev), sync(maintainer)
+    expected = set() if pick == "amended into other work" else {"a"}
+    assert authors(hub, maintainer.head()) == expected and authors(hub, fix) == {"a"}
+    assert not sync(maintainer).relinked
 
 
 def test_more_branches_take_no_more_processes(tmp_path, monkeypatch):

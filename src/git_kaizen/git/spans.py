@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from itertools import groupby
 from typing import NamedTuple, TypeVar
 
+from git_kaizen.git.commits import Commit, read_commits
 from git_kaizen.git.line_changes import FileLines, parse_line_changes
 from git_kaizen.git.objects import SUBMODULE
 from git_kaizen.git.sandbox import Sandbox
@@ -29,6 +30,11 @@ class Span(NamedTuple):
 
     base: str
     tip: str
+
+    @classmethod
+    def of(cls, commit: Commit) -> Span:
+        """Its change against its first parent."""
+        return cls(commit.parents[0] if commit.parents else "", commit.oid)
 
 
 class Outline(NamedTuple):
@@ -149,6 +155,12 @@ class Differ:
             self._fetch(names - present)
             present = set(self.sandbox.sizes(names))
         return present
+
+
+def present_commits(sandbox: Sandbox, ids: Collection[str]) -> dict[str, Commit]:
+    """Those of the commits that this clone has."""
+    found = read_commits(sandbox, sorted(ids), "--no-walk", "--ignore-missing") if ids else []
+    return {commit.oid: commit for commit in found}
 
 
 def _requests(spans: Iterable[Span]) -> bytes:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from git_kaizen.git.commits import Commit, read_commits
-from git_kaizen.git.spans import Differ, Span
+from git_kaizen.git.spans import Differ, Span, present_commits
 from git_kaizen.relink.replay import Replay
 from git_kaizen.relink.shares import NOBODY, Shares
 from git_kaizen.relink.sources import Fold, Note, hand_of, have_one_author
@@ -20,10 +19,10 @@ class Folds:
     def __init__(self, differ: Differ, folds: Iterable[Fold]) -> None:
         folds = list(folds)
         named = {oid for fold in folds for oid in (fold.tip, *fold.branch)}
-        self._commits = _present_commits(differ, named)
+        self._commits = present_commits(differ.sandbox, named)
         bases = {fold.base for fold in folds if fold.base}
         bases.update(parent for commit in self._commits.values() for parent in commit.parents[:1])
-        self._commits |= _present_commits(differ, bases - self._commits.keys())
+        self._commits |= present_commits(differ.sandbox, bases - self._commits.keys())
         trees = {oid: commit.tree for oid, commit in self._commits.items()}
 
         folds = [fold for fold in folds if self._is_present(fold)]
@@ -80,11 +79,4 @@ class Folds:
         return [*map(self._own_span, self._steps(fold)), whole]
 
     def _own_span(self, oid: str) -> Span:
-        return Span(next(iter(self._commits[oid].parents), ""), oid)
-
-
-def _present_commits(differ: Differ, ids: set[str]) -> dict[str, Commit]:
-    found = (
-        read_commits(differ.sandbox, sorted(ids), "--no-walk", "--ignore-missing") if ids else []
-    )
-    return {commit.oid: commit for commit in found}
+        return Span.of(self._commits[oid])

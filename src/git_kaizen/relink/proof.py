@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import compress, islice
+from itertools import compress, islice, product
 
 from git_kaizen.git.branches import Branches
 from git_kaizen.git.spans import Differ, Span
@@ -22,7 +22,7 @@ _MOST_PATCHES_PER_CANDIDATE = 30
 _MOST_MERGES_PER_CANDIDATE = 3
 _LEAST_SHARED_LINES = 0.8
 _MERGE_HORIZON = 90 * DAY
-_MOST_COMPARED = 5000
+_MOST_TARGETS_PER_FEATURE = 50
 
 
 class Claims:
@@ -53,6 +53,10 @@ class Prover:
         tried: Callable[[Candidate, str], bool],
     ) -> list[Rewrite]:
         """Each claim goes to one commit: the first on the trunk that has its change, if any."""
+        # A commit that already has other authors is their work, however alike.
+        offered = self._claims.of({oid for candidate in candidates for oid in candidate.commits})
+        authors = self._claims.on
+        targets = [t for t in targets if t not in authors or not offered.isdisjoint(authors[t])]
         spans = [c.span for c in candidates if not c.patch] + [self._span(t) for t in targets]
         self._differ.read_outlines(spans, self._trees)
         outlines = self._differ.outlines
@@ -81,27 +85,36 @@ class Prover:
     ) -> Iterator[tuple[Candidate, str]]:
         """The pairs that change the same lines of the same files, between the same neighbours."""
         outlines, patches = self._differ.outlines, self._differ.patches
-        by_paths = defaultdict(list)
-        for target in targets:
-            by_paths[outlines[self._span(target)].paths].append(target)
-        pairs = [
-            (candidate, target)
-            for candidate in candidates
-            for target in by_paths[candidate.paths or outlines[candidate.span].paths]
-            if possible(candidate, target)
+        by_paths: defaultdict[str, tuple[list[Candidate], list[str]]]
+        by_paths = defaultdict(lambda: ([], []))
+        # In these orders, the first pair that is tried below is usually a possible one.
+        for candidate in sorted(candidates, key=lambda c: c.time):
+            by_paths[candidate.paths or outlines[candidate.span].paths][0].append(candidate)
+        for target in sorted(targets, key=lambda t: -self._branches.commits[t].time):
+            by_paths[outlines[self._span(target)].paths][1].append(target)
+        candidates = [
+            c for cs, ts in by_paths.values() for c in cs if any(possible(c, t) for t in ts)
         ]
-        spans = [c.span for c, _ in pairs if not c.patch] + [self._span(t) for _, t in pairs]
+        targets = [t for cs, ts in by_paths.values() for t in ts if any(possible(c, t) for c in cs)]
+        spans = [c.span for c in candidates if not c.patch] + list(map(self._span, targets))
         self._differ.read_patches(spans)
-        for candidate, target in pairs:
-            new = patches.get(self._span(target))
-            if candidate.patch:
-                same = bool(new and new.digest == candidate.patch)
-            elif new and (old := patches.get(candidate.span)):
-                same = new.digest == old.digest
+
+        # Where a blob is missing there is no patch, and only equal blob ids can tell.
+        by_digest = defaultdict(list)
+        for target in targets:
+            outline, patch = outlines[self._span(target)], patches.get(self._span(target))
+            for digest in (outline.exact, *([patch.digest] if patch else [])):
+                by_digest[outline.paths, digest].append(target)
+        for candidate in candidates:
+            if candidate.paths and candidate.patch:
+                equal = by_digest[candidate.paths, candidate.patch]
             else:
-                same = outlines[candidate.span].exact == outlines[self._span(target)].exact
-            if same and self._is_not_coincidence(candidate, target):
-                yield candidate, target
+                outline, patch = outlines[candidate.span], patches.get(candidate.span)
+                equal = by_digest[outline.paths, outline.exact]
+                equal = [*equal, *by_digest[outline.paths, patch.digest]] if patch else equal
+            for target in dict.fromkeys(equal):
+                if possible(candidate, target) and self._is_not_coincidence(candidate, target):
+                    yield candidate, target
 
     def _pairs_proved_by_merge(
         self,
@@ -143,12 +156,21 @@ class Prover:
         by_time = sorted(targets, key=lambda t: (commits[t].time, -self._branches.rank(t)))
         times = [commits[target].time for target in by_time]
         names = {target: outlines[self._span(target)].file_names for target in targets}
+        # Positions in `by_time`. Other branches' commits must not crowd out the trunk's.
+        index: defaultdict[tuple[bool, Hashable], list[int]] = defaultdict(list)
+        for position, target in enumerate(by_time if candidates else ()):
+            for feature in _features(names[target], self._marks(target)):
+                index[target in self._branches.off_trunk, feature].append(position)
         for candidate in candidates:
             files = outlines[candidate.span].file_names
             start = bisect_left(times, candidate.time - CLOCK_SLACK)
-            end = min(bisect_left(times, candidate.time + _MERGE_HORIZON), start + _MOST_COMPARED)
+            end = bisect_left(times, candidate.time + _MERGE_HORIZON)
+            near: set[int] = set()
+            for key in product((False, True), _features(files, candidate.marks)):
+                first = bisect_left(index[key], start)
+                near.update(index[key][first : first + _MOST_TARGETS_PER_FEATURE])
             likeness = {}
-            for target in by_time[start:end]:
+            for target in (by_time[position] for position in sorted(near) if position < end):
                 both = len(files & names[target])
                 if 2 * both >= len(names[target]) or (
                     len(files) == len(names[target]) and self._shared_marks(candidate, target)
@@ -188,7 +210,6 @@ class Prover:
             yield Rewrite(target, sources[::-1], "hosted", time, best.commits[::-1], best.shares)
 
     def _is_possible(self, candidate: Candidate, target: str) -> bool:
-        # A commit that already has other authors is their work, however alike.
         authors = self._claims.on.get(target)
         return (
             self._branches.commits[target].time >= candidate.time - CLOCK_SLACK
@@ -219,4 +240,9 @@ class Prover:
         return len(candidate.marks & self._marks(target))
 
     def _span(self, target: str) -> Span:
-        return Span(self._branches.commits[target].parents[0], target)
+        return Span.of(self._branches.commits[target])
+
+
+def _features(file_names: Collection[bytes], marks: Collection[str]) -> list[Hashable]:
+    """What makes two changes worth comparing: a file name, or a mark and the number of files."""
+    return [*file_names, *((mark, len(file_names)) for mark in marks)]

@@ -6,7 +6,7 @@ import contextlib
 import hashlib
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -23,7 +23,9 @@ from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.git.spans import Differ
 from git_kaizen.relink.candidates import Candidate, candidates, marks_of
+from git_kaizen.relink.filtered import from_commit_map, from_old_commits
 from git_kaizen.relink.host import Host
+from git_kaizen.relink.picks import find_picks
 from git_kaizen.relink.proof import CLOCK_SLACK, Claims, Prover
 from git_kaizen.relink.rewrite import Rewrite, carry
 from git_kaizen.store.notes import NOTES_REF
@@ -118,20 +120,38 @@ class _Search:
     def run(self) -> list[Rewrite]:
         if not self._trunk:
             return []
+        if self._host:
+            # Even claims that seem to have landed are open again after a forced push.
+            self._trunk = self._host.fetch_trunk() or self._trunk
+        self._add(from_commit_map(self._repo, self._differ, Claims(self._holders, ())))
         self._read_branches()
-        if not self._claims.open:
-            return []
+        if self._claims.open:
+            self._link_open_claims()
+        heads = {self._trunk, *self._heads.values()}
+        self._add(find_picks(self._repo, self._differ, heads, self._claims))
+        return self._found
+
+    def _add(self, rewrites: Iterable[Rewrite]) -> list[Rewrite]:
+        """Count their commits as holders of the sources' claims from now on."""
+        found = list(rewrites)
+        if found:
+            claims = Claims(self._holders, ())
+            for rewrite in found:
+                for claim in claims.of(rewrite.sources):
+                    self._holders[claim].append(rewrite.commit)
+            self._found += found
+        return found
+
+    def _link_open_claims(self) -> None:
         if self._host:
             lost = {oid for claim in self._newly_stranded() for oid in self._holders[claim]}
             absent = bool(lost - self._branches.off_trunk.keys()) and not self._shallow
-            self._trunk = self._host.fetch_trunk() or self._trunk
             self._heads |= self._host.fetch_branches(self._heads.keys(), fetch_all=absent)
             self._read_branches()
         self._link_candidates()
         if self._claims.open and not self._shallow and self._find_more_tips():
             self._read_branches()
             self._link_candidates()
-        return self._found
 
     def save_progress(self) -> None:
         # What was tried without all the evidence has to be tried again.
@@ -168,20 +188,21 @@ class _Search:
             return
         branches.read_trunk(min([*here, *(c.time for c in fingerprints)]) - CLOCK_SLACK)
         old = branches.ancestors(self._progress.heads)
+        self._land(from_old_commits(branches, self._differ, self._claims, sources))
         for _ in range(_ROUNDS):
             sources = self._sources()
             known = list(candidates(branches, branches.built_on(sources)[:MAX_TIPS], sources))
             spans = {candidate.span for candidate in known}
             found = self._compare(known + [c for c in fingerprints if c.span not in spans], old)
-            for rewrite in found:
-                for claim in self._claims.of(rewrite.sources):
-                    self._holders[claim].append(rewrite.commit)
-                if rewrite.commit not in branches.off_trunk:
-                    self._landed.add(rewrite.commit)
-            self._claims = Claims(self._holders, self._landed)
-            self._found += found
+            self._land(found)
             if all(rewrite.commit in self._landed for rewrite in found):
                 return
+
+    def _land(self, rewrites: Iterable[Rewrite]) -> None:
+        """Add the rewrites, and close the claims that they bring to the trunk."""
+        if commits := {rewrite.commit for rewrite in self._add(rewrites)}:
+            self._landed |= commits - self._branches.off_trunk.keys()
+            self._claims = Claims(self._holders, self._landed)
 
     def _compare(self, known: list[Candidate], old: set[str]) -> list[Rewrite]:
         branches = self._branches
