@@ -21,6 +21,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 import executions
+import syncing
 
 from git_kaizen.git.repository import Repository
 from git_kaizen.records import encode, new_record
@@ -208,6 +209,7 @@ SELF_CONTAINED = {
     "growth-time": (12, lambda scratch: growth(scratch, first_report)),
     "growth-memory": (12, lambda scratch: growth(scratch, peak_megabytes)),
     "explain": (2, explain),
+    "sync": (12, syncing.first_sync),
     "import": (15, executions.import_ledger),
     "record": (2, executions.record_into_full_store),
 }

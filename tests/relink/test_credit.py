@@ -117,6 +117,20 @@ def test_edits_made_while_rewriting_are_the_rewriters(topic, how, session, expec
     assert credit(topic, commit) == expected
 
 
+def test_lines_that_resolve_a_conflict_are_the_merging_sessions(topic):
+    topic.commit({"f.py": numbered("a", 9)}, session="a")
+    topic.git("switch", "-q", "main")
+    topic.commit({"f.py": numbered("trunk", 3)})
+    topic.git("switch", "-q", "topic")
+    topic.git("merge", "main", status=1)
+    topic.commit({"f.py": numbered("trunk", 3) + numbered("a", 9) + "both = 1\n"}, session="b")
+    topic.git("switch", "-q", "main")
+    topic.git("checkout", "topic", "--", ".")
+    commit = topic.make("commit", "-qm", "Squashed by the host")
+    sync(topic)
+    assert credit(topic, commit) == {"a": (9, 0), "b": (1, 0)}
+
+
 def test_one_sessions_own_rework_needs_no_record(topic):
     topic.commit({"f.py": numbered("first", 40)}, session="a")
     topic.commit({"f.py": numbered("second", 7)}, session="a")

@@ -49,6 +49,10 @@ class Folds:
         if fold.edited and (edits := self._lines.get(Span(fold.branch[-1], fold.tip))):
             replay.add_last_edits(edits, rewriter)
         own = [name for name, claim in claims.items() if hand_of(claim) == rewriter]
+        merges = [oid for oid in fold.branch if len(self._commits[oid].parents) > 1]
+        if merges and not fold.edited:
+            # Lines that no other commit wrote come from resolving a conflict.
+            own = [claim.id for claim in notes[merges[-1]].claims]
         shares = replay.shares_of(squash, frozenset(own[-1:]) or None)
 
         claimed = [share for who, files in shares.items() if who for share in files.values()]

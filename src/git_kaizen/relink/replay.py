@@ -58,8 +58,8 @@ class Replay:
         """The difference between the branch and the squash, made by `hand` or by the trunk."""
         self._apply(files, {hand} if hand else set(), None)
 
-    def shares_of(self, squash: Sequence[FileLines], rewriter: Claimants | None) -> Shares:
-        """Lines that no commit of the branch wrote are the `rewriter`'s, or else in no share."""
+    def shares_of(self, squash: Sequence[FileLines], otherwise: Claimants | None) -> Shares:
+        """Lines that no commit of the branch wrote go to `otherwise`, or else in no share."""
         shares: defaultdict[Claimants, defaultdict[str, FileShare]]
         shares = defaultdict(lambda: defaultdict(FileShare))
         # The trunk may have renamed a file of the branch.
@@ -68,12 +68,12 @@ class Replay:
             for line, writers in self._lines[key].items():
                 renamed[line] += writers
         for file in squash:
-            key, removed, who = file_key(file.new_path), set(file.removed), rewriter
+            key, removed, who = file_key(file.new_path), set(file.removed), otherwise
             for line in file.added:
                 if writers := self._lines[key][line] or renamed[line] or self._replaced[key][line]:
                     who = writers.pop().claimants
                 elif line not in removed:  # Else it is an old line, and goes with its neighbour.
-                    who = rewriter
+                    who = otherwise
                 if who is not None:
                     shares[who][key].lines += 1
                     shares[who][key].hashes.append(line)
