@@ -85,6 +85,10 @@ def test_fetches_beside_our_pushes_never_fail(hub):
     # Spelt out, because clones keep the setting that an earlier release gave them.
     assert "+refs/notes/kaizen*:refs/kaizen/remotes/origin/kaizen*" in one.git("config", "-l")
     one.init()
+    # Git holds a ref's lock while this hook runs, which makes a collision likely.
+    hook = one.path / ".git/hooks/reference-transaction"
+    hook.write_text('#!/bin/sh\n[ "$1" != prepared ] || sleep 0.05\n')
+    hook.chmod(0o755)
     with ThreadPoolExecutor() as pool:
         fetches = pool.submit(lambda: [one.git("fetch", "-p") for _ in range(300 if FULL else 20)])
         while not fetches.done():
