@@ -1,6 +1,7 @@
 """Several sessions and people in one worktree: each commit is its maker's, or nobody's."""
 
 import os
+import shutil
 
 import pytest
 
@@ -46,6 +47,16 @@ def test_a_commit_made_before_the_hook_runs_is_not_taken(hooked, meanwhile, othe
     before_our_hook(hooked, meanwhile)
     hooked.commit(message="own", session="a")
     assert hooked.sessions_by_subject() == {"own": ["a"], "other": other}
+
+
+def test_without_proc_a_hook_finds_its_git_with_ps(hooked):
+    if not shutil.which("ps"):
+        pytest.skip("ps is not installed")
+    for shim in (hooked.path / ".git/kaizen/hooks").iterdir():
+        shim.write_text(shim.read_text().replace("/proc/", "/no/proc/"))
+    before_our_hook(hooked, f"{AS_A_PERSON} {COMMIT} other")
+    hooked.commit(message="own", session="a")
+    assert hooked.sessions_by_subject() == {"own": ["a"], "other": []}
 
 
 def test_a_hook_that_is_held_up_for_many_commits_finds_its_own(hooked):
