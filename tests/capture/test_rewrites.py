@@ -1,9 +1,12 @@
 """The session that wrote a change keeps the credit through every local rewrite."""
 
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
 
+import git_kaizen
 from git_kaizen.capture.catch_up import catch_up, missed_commits
 from git_kaizen.capture.identity import identify
 from git_kaizen.install.hooks import Hooks
@@ -182,6 +185,13 @@ def test_an_autosquash_starts_python_once(topic, tmp_path):
     topic.git("rebase", "-i", "--autosquash", "main", env=REPLAYER | trace)
     assert credits(topic) == ["Aa", "Bb", "c"]
     assert (tmp_path / "trace").read_text().count("--show-object-format") == 1
+
+
+def test_the_hook_of_a_rewrite_loads_no_slow_module(repo):
+    script = "import sys; sys.path.append(sys.argv[1]); import git_kaizen.capture.rewrites"
+    command = (sys.executable, "-I", "-S", "-c", f"{script}; print(*sys.modules)")
+    loaded = repo.run(*command, Path(git_kaizen.__file__).parents[1]).stdout.split()
+    assert not {"dataclasses", "subprocess", "tempfile"}.intersection(loaded)
 
 
 def test_an_amend_at_a_break_needs_no_end_of_the_rebase(topic):

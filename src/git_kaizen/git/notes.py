@@ -46,6 +46,28 @@ def list_notes(
     return list(notes), missing
 
 
+def find_notes(reader: ObjectReader, commit: str, targets: Iterable[str]) -> list[tuple[str, str]]:
+    """As `list_notes`, for some annotated objects. Only the trees on the way are read."""
+    notes = []
+    level, depth = [(f"{commit}^{{tree}}", list(targets))], 0
+    while level:
+        below: list[tuple[str, list[str]]] = []
+        for (_, wanted), tree in zip(level, reader.read_all(t for t, _ in level), strict=True):
+            if tree is None or tree.kind != b"tree" or tree.data is None:
+                continue
+            entries = reader.parse_tree(tree.data)
+            by_folder: dict[str, list[str]] = {}
+            for target in wanted:
+                rest = target[depth:].encode()
+                if rest in entries and _is_note(rest, entries[rest][0], len(rest)):
+                    notes.append((target, entries[rest][1]))
+                if len(rest) > 2 and (folder := _folder(entries, rest[:2])):
+                    by_folder.setdefault(folder, []).append(target)
+            below += by_folder.items()
+        level, depth = below, depth + 2
+    return notes
+
+
 def edit_notes(
     reader: ObjectReader, writer: ObjectWriter, tree: str | None, edits: dict[bytes, Edit]
 ) -> str:

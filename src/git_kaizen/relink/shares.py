@@ -10,7 +10,7 @@ import binascii
 import struct
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from types import SimpleNamespace
 from typing import Any
 from zlib import crc32
 
@@ -27,14 +27,13 @@ Claimants = frozenset[str]
 NOBODY: Claimants = frozenset()
 
 
-@dataclass
-class FileShare:
+class FileShare(SimpleNamespace):
     """`lines` of a file's added lines, and how many more another hand `replaced` before."""
 
-    lines: int = 0
-    replaced: int = 0
-    # Those of the lines, or none if the record had no room.
-    hashes: list[int] = field(default_factory=list)
+    def __init__(self, lines: int = 0, replaced: int = 0, hashes: Iterable[int] = ()) -> None:
+        self.lines, self.replaced = lines, replaced
+        # Those of the lines, or none if the record had no room.
+        self.hashes = list(hashes)
 
 
 # By claimants, then by `file_key`.

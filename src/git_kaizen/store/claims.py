@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from git_kaizen.git.notes import find_notes
 from git_kaizen.git.objects import ObjectReader
 from git_kaizen.git.promisor import without_promises
 from git_kaizen.git.repository import Repository
@@ -11,9 +12,6 @@ from git_kaizen.store import spool
 from git_kaizen.store.notes import MAX_NOTE_BYTES, note_lines
 from git_kaizen.store.parse import Record
 from git_kaizen.store.read import collect, notes_refs
-
-# Four levels of fan-out hold 256**5 notes.
-_DEPTHS = range(5)
 
 
 def claims_on(repo: Repository, commits: Iterable[str]) -> dict[str, list[Record]]:
@@ -28,17 +26,12 @@ def records_on(repo: Repository, commits: Iterable[str]) -> dict[str, list[Recor
         return held
     notes = [(e.target, e.lines) for e in spool.entries(repo) if e.target in held]
     tips = set(notes_refs(repo).values())
-    places = [(oid, f"{tip}:{_path(oid, n)}") for oid in held for tip in tips for n in _DEPTHS]
     with without_promises(repo) as objects, ObjectReader(objects, MAX_NOTE_BYTES) as reader:
-        found = reader.read_all(name for _, name in places)
-        for (oid, _), note in zip(places, found, strict=True):
+        blobs = list({pair for tip in tips for pair in find_notes(reader, tip, held)})
+        for (oid, _), note in zip(blobs, reader.read_all(blob for _, blob in blobs), strict=True):
             if note and note.kind == b"blob":
                 notes.append((oid, list(note_lines(note.data) or ())))
     for record in collect(notes).stored:
         for holder in record.holders:
             held[holder].append(record)
     return held
-
-
-def _path(oid: str, depth: int) -> str:
-    return "/".join([*(oid[2 * n : 2 * n + 2] for n in range(depth)), oid[2 * depth :]])

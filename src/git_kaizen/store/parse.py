@@ -6,7 +6,6 @@ import json
 import math
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 from git_kaizen.records import VERSION
@@ -96,17 +95,18 @@ class OtherVersion(ValueError):
     """The line is a record of a format that this release does not know."""
 
 
-@dataclass(slots=True, eq=False)
+# No dataclass, here or in other modules that a rewrite's hook loads: the import is slow.
 class Record:
     """The fields that `_FIELDS` names for its kind have their types; others may hold anything."""
 
-    id: str
-    kind: str
-    time: float
-    fields: dict[str, Any]
-    line: bytes
-    # The objects whose notes hold it.
-    holders: list[str] = field(default_factory=list)
+    __slots__ = ("fields", "holders", "id", "kind", "line", "time")
+
+    def __init__(
+        self, id: str, kind: str, time: float, fields: dict[str, Any], line: bytes
+    ) -> None:
+        self.id, self.kind, self.time, self.fields, self.line = id, kind, time, fields, line
+        # The objects whose notes hold it.
+        self.holders: list[str] = []
 
     def text(self, name: str) -> str | None:
         value = self.fields.get(name)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 from git_kaizen.git.notes import list_notes
@@ -33,14 +32,13 @@ _WARNINGS = {
 }
 
 
-@dataclass(frozen=True)
 class RecordSet:
     """`stored` holds each id once, oldest first, retracted records included."""
 
-    stored: list[Record]
-    warnings: list[str]
-    # Notes that are missing from this clone, or past the limits.
-    unread: int = 0
+    def __init__(self, stored: list[Record], warnings: list[str], unread: int = 0) -> None:
+        self.stored, self.warnings = stored, warnings
+        # Notes that are missing from this clone, or past the limits.
+        self.unread = unread
 
     @cached_property
     def retracted(self) -> frozenset[str]:
