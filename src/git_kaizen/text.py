@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import codecs
+import io
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -11,35 +11,25 @@ from git_kaizen.errors import BadInput
 
 DAY = 86_400
 
-# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# Other code pages are left out: a short file is too little evidence to tell them from cp1252.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+NOT_TEXT = "not UTF-8, UTF-16 or Windows-1252 text"
 
 
-def encoding_of(start: bytes) -> str:
-    """The Unicode encoding that a file's first bytes point to."""
-    for mark, encoding in _MARKS:
-        if start.startswith(mark):
-            return encoding
-    if len(start) >= 2 and start[:2].count(0) == 1:
-        return "utf-16-be" if start[0] == 0 else "utf-16-le"
-    return "utf-8-sig"
+def encoding_of(data: bytes) -> str:
+    """The encoding of a file that begins with `data`."""
+    import chardet
+
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
+    return "utf-8" if found is None or found == "ascii" else found
 
 
 def decode(data: bytes, source: str) -> str:
     """The text, without a byte-order mark and with LF line endings."""
     try:
-        text = data.decode(encoding_of(data))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise BadInput(
-            f"{source}, line {line}: not UTF-8 or UTF-16 text", hint="save the file as UTF-8"
-        ) from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        return io.TextIOWrapper(io.BytesIO(data), encoding_of(data)).read()
+    except UnicodeError:
+        raise BadInput(f"{source} is {NOT_TEXT}", hint="save the file as UTF-8") from None
 
 
 def read_text(path: Path) -> str:

@@ -71,7 +71,7 @@ def test_a_row_has_the_line_that_it_begins_on():
         (b"<<<<<<< HEAD", "not JSON"),
         (b"42", "not a JSON object"),
         (b"[1, 2]", "not JSON"),
-        (b'{"a": "caf\xe9"}', "not UTF-8"),
+        (b'{"a": "caf\x81"}', "not UTF-8"),
         (b'{"a": ' + b"[" * 5000 + b"]" * 5000 + b"}", "too deep"),
     ],
     ids=lambda value: repr(value)[:20],
@@ -87,7 +87,7 @@ def test_an_array_that_was_cut_between_rows_is_at_fault():
 
 
 def test_broken_utf16_is_refused():
-    with pytest.raises(BadInput, match="not UTF-8 or UTF-16"):
+    with pytest.raises(BadInput, match="not UTF-8, UTF-16"):
         read(LINES.encode("utf-16")[:-1])
 
 

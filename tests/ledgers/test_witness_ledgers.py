@@ -9,9 +9,11 @@ import pytest
 
 from git_kaizen.errors import BadInput
 from git_kaizen.executions.importing import import_ledgers
-from git_kaizen.ledgers.columns import Columns, read_time
+from git_kaizen.ledgers.columns import Columns
+from git_kaizen.ledgers.times import read_time
 from git_kaizen.metrics.outside import audit_ledger
 from git_kaizen.records import timestamp
+from git_kaizen.text import encoding_of
 
 from scratch import DAY, START
 from simulation import FULL
@@ -48,6 +50,8 @@ def census(tmp_path, content, **columns):
         "Reviews, June;;;\r\n;;;\r\nSession ID;Verdict;REVIEWER;Date\r\n"
         "a;Good;ci;20.06.2024\r\n;;;\r\n\r\n b ;BROKEN;Zoë;21.06.2024\r\n".encode("utf-8-sig"),
         CLEAN.replace(",", "\t").encode("utf-16"),
+        CLEAN.replace(",", ";").encode("cp1252"),
+        "[Export]\n" + CLEAN,
         'sep=|\n"session"|verdict|reviewer|time\na|good|ci|6/20/2024|\nb|broken|Zoë|21 Jun 2024|\n',
         '[{"sessionId": "a", "verdict": "good", "reviewer": "ci", "ts": 1718841600000},\n'
         ' {"sessionId": "b", "verdict": "broken", "reviewer": "Zoë", "ts": 1718928000}]',
@@ -109,10 +113,60 @@ def test_one_bad_row_refuses_all(repo, row, words):
 
 @pytest.mark.parametrize(
     "text",
-    ["2024/6/20 15:04", "20.06.2024 15:04:00", "6/20/2024 3:04 PM", "Jun 20, 2024 15:04 UTC"],
+    [
+        "2024/6/2 15:04",
+        "02.06.2024 15:04:00",
+        "Jun 2, 2024 3:04 PM UTC",
+        "2-Jun-24 15:04",
+        "2.6.2024 17:04 UTC+02:00",
+        "Sun, 02 Jun 2024 17:04:00 +0200",
+        "2024-W22-7T15:04",
+        "202406021504",
+        "20240602150400",
+        "1717340640",
+        "1717340640000000",
+    ],
 )
-def test_times_as_spreadsheets_write_them(text):
-    assert timestamp(read_time(text)) == "2024-06-20T15:04:00Z"
+def test_times_as_programs_and_spreadsheets_write_them(text):
+    assert timestamp(read_time(text)) == "2024-06-02T15:04:00Z"
+    assert read_time(text, day_first=True) == read_time(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["9:00", "June 2024", "5", "45463.5", "2024-13-01", "2024-06-02 15:04 CST", "2" * 17, "9" * 99],
+)
+def test_a_time_is_never_guessed(text):
+    with pytest.raises(ValueError):
+        read_time(text)
+
+
+def dated(*dates):
+    return "session,type,date\n" + "".join(f"s{n},stall,{day}\n" for n, day in enumerate(dates))
+
+
+@pytest.mark.parametrize(
+    "dates", [("20/6/2026 9:00", "1/7/2026 9:00"), ("7/1/26 9:00 AM", "6/20/26 9:00 AM")]
+)
+def test_one_date_shows_the_order_of_day_and_month_in_its_file(repo, dates):
+    bring(repo, dated(*dates))
+    expected = ["2026-06-20T09:00:00Z", "2026-07-01T09:00:00Z"]
+    assert [record["timestamp"] for record in repo.records()] == expected
+    found = audit_ledger(repo.path / "ledger", Columns(), time.time())
+    assert [timestamp(found.first_time), timestamp(found.last_time)] == expected
+
+
+def test_dates_in_both_orders_decide_nothing(repo):
+    with pytest.raises(BadInput, match=r"line 4.*day or the month first"):
+        bring(repo, dated("20/6/2026", "6/21/2026", "1/7/2026"))
+
+
+def test_a_spreadsheets_ids_in_braces_and_late_accents_are_kept(repo):
+    padding = ";;\r\n" * 100_000
+    content = f"session;verdict;reviewer\r\n{{3F2C-9A}};good;ci\r\n{padding}b;good;Renée\r\n"
+    bring(repo, content.encode("cp1252"))
+    stored = [(record["session_id"], record["reviewer"]) for record in repo.records()]
+    assert stored == [("{3F2C-9A}", "ci"), ("b", "Renée")]
 
 
 def healthy(count, **more):
@@ -161,6 +215,7 @@ def test_a_long_ledger_is_audited_without_being_held(tmp_path):
         for number in range(total):
             row = GUARD[0 if number < total - decided else 1 if number < total - 12 else 2]
             file.write(lines([row | {"timestamp": timestamp(START + number)}]))
+    encoding_of(b"{}")  # The detector's tables are loaded once, whatever the ledger's size.
     tracemalloc.start()
     found = audit_ledger(path, Columns(), time.time())
     peak = tracemalloc.get_traced_memory()[1]

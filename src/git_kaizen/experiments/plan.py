@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from git_kaizen.errors import BadInput
-from git_kaizen.ledgers.columns import read_time
+from git_kaizen.ledgers.times import read_time
 from git_kaizen.records import encode, timestamp
 from git_kaizen.text import DAY, nearest, parse_time, parse_yaml, read_text
 

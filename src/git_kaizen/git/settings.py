@@ -10,9 +10,18 @@ from git_kaizen.text import decode, read_text
 
 
 def load_config(repo: Repository) -> Config:
-    """The work tree's file; without a work tree, the one committed at HEAD."""
-    if repo.work_tree:
-        path = Path(repo.work_tree, CONFIG_PATH)
-        return parse_config(read_text(path)) if path.exists() else Config()
+    """The work tree's file, or the one committed at HEAD where git has not checked it out."""
+    if repo.work_tree and (path := Path(repo.work_tree, CONFIG_PATH)).exists():
+        return parse_config(read_text(path))
+    if not _is_left_out_by_git(repo):
+        return Config()
     committed = repo.attempt("cat-file", "blob", f"HEAD:{CONFIG_PATH}")
     return Config() if committed.status else parse_config(decode(committed.output, CONFIG_PATH))
+
+
+def _is_left_out_by_git(repo: Repository) -> bool:
+    """True in a bare, sparse or never checked-out clone. False if the user deleted the file."""
+    if not repo.work_tree or not Path(repo.git_dir, "index").exists():
+        return True
+    is_sparse = Path(repo.git_dir, "info/sparse-checkout").exists()
+    return is_sparse and repo.attempt("ls-files", "-t", "--", CONFIG_PATH).output.startswith(b"S")

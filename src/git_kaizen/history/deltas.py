@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 from urllib.parse import quote_from_bytes, unquote_to_bytes
@@ -14,7 +15,6 @@ from git_kaizen.history.cache import Cache
 from git_kaizen.history.delta import BINARY, MAX_PATCH_LINES, MISSING, TEXT, TOO_LARGE, Delta
 from git_kaizen.history.patch import Draft, parse_patch, short_id
 from git_kaizen.history.progress import Progress
-from git_kaizen.text import encoding_of
 
 if TYPE_CHECKING:
     from git_kaizen.git.object_builder import ObjectBuilder
@@ -180,7 +180,7 @@ def _as_utf8(entry: Entry, reader: ObjectReader, writer: ObjectBuilder) -> tuple
         found = reader.read(blob)
         data = (found and found.data) or b""
         try:
-            text = data.decode(encoding_of(data)).encode() if b"\0" in data else data
+            text = data.decode(json.detect_encoding(data)).encode() if b"\0" in data else data
         except UnicodeError:
             return BINARY, entry
         if b"\0" in text:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from git_kaizen.errors import BadInput
-from git_kaizen.text import encoding_of
+from git_kaizen.text import NOT_TEXT, encoding_of
 
 STDIN = "standard input"
 
@@ -36,14 +36,17 @@ class Row(NamedTuple):
     fault: str = ""
 
 
-def read_lines(path: Path | None) -> Iterator[str]:
-    """The lines of a file, or of standard input, in any Unicode encoding and one at a time."""
+def read_lines(path: Path | None, sample_bytes: int = -1) -> Iterator[str]:
+    """The lines of a file, or of standard input, one at a time.
+
+    All of it is read first to find its encoding, unless `sample_bytes` sets a limit.
+    """
     try:
         if path is None:
-            yield from decoded_lines(sys.stdin.buffer, STDIN)
+            yield from decoded_lines(sys.stdin.buffer, STDIN, sample_bytes)
         else:
             with path.open("rb") as stream:
-                yield from decoded_lines(stream, str(path))
+                yield from decoded_lines(stream, str(path), sample_bytes)
     except OSError as error:
         raise BadInput(
             f"cannot read {path or STDIN}: {error.strerror}",
@@ -51,22 +54,21 @@ def read_lines(path: Path | None) -> Iterator[str]:
         ) from None
 
 
-def decoded_lines(stream: IO[bytes], source: str) -> Iterator[str]:
-    """Bytes that are no UTF-8 become lone surrogates, so that only their row is at fault."""
+def decoded_lines(stream: IO[bytes], source: str, sample_bytes: int = -1) -> Iterator[str]:
+    """Bytes that cannot be decoded become lone surrogates, so that only their row is at fault."""
     if not stream.seekable():
         with tempfile.SpooledTemporaryFile(_MOST_BYTES_HELD) as copy:
             shutil.copyfileobj(stream, copy)
             copy.seek(0)
-            yield from decoded_lines(copy, source)
+            yield from decoded_lines(copy, source, sample_bytes)
         return
-    start = stream.read(4)
-    stream.seek(-len(start), io.SEEK_CUR)
+    start = stream.tell()
+    encoding = encoding_of(stream.read(sample_bytes))
+    stream.seek(start)
     try:
-        yield from io.TextIOWrapper(stream, encoding_of(start), errors="surrogateescape")
-    except UnicodeDecodeError:
-        raise BadInput(
-            f"{source} is not UTF-8 or UTF-16 text", hint="save the file as UTF-8"
-        ) from None
+        yield from io.TextIOWrapper(stream, encoding, errors="surrogateescape")
+    except UnicodeError:
+        raise BadInput(f"{source} is {NOT_TEXT}", hint="save the file as UTF-8") from None
 
 
 def json_rows(lines: Iterable[str]) -> Iterator[Row]:
@@ -146,7 +148,7 @@ class _Parser:
     def _row(self) -> Row:
         text, self.pending = "".join(self.pending), []
         if _UNDECODED.search(text):
-            return Row(self._first, {}, "not UTF-8 or UTF-16 text")
+            return Row(self._first, {}, NOT_TEXT)
         try:
             value = _DECODER.decode(text)
         except json.JSONDecodeError as error:

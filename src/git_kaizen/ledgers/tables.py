@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import re
 from collections.abc import Iterable, Iterator, Set
 from itertools import chain, islice
 
@@ -11,6 +12,8 @@ from git_kaizen.ledgers.rows import Row, json_rows
 
 _DELIMITERS = ",;\t|"
 _LINES_BEFORE_HEADER = 40
+# A brace alone is not enough: spreadsheets write ids as {3F2C9A1E-...}.
+_JSON_OBJECT = re.compile(r"""[\[\s]*\{\s*(?:["'}]|$)""")
 
 
 def table_rows(lines: Iterable[str], known: Set[str]) -> tuple[bool, Iterator[Row]]:
@@ -18,9 +21,9 @@ def table_rows(lines: Iterable[str], known: Set[str]) -> tuple[bool, Iterator[Ro
     rest = iter(lines)
     start = list(islice(rest, _LINES_BEFORE_HEADER))
     texts = [text for line in start if (text := line.strip("\ufeff\x1e \t\r\n"))]
-    if texts and texts[0][0] != "[" and not any(text[0] == "{" for text in texts):
+    if texts and not any(map(_JSON_OBJECT.match, texts)):
         named, width, before, delimiter = max(_headers(start, known), key=lambda h: h[:2])
-        if named or width > 1:
+        if named or (width > 1 and texts[0][0] not in "[{"):
             return True, _csv_rows(chain(start[before:], rest), before, delimiter)
     return False, json_rows(chain(start, rest))
 

@@ -13,10 +13,11 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from git_kaizen.errors import BadInput
-from git_kaizen.ledgers.columns import ALLOWED, DENIED, Columns, filled_cells, read_time
+from git_kaizen.ledgers.columns import ALLOWED, DENIED, Columns, filled_cells
 from git_kaizen.ledgers.records import LedgerRecords
 from git_kaizen.ledgers.rows import Row
 from git_kaizen.ledgers.secrets import find_secrets, secret_warning
+from git_kaizen.ledgers.times import day_comes_first, read_time
 from git_kaizen.records import VERSION, encode, timestamp
 from git_kaizen.store.executions import content_id
 from git_kaizen.store.parse import EVENT_TYPES, VERDICTS, is_self_review
@@ -65,24 +66,24 @@ def read_witness_rows(rows: Iterable[Row], source: str, columns: Columns) -> Led
     watches: dict[str, tuple[int, Fields]] = {}
     logs_allowed = False
     invalid: list[str] = []
-    for number, fields, fault in rows:
-        cells = filled_cells(fields)
-        given = columns.pick(cells)
+    picked = [(row, columns.pick(filled_cells(row.fields))) for row in rows]
+    day_first = day_comes_first(given.get("timestamp") for _, given in picked)
+    for (number, fields, fault), given in picked:
         try:
             if fault:
                 raise BadInput(fault)
             if "session_id" not in given:
                 sessionless.append(number)
-                other_keys.update(cells.keys())
+                other_keys.update(filled_cells(fields).keys())
                 continue
             decision = str(given.get("type")).strip().lower()
             if decision in ALLOWED or decision in DENIED:
-                watch = _content(given | {"type": "watch", "name": None})
+                watch = _content(given | {"type": "watch", "name": None}, day_first)
                 watches.setdefault(watch["session_id"], (number, watch))
                 logs_allowed |= decision in ALLOWED
                 given["type"] = "denial"
             if decision not in ALLOWED:
-                found.append((number, _content(given)))
+                found.append((number, _content(given, day_first)))
         except BadInput as error:
             cure = f"; {error.hint}" if error.hint else ""
             invalid.append(f"{source}, line {number}: {error}{cure}")
@@ -102,7 +103,7 @@ def _describe_keys(keys: Counter[str], rows: int) -> str:
     )
 
 
-def _content(given: Fields) -> Fields:
+def _content(given: Fields, day_first: bool | None) -> Fields:
     if "verdict" in given:
         content = {"kind": "verdict", **verdict_fields(given)}
     elif "type" in given:
@@ -111,7 +112,7 @@ def _content(given: Fields) -> Fields:
         raise BadInput("neither a `verdict` nor an event's `type`", "see --map and --set")
     if "timestamp" in given:
         try:
-            content["timestamp"] = timestamp(read_time(given["timestamp"]))
+            content["timestamp"] = timestamp(read_time(given["timestamp"], day_first))
         except ValueError as error:
             raise BadInput(f"`timestamp` {given['timestamp']!r:.60} {error}") from None
     return content

@@ -10,15 +10,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from git_kaizen.errors import BadInput
-from git_kaizen.ledgers.columns import ALLOWED, DENIED, Columns, filled_cells, read_time
+from git_kaizen.ledgers.columns import ALLOWED, DENIED, Columns, filled_cells
 from git_kaizen.ledgers.rows import STDIN, Row, read_lines
 from git_kaizen.ledgers.tables import table_rows
+from git_kaizen.ledgers.times import day_comes_first, is_ambiguous, read_time
 from git_kaizen.metrics.measurement import ENOUGH
 from git_kaizen.metrics.sources import STALE_DAYS
 from git_kaizen.records import timestamp
 from git_kaizen.text import DAY
 
 MOST_SESSIONS = 100_000
+_ENCODING_SAMPLE_BYTES = 16 << 10
+_MOST_WAITING_ROWS = 10_000
 _MOST_KEYS, _MOST_OUTCOMES = 200, 20
 # A field is recent if more than this share of the rows is older than all that carry it.
 _RECENT_AFTER = 0.25
@@ -79,9 +82,8 @@ def audit_ledger(path: Path | None, columns: Columns, now: float) -> Census:
         raise BadInput(f"{path} is a folder", hint="name a JSON, JSON Lines or CSV file")
     if census.exists:
         census.modified = path.stat().st_mtime if path else None
-        is_csv, rows = table_rows(read_lines(path), columns.known)
-        for row in rows:
-            _count(census, row, columns)
+        is_csv, rows = table_rows(read_lines(path, _ENCODING_SAMPLE_BYTES), columns.known)
+        _count_rows(census, rows, columns)
         is_one_object = not is_csv and census.rows == 1 and not census.sessions
         has_nested_keys = any("." in key for key in census.keys)
         census.is_state = is_one_object and (has_nested_keys or census.last_time is None)
@@ -89,7 +91,26 @@ def audit_ledger(path: Path | None, columns: Columns, now: float) -> Census:
     return census
 
 
-def _count(census: Census, row: Row, columns: Columns) -> None:
+def _count_rows(census: Census, rows: Iterator[Row], columns: Columns) -> None:
+    """A date such as 1/7/2026 waits for a later one that shows which part is the day."""
+    day_first = None
+    waiting: list[Row] = []
+    for row in rows:
+        waiting.append(row)
+        if day_first is None:
+            written = columns.pick(filled_cells(row.fields)).get("timestamp")
+            day_first = day_comes_first([written])
+            must_wait = len(waiting) > 1 or is_ambiguous(written)
+            if day_first is None and must_wait and len(waiting) < _MOST_WAITING_ROWS:
+                continue
+        for ready in waiting:
+            _count(census, ready, columns, day_first)
+        waiting.clear()
+    for ready in waiting:
+        _count(census, ready, columns, day_first)
+
+
+def _count(census: Census, row: Row, columns: Columns, day_first: bool | None) -> None:
     if row.fault:
         census.broken += 1
         census.first_fault = census.first_fault or f"line {row.line}: {row.fault}"
@@ -97,7 +118,7 @@ def _count(census: Census, row: Row, columns: Columns) -> None:
     if not (cells := filled_cells(row.fields)):
         return
     given = columns.pick(cells)
-    moment = _note_time(census, given.get("timestamp"))
+    moment = _note_time(census, given.get("timestamp"), day_first)
     for key in cells:
         use = census.keys.get(key)
         if use is None and len(census.keys) < _MOST_KEYS:
@@ -117,9 +138,9 @@ def _count(census: Census, row: Row, columns: Columns) -> None:
         census.outcomes[word if has_room else "other"] += 1
 
 
-def _note_time(census: Census, value: Any) -> float | None:
+def _note_time(census: Census, value: Any, day_first: bool | None) -> float | None:
     with suppress(ValueError):
-        moment = read_time(value) if value is not None else None
+        moment = read_time(value, day_first) if value is not None else None
         if moment is not None:
             if census.first_time is None or moment < census.first_time:
                 census.newest_first, census.first_time = census.first_time is not None, moment
