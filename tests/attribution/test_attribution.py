@@ -39,14 +39,64 @@ def sessions(repo, commit):
         ("Assisted-by: Claude:claude-3-opus sparse", ("claude", "claude-3-opus", None)),
         ("Assisted-by: Opus 4.7", ("claude", "Opus 4.7", None)),
         ("Assisted-by: LLM sparse", ("unknown", None, None)),
+        ("Assisted-by: Claude Code (claude-opus-4-5)", ("claude", "claude-opus-4-5", None)),
+        ("Assisted-by: ClaudeCode:claude-opus-4-8", ("claude", "claude-opus-4-8", None)),
+        ("Assisted-by: Claude Code:Claude Opus 4.8", ("claude", "Claude Opus 4.8", None)),
+        ("Assisted-by: Claude Code: Opus 4.8", ("claude", "Opus 4.8", None)),
+        ("Assisted-by: Claude Code (model: sonnet)", ("claude", "sonnet", None)),
+        ("Assisted-by: Claude Code 2.1.3", ("claude", None, None)),
+        ("Assisted-by: Claude (Anthropic)", ("claude", None, None)),
+        ("Assisted-by: Claude Opus 5 (1M context)", ("claude", "Claude Opus 5 (1M context)", None)),
+        ("Assisted-by: Claude Opus 4.5 via Cursor", ("cursor", "Claude Opus 4.5", None)),
+        ("Assisted-by: Cursor AI, claude-4-sonnet", ("cursor", "claude-4-sonnet", None)),
+        ("Assisted-by: GitHub Copilot:gpt-5.2", ("copilot", "gpt-5.2", None)),
+        ("Assisted-by: OpenAI Codex GPT-5", ("codex", "GPT-5", None)),
+        ("Assisted-by: opencode/anthropic/opus-5", ("opencode", "anthropic/opus-5", None)),
+        ("Assisted-by: gemini-2.5-pro (Gemini CLI)", ("gemini", "gemini-2.5-pro", None)),
+        ("Assisted-by: Gemini 2.5 Pro", ("gemini", "Gemini 2.5 Pro", None)),
+        ("Assisted-by: Kimi-K2 via Crush <crush@charm.land>", ("crush", "Kimi-K2", None)),
+        ("Assisted-by: Claude Code <ai@example.com>", ("claude", None, None)),
+        ("Assisted-by: GPT-6.1-Sol", ("unknown", "GPT-6.1-Sol", None)),
+        ("Assisted-by: Newcomer:own-7", ("newcomer", "own-7", None)),
+        ("Generated-by: Codex (gpt-5.5)", ("codex", "gpt-5.5", None)),
+        ("Co-authored-by: Roo Code <roomote@roocode.com>", ("roo", None, None)),
     ],
 )
 def test_marks_in_the_message(message, author):
     assert marked(message) == [author]
 
 
+OPUS, SONNET = (
+    f"Co-Authored-By: {name} <noreply@anthropic.com>" for name in ("Opus 5", "Sonnet 5")
+)
+ONE, TWO = "Claude-Session: one", "Claude-Session: two"
+PAIRED = {("Opus 5", "one"), ("Sonnet 5", "two")}
+
+
+@pytest.mark.parametrize(
+    ("message", "pairs"),
+    [
+        (f"* a\n\n{OPUS}\n{ONE}\n\n* b\n\n{SONNET}\n{TWO}\n\n-----\n\n{OPUS}\n{SONNET}", PAIRED),
+        (f"* a\n\n{ONE}\n\n{OPUS}\n\n* b\n\n{TWO}\n\n{SONNET}", PAIRED),
+        (f"{OPUS}\n{ONE}\n\n{TWO}\n{SONNET}", PAIRED),
+        (f"{OPUS}\n{ONE}\n{SONNET}\n{TWO}", PAIRED),
+        (f"* a\n\n{OPUS}\n{ONE}\n\n* b\n\n{TWO}", {("Opus 5", "one"), (None, "two")}),
+        (f"* a\n\n{OPUS}\n\n* b\n\n{SONNET}\n{TWO}", {("Opus 5", None), ("Sonnet 5", "two")}),
+        (
+            f"* a\n\n{ONE}\n\n* b\n\n{TWO}\n\n-----\n\n{OPUS}",
+            {("Opus 5", "one"), ("Opus 5", "two")},
+        ),
+    ],
+    ids=range(7),
+)
+def test_each_block_of_a_squash_pairs_its_session_with_its_model(message, pairs):
+    assert {(model, session) for _, model, session in marked(message)} == pairs
+
+
 def test_marks_in_the_author():
     assert marked(name="Dev (aider)") == [("aider", None, None)]
+    roomote = {"name": "roomote[bot]", "email": "219738659+roomote[bot]" + GH}
+    assert marked(**roomote) == [("roo", None, None)]
     logs = "Agent-Logs-Url: https://github.com/acme/shop/sessions/77"
     assert marked(logs, email="198982749+Copilot" + GH) == [("copilot", None, "77")]
 
@@ -60,6 +110,14 @@ def test_marks_in_the_author():
         {"message": "Co-authored-by: Claude <not.noreply@anthropic.com>"},
         {"message": "Assisted-by: Claude Example <claude@example.com>"},
         {"message": "Assisted-by: Jules"},
+        {"message": "Assisted-by: Devin (Acme)"},
+        {"message": "Assisted-by: Pat Doe (Cursor)"},
+        {"message": "Assisted-by: Gemma Jones, Claude Dupont"},
+        {"message": "Generated-by: protoc:3.21"},
+        {"name": "Pat", "email": "pat@example.bot"},
+        {"name": "Pat Bot", "email": "pat.bot@example.com"},
+        {"name": "Anne Le Bot"},
+        {"name": "Staff", "email": "staff@roocode.com"},
         {"message": f"Document the line `{CLAUDE}`"},
         {"subject": "aider: update to 0.86"},
         {"name": "Haider", "email": "dev+claude@example.com"},
@@ -70,9 +128,24 @@ def test_what_is_not_an_agent(facts):
     assert marked(**facts) == [("unattributed", None, None)]
 
 
-@pytest.mark.parametrize("name", ["dependabot[bot]", "github-actions[bot]", "release-robot"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "dependabot[bot]",
+        "github-actions[bot]",
+        "release-robot",
+        "dlp-bot",
+        "CI Bot",
+        "OpenHands Bot",
+    ],
+)
 def test_bots_are_not_agents(name):
     assert marked(name=name, email=f"41898282+{name}{GH}") == [("bot", None, None)]
+
+
+@pytest.mark.parametrize("email", ["github-actions@github.com", "bot@example.com"])
+def test_a_bot_may_be_known_by_its_address(email):
+    assert marked(name="Maintenance", email=email) == [("bot", None, None)]
 
 
 def test_aider_as_committer_alone_is_no_mark(repo):
@@ -137,6 +210,18 @@ def test_entire_checkpoints_give_their_sessions(repo):
     assert sessions(repo, known) == [("claude", uuid, "entire"), ("unknown", "b", "entire")]
     assert sessions(repo, lost) == []
     repo.kaizen("report", "--branch", "entire/checkpoints/v1", status=2)
+
+
+def test_entire_may_keep_one_ref_for_each_checkpoint(repo):
+    checkpoint = "01KVBJCWYA4YW6J5M9GP655HZN"
+    session = {"session_id": "s", "agent": "Codex", "model": "gpt-5.5"}
+    tip = repo.commit(
+        {"metadata.json": json.dumps({"sessions": [{}]}), "0/metadata.json": json.dumps(session)}
+    )
+    repo.git("update-ref", f"refs/entire/checkpoints/ZN/{checkpoint}", tip)
+    commit = repo.commit(message=f"x\n\nEntire-Checkpoint: {checkpoint}")
+    assert sessions(repo, commit) == [("codex", "s", "entire")]
+    assert repo.json("explain", commit)["sessions"][0]["model"] == "gpt-5.5"
 
 
 def test_the_persona_comes_from_the_one_agent_that_closed_the_session(repo):

@@ -28,6 +28,8 @@ def opened(tmp_path_factory):
         ("CLAUDECODE=1 AGENT=amp AMP_CURRENT_THREAD_ID=T-1", ("amp", "amp", "T-1")),
         ("GEMINI_CLI=1 KAIZEN_AGENT=tdd KAIZEN_SESSION=s", ("tdd", "gemini", "s")),
         ("CURSOR_AGENT=1 CURSOR_CONVERSATION_ID=c KAIZEN_SESSION=s", ("cursor", "cursor", "s")),
+        ("AI_AGENT=github_copilot_vscode_agent", ("copilot", "copilot", None)),
+        ("COPILOT_AGENT=1", ("copilot", "copilot", None)),
         ("KAIZEN_AGENT=aider", ("aider", "aider", None)),
         ("KAIZEN_SESSION=s", (None, None, "s")),
         ("AI_AGENT=Newcomer_1-2_agent", ("newcomer", "newcomer", None)),

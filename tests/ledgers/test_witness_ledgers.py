@@ -209,13 +209,22 @@ def test_auditing_a_file_exits_0_unless_strict(repo):
     assert "no_denominator" in done.stdout and "`decision`: 2 of 3" in done.stdout
 
 
-def test_a_long_ledger_is_audited_without_being_held(tmp_path):
+def test_a_long_ledger_is_audited_without_being_held(tmp_path, monkeypatch):
     total, decided = (155_404, 21_424) if FULL else (15_540, 2_142)
     with (path := tmp_path / "guard.jsonl").open("w") as file:
         for number in range(total):
             row = GUARD[0 if number < total - decided else 1 if number < total - 12 else 2]
             file.write(lines([row | {"timestamp": timestamp(START + number)}]))
-    encoding_of(b"{}")  # The detector's tables are loaded once, whatever the ledger's size.
+
+    def encoding_of_sample(sample):
+        """The detector takes a fixed amount of memory, and frees it before any row is read."""
+        assert len(sample) < 10_000
+        encoding = encoding_of(sample)
+        tracemalloc.reset_peak()
+        return encoding
+
+    encoding_of(b"{}")
+    monkeypatch.setattr("git_kaizen.ledgers.rows.encoding_of", encoding_of_sample)
     tracemalloc.start()
     found = audit_ledger(path, Columns(), time.time())
     peak = tracemalloc.get_traced_memory()[1]

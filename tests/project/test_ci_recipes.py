@@ -18,6 +18,8 @@ GITHUB, GITLAB = blocks("ci.md", "yaml")
 def job(repo, tmp_path, home, wheel, offline_pip, fonts, monkeypatch):
     """A detached checkout with no identity, of a remote that holds one session's record."""
     repo.commit({"a.py": numbered("a", 9)}, session="s", agent="night-shift")
+    repo.git("notes", "--ref=ai", "add", "-m", "---\n{}")
+    repo.git("update-ref", "refs/entire/checkpoints/45/abcdef012345", "refs/notes/ai")
     checkout = repo.clone(tmp_path / "mirror.git", "--mirror").clone(tmp_path / "job")
     checkout.git("checkout", "-q", "--detach")
     (home / ".gitconfig").unlink()
@@ -39,6 +41,7 @@ def test_the_github_steps_publish_the_report(job, tmp_path):
         done = job.run("bash", "-e", "-c", script, env=env)
         env["PATH"] = os.pathsep.join([*added.read_text().splitlines(), os.environ["PATH"]])
     assert Path(shutil.which("git-kaizen", path=env["PATH"])).is_relative_to(tmp_path)
+    assert len(job.open().refs("refs/notes/ai", "refs/entire")) == 2
     assert "| night-shift |" in summary.read_text()
     assert "night-shift" in (job.path / steps[-2]["with"]["path"]).read_text()
     assert done.stdout.startswith("inconclusive")
@@ -49,5 +52,6 @@ def test_the_gitlab_script_publishes_the_report(job, tmp_path):
     (too_few,) = recipe["allow_failure"]["exit_codes"]
     script = "\n".join(recipe["script"])
     done = job.run("bash", "-e", "-c", script, status=too_few, env={"TMPDIR": tmp_path})
+    assert len(job.open().refs("refs/notes/ai", "refs/entire")) == 2
     assert "Received 1 record" in done.stdout
     assert "night-shift" in (job.path / recipe["artifacts"]["paths"][0]).read_text()

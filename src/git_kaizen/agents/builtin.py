@@ -13,6 +13,8 @@ markers            proof that it started this process: `NAME`, `NAME=value` or `
 session_variables  variables that hold its session id, the best first
 
 In the last two, a built-in row may also name a file by its absolute path.
+
+Below the table are the words by which the names of models and of bots are known.
 """
 
 from __future__ import annotations
@@ -87,13 +89,21 @@ AGENTS: dict[str, dict[str, list[str]]] = {
     },
     "copilot": {
         "emails": ["223556219+copilot" + _GITHUB, "198982749+copilot" + _GITHUB],
-        "aliases": ["github-copilot", "github-copilot-agent", "github-copilot-cli", "copilot-cli"],
+        "aliases": [
+            "github-copilot",
+            "github-copilot-agent",
+            "github-copilot-cli",
+            "copilot-cli",
+            "copilot-chat",
+        ],
         "session_trailers": ["Copilot-Session"],
         "markers": [
             "COPILOT_CLI=1",
             "COPILOT_AGENT_SESSION_ID",
             "COPILOT_AGENT_PROMPT",
+            "COPILOT_AGENT=1",
             "AI_AGENT=github-copilot*",
+            "AI_AGENT=github_copilot*",
             "AI_AGENT=copilot*",
         ],
         "session_variables": ["COPILOT_AGENT_SESSION_ID"],
@@ -135,6 +145,30 @@ AGENTS: dict[str, dict[str, list[str]]] = {
     },
     "droid": {
         "emails": ["138933559+factory-droid[bot]" + _GITHUB],
-        "aliases": ["factory-droid"],
+        "aliases": ["factory-droid", "factory-ai-droid"],
     },
+    "roo": {
+        "emails": [
+            "roomote@roocode.com",
+            "roomote[bot]" + _GITHUB,
+            "219738659+roomote[bot]" + _GITHUB,
+            "219738659+roomote-v0[bot]" + _GITHUB,
+        ],
+        "aliases": ["roo-code", "roomote"],
+    },
+    "crush": {"emails": ["crush@charm.land"]},
 }
+
+# A name that begins with one of these and holds a version is a model's.
+MODEL_FAMILIES = """claude gpt gemini gemma grok llama qwen deepseek kimi glm minimax mistral
+    codestral devstral composer"""
+# Claude's sizes, which people write without the word Claude.
+CLAUDE_SIZES = "haiku sonnet opus fable"
+MODEL_MAKERS = "anthropic openai google meta xai"
+# These say which release of a model it is, or how hard it was asked to think.
+RELEASE_WORDS = "latest preview exp experimental"
+EFFORT_WORDS = "thinking reasoning minimal low medium high xhigh"
+# `Release Bot` is a bot; `Pat Bot` is a person.
+AUTOMATION_WORDS = """action actions auto automation backport build cd changelog ci dependency
+    deploy docs format github gitlab i18n jenkins l10n lint merge release renovate review snyk sync
+    test translation update version weblate"""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from git_kaizen.agents.models import normal_model
 from git_kaizen.agents.table import agent_table
 from git_kaizen.attribution.author import UNKNOWN, Author
 from git_kaizen.attribution.entire import ENTIRE_REFS, read_entire
@@ -104,10 +105,9 @@ class Authorship:
         if not refs:
             return
         notes = [oid for name, oid in refs.items() if name.startswith("refs/notes/")]
-        checkpoints = sorted(set(refs.values()) - set(notes))
         with ObjectReader(sandbox, _MAX_FOREIGN_BYTES) as reader:
             self._foreign["git-ai"], unread = read_git_ai(reader, notes, commits, repo.id_length)
-            self._foreign["entire"] = read_entire(reader, checkpoints, commits.values())
+            self._foreign["entire"] = read_entire(reader, refs, commits.values())
         if unread:
             self.warnings.append(
                 f"{unread:,} git-ai note(s) are missing or broken; their commits' own marks stand"
@@ -151,5 +151,7 @@ class Authorship:
 
 def _with_model(author: Author, marked: list[Author]) -> Author:
     """Claude's shell tells no model, but its co-author line does."""
-    models = {mark.model for mark in marked if mark.model and mark.flavor == author.flavor}
+    own = [mark for mark in marked if mark.flavor == author.flavor]
+    own = [mark for mark in own if mark.session_id and mark.session_id == author.session_id] or own
+    models = list({normal_model(mark.model): mark.model for mark in own if mark.model}.values())
     return author._replace(model=models.pop()) if not author.model and len(models) == 1 else author

@@ -4,42 +4,65 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from git_kaizen.attribution.git_ai import ForeignSession
 from git_kaizen.git.commits import Commit
 from git_kaizen.git.objects import Object, ObjectReader
 
-ENTIRE_REFS = ("refs/heads/entire/checkpoints/v1", "refs/remotes/*/entire/checkpoints/v1")
-_TRAILER = re.compile(r"^[ \t]*Entire-Checkpoint:[ \t]*([0-9a-f]{12})\b", re.MULTILINE)
+# Older repositories keep all checkpoints on one branch; newer ones have a ref for each.
+_BRANCH = "entire/checkpoints/v1"
+ENTIRE_REFS = (f"refs/heads/{_BRANCH}", f"refs/remotes/*/{_BRANCH}", "refs/entire/checkpoints")
+_ID = "[0-9a-f]{12}|[0-9A-HJKMNP-TV-Z]{26}"
+_OWN_REF = re.compile(rf"refs/entire/checkpoints/\w\w/({_ID})")
+_TRAILER = re.compile(rf"^[ \t]*Entire-Checkpoint:[ \t]*({_ID})\b", re.MULTILINE)
 _DATE_PREFIX = re.compile(r"^\d{4}-\d\d-\d\d-(?=[0-9a-f]{8}-)")
 _MOST_SESSIONS = 200
 
 
 def read_entire(
-    reader: ObjectReader, tips: list[str], commits: Iterable[Commit]
+    reader: ObjectReader, refs: Mapping[str, str], commits: Iterable[Commit]
 ) -> dict[str, list[ForeignSession]]:
+    """The sessions of each commit that names a checkpoint. `refs` gives each ref's id."""
     marked = {c.oid: _TRAILER.findall(c.message) for c in commits if "Entire-Ch" in c.message}
     checkpoints = sorted({checkpoint for listed in marked.values() for checkpoint in listed})
-    folders = [(c, f"{tip}:{c[:2]}/{c[2:]}") for tip in tips for c in checkpoints]
-    summaries = reader.read_all(f"{folder}/metadata.json" for _, folder in folders)
-    files = []
-    for (checkpoint, folder), summary in zip(folders, map(_document, summaries), strict=True):
-        if isinstance(listed := summary.get("sessions"), list):
-            count = min(len(listed), _MOST_SESSIONS)
-            files += [(checkpoint, f"{folder}/{n}/metadata.json") for n in range(count)]
     sessions: dict[str, list[ForeignSession]] = {checkpoint: [] for checkpoint in checkpoints}
-    documents = map(_document, reader.read_all(name for _, name in files))
-    for (checkpoint, _), document in zip(files, documents, strict=True):
-        session, agent = document.get("session_id"), document.get("agent")
-        if isinstance(session, str) and session:
-            tool = agent if isinstance(agent, str) and agent not in ("", "Agent") else None
-            sessions[checkpoint].append(ForeignSession(tool, _DATE_PREFIX.sub("", session)))
+    for checkpoint, session, _ in read_checkpoints(reader, refs, checkpoints):
+        sessions[checkpoint].append(session)
     return {
         oid: list(dict.fromkeys(session for c in listed for session in sessions[c]))
         for oid, listed in marked.items()
     }
+
+
+def read_checkpoints(
+    reader: ObjectReader, refs: Mapping[str, str], checkpoints: Iterable[str]
+) -> Iterator[tuple[str, ForeignSession, dict[str, Any]]]:
+    """Each session of each of the checkpoints, with all of its metadata."""
+    own = {found[1]: oid for name, oid in refs.items() if (found := _OWN_REF.fullmatch(name))}
+    branches = sorted({oid for name, oid in refs.items() if name.endswith(_BRANCH)})
+    folders = []
+    for c in checkpoints:
+        places = [f"{own[c]}:"] if c in own else [f"{tip}:{c[:2]}/{c[2:]}/" for tip in branches]
+        folders += [(c, place) for place in places]
+    summaries = reader.read_all(f"{folder}metadata.json" for _, folder in folders)
+    files = []
+    for (checkpoint, folder), summary in zip(folders, map(_document, summaries), strict=True):
+        if isinstance(listed := summary.get("sessions"), list):
+            count = min(len(listed), _MOST_SESSIONS)
+            files += [(checkpoint, f"{folder}{n}/metadata.json") for n in range(count)]
+    documents = map(_document, reader.read_all(name for _, name in files))
+    for (checkpoint, _), document in zip(files, documents, strict=True):
+        session, tool, model = (_text(document, key) for key in ("session_id", "agent", "model"))
+        if session:
+            # Entire writes `Agent` when it does not know the tool.
+            tool = None if tool == "Agent" else tool
+            yield checkpoint, ForeignSession(tool, _DATE_PREFIX.sub("", session), model), document
+
+
+def _text(document: dict[str, Any], key: str) -> str | None:
+    return value if isinstance(value := document.get(key), str) and value else None
 
 
 def _document(found: Object | None) -> dict[str, Any]:

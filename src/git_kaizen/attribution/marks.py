@@ -7,20 +7,18 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from git_kaizen.agents.table import Table
-from git_kaizen.attribution.author import BOT, UNATTRIBUTED, UNKNOWN, Author
+from git_kaizen.attribution.assisted import read_assistant
+from git_kaizen.attribution.author import BOT, UNATTRIBUTED, Author
+from git_kaizen.attribution.blocks import Mark, models_and_sessions
+from git_kaizen.attribution.bots import is_bot
 from git_kaizen.git.commits import Commit
 
 _IDENTITY = re.compile(r"([^<>]*)<([^<>]*)>")
-_TOOL_AND_MODEL = re.compile(r"([A-Za-z][\w -]*):([A-Za-z0-9][^\s<>]*)(?: [^<>]*)?")
-_BOT = re.compile(
-    r"\[bot\]|(?:^|[ _.-])(?:ro)?bot(?:$|@)|^github[ -]actions?\b|^actions?@github\.com$"
-)
 _CLAUDE_SESSION_URL = "https://claude.ai/code/session_"
-# Alone in `Assisted-by`, these may well be people.
-_GIVEN_NAMES = {"claude", "devin", "jules"}
-
-# A tool, then a model and a session id where the mark has them.
-_Mark = tuple[str, str | None, str | None]
+_FREE_TEXT_KEYS = ("assisted-by", "ai-assisted-by", "ai-assisted", "generated-by", "made-with")
+_BLANK_LINE = re.compile(r"\n[ \t\r]*(?=\n|$)")
+# A line that is neither blank nor a trailer. A squashed commit's subject begins with `* `.
+_PROSE_LINE = re.compile(r"\n[ \t]*(?![A-Z][\w-]*: )\S")
 
 
 class Marks:
@@ -29,13 +27,14 @@ class Marks:
             return {value.lower(): tool for tool, row in table.items() for value in row[name]}
 
         self._emails, self._trailers = column("emails"), column("session_trailers")
-        self._aliases = {_slug(tool): tool for tool in table} | {
-            _slug(alias): tool for alias, tool in column("aliases").items()
+        self._aliases = {_letters(tool): tool for tool in table} | {
+            _letters(alias): tool for alias, tool in column("aliases").items()
         }
+        self._tool_names = frozenset(self._aliases)
         self._suffixes, self._prefixes = column("author_suffixes"), column("subject_prefixes")
         self._marks = column("message_marks") | {_CLAUDE_SESSION_URL: "claude"}
         self._models = {t: list(map(re.compile, row["model_patterns"])) for t, row in table.items()}
-        keys = ["co-authored-by", "assisted-by", "made-with", "agent-logs-url", *self._trailers]
+        keys = ["co-authored-by", "agent-logs-url", *_FREE_TEXT_KEYS, *self._trailers]
         starts = [f"{key}:" for key in keys] + list(self._marks)
         # Git's trailer parser reads the last paragraph only, and misses a sixth of these.
         self._line = re.compile(
@@ -44,85 +43,98 @@ class Marks:
 
     def tool_named(self, name: str) -> str:
         """Our name for what another program calls a tool."""
-        return self._aliases.get(_slug(name), name)
+        return self._aliases.get(_letters(name), name)
 
     def authors(self, commit: Commit) -> list[Author]:
         """At least one: a commit without an agent's mark is a bot's or unattributed."""
-        models: dict[str, list[str]] = {}
-        sessions: dict[str, list[str]] = {}
-        for tool, model, session in self._find(commit):
-            models.setdefault(tool, []).extend(filter(None, [model]))
-            sessions.setdefault(tool, []).extend(filter(None, [session]))
-        if not models:
-            return [_unmarked(commit.author_name, commit.author_email)]
+        by_tool: dict[str, list[Mark]] = {}
+        for mark in self._find(commit):
+            by_tool.setdefault(mark.tool, []).append(mark)
+        if not by_tool:
+            return [_unmarked(commit.author_name, commit.author_email, self._tool_names)]
         return [
             Author(tool, "commit", tool, model, session)
-            for tool in models
-            for model in _distinct_or_none(models[tool])
-            for session in _distinct_or_none(sessions[tool])
+            for tool, marks in by_tool.items()
+            for model, session in models_and_sessions(marks)
         ]
 
-    def _find(self, commit: Commit) -> list[_Mark]:
-        own = list(self._identity(commit.author_name, commit.author_email))
+    def _find(self, commit: Commit) -> list[Mark]:
+        message = commit.message
+        marks = list(self._identity(commit.author_name, commit.author_email))
         for suffix, tool in self._suffixes.items():
             if commit.author_name.lower().endswith(suffix):
-                own.append((tool, None, None))
+                marks.append(Mark(tool))
         for prefix, tool in self._prefixes.items():
-            if commit.message[:100].lower().startswith(prefix):
-                own.append((tool, None, None))
+            if message[:100].lower().startswith(prefix):
+                marks.append(Mark(tool))
         logs = []
-        for start, rest in self._line.findall(commit.message):
-            start, value = start.lower(), rest.strip()
-            key, last_part = start.removesuffix(":"), _last_part(value)
-            if key == "agent-logs-url":
-                logs.append(last_part)
-            elif key in self._trailers:
-                own.append((self._trailers[key], None, last_part))
-            elif start == _CLAUDE_SESSION_URL:
-                own.append(("claude", None, "session_" + re.split(r"\W", value)[0]))
-            elif start in self._marks:
-                own.append((self._marks[start], None, None))
-            elif identity := _IDENTITY.match(value):
-                own += self._identity(identity[1].strip(), identity[2])
-            elif key != "co-authored-by":
-                own += self._named_tool(value, may_be_person=key == "assisted-by")
+        section = paragraph = previous_end = 0
+        for line in self._line.finditer(message):
+            between = message[previous_end : line.start()]
+            is_after_prose = not previous_end or bool(_PROSE_LINE.search(between))
+            section += is_after_prose
+            paragraph += is_after_prose or bool(_BLANK_LINE.search(between))
+            previous_end = line.end()
+            start, value = line[1].lower(), line[2].strip()
+            if start == "agent-logs-url:":
+                logs.append(Mark("", None, _last_part(value), section, paragraph))
+            else:
+                marks += (Mark(*mark[:3], section, paragraph) for mark in self._read(start, value))
         # `Agent-Logs-Url` names no agent, so its session goes to the first one found.
-        return own + [(own[0][0], None, session) for session in logs if own]
+        return marks + [log._replace(tool=marks[0].tool) for log in logs if marks]
 
-    def _identity(self, name: str, email: str) -> Iterator[_Mark]:
+    def _read(self, start: str, value: str) -> Iterator[Mark]:
+        key = start.removesuffix(":")
+        if key in self._trailers:
+            yield Mark(self._trailers[key], None, _last_part(value))
+        elif start == _CLAUDE_SESSION_URL:
+            yield Mark("claude", None, "session_" + re.split(r"\W", value)[0])
+        elif start in self._marks:
+            yield Mark(self._marks[start])
+        elif identity := _IDENTITY.match(value):
+            marks = list(self._identity(identity[1].strip(), identity[2]))
+            if not marks and key in _FREE_TEXT_KEYS:
+                named = read_assistant(identity[1].strip(), self._tool_for)
+                marks = [Mark(*named)] if named else []
+            yield from marks
+        elif key in _FREE_TEXT_KEYS:
+            yield from self._free_text(key, value)
+
+    def _identity(self, name: str, email: str) -> Iterator[Mark]:
         if tool := self._emails.get(email.strip().lower()):
-            yield tool, self._model(tool, name), None
+            named = read_assistant(name, self._tool_for)
+            model = named[1] if named and named[0] == tool else None
+            yield Mark(tool, self._model(tool, name) or model)
 
     def _model(self, tool: str, name: str) -> str | None:
         found = next(filter(None, (p.fullmatch(name) for p in self._models[tool])), None)
         return found[found.lastindex or 0] if found else None
 
-    def _named_tool(self, value: str, may_be_person: bool) -> Iterator[_Mark]:
-        slug = _slug(value)
-        if pair := _TOOL_AND_MODEL.fullmatch(value):
-            if _slug(pair[1]) in self._aliases or " " not in pair[1]:
-                yield self.tool_named(pair[1].lower()), pair[2], None
-        elif value.split()[:1] == ["LLM"]:
-            yield UNKNOWN, None, None
-        elif slug in self._aliases and not (may_be_person and slug in _GIVEN_NAMES):
-            yield self._aliases[slug], None, None
+    def _free_text(self, key: str, value: str) -> Iterator[Mark]:
+        named = read_assistant(value, self._tool_for)
+        # Compilers and code generators write `Generated-by` too.
+        if named and (key != "generated-by" or named[0] in self._models):
+            yield Mark(*named)
+        elif key != "assisted-by" and (tool := self._tool_for(value)):
+            yield Mark(tool)
         else:
-            yield from ((t, model, None) for t in self._models if (model := self._model(t, value)))
+            yield from (Mark(t, model) for t in self._models if (model := self._model(t, value)))
+
+    def _tool_for(self, name: str) -> str | None:
+        """Our name for a tool, also as `Cursor AI` or `OpenAI Codex CLI`."""
+        short = re.sub(r"(?i)[ -](?:ai|cli|ide)$", "", name)
+        return self._aliases.get(_letters(name)) or self._aliases.get(_letters(short))
 
 
 @lru_cache(maxsize=4096)
-def _unmarked(name: str, email: str) -> Author:
-    by_bot = _BOT.search(name.lower()) or _BOT.search(email.lower())
-    return Author(BOT if by_bot else UNATTRIBUTED, "commit")
-
-
-def _distinct_or_none(values: list[str]) -> list[str | None]:
-    return list(dict.fromkeys(values)) if values else [None]
+def _unmarked(name: str, email: str, tools: frozenset[str]) -> Author:
+    return Author(BOT if is_bot(name, email, tools) else UNATTRIBUTED, "commit")
 
 
 def _last_part(url: str) -> str:
     return re.split(r"[?#]", url)[0].rstrip("/").rpartition("/")[2]
 
 
-def _slug(name: str) -> str:
-    return re.sub(r"[\s_]+", "-", name.strip().lower())
+def _letters(name: str) -> str:
+    """The same key for `Claude Code`, `claude-code` and `ClaudeCode`."""
+    return re.sub(r"[\s_-]+", "", name.lower())

@@ -20,7 +20,7 @@ from git_kaizen.records import timestamp
 from git_kaizen.text import DAY
 
 MOST_SESSIONS = 100_000
-_ENCODING_SAMPLE_BYTES = 16 << 10
+_ENCODING_SAMPLE_BYTES = 4 << 10
 _MOST_WAITING_ROWS = 10_000
 _MOST_KEYS, _MOST_OUTCOMES = 200, 20
 # A field is recent if more than this share of the rows is older than all that carry it.
@@ -94,30 +94,30 @@ def audit_ledger(path: Path | None, columns: Columns, now: float) -> Census:
 def _count_rows(census: Census, rows: Iterator[Row], columns: Columns) -> None:
     """A date such as 1/7/2026 waits for a later one that shows which part is the day."""
     day_first = None
-    waiting: list[Row] = []
+    waiting: list[tuple[dict[str, Any], dict[str, Any]]] = []
     for row in rows:
-        waiting.append(row)
+        if row.fault:
+            census.broken += 1
+            census.first_fault = census.first_fault or f"line {row.line}: {row.fault}"
+        if not (cells := filled_cells(row.fields)):
+            continue
+        given = columns.pick(cells)
+        waiting.append((cells, given))
         if day_first is None:
-            written = columns.pick(filled_cells(row.fields)).get("timestamp")
-            day_first = day_comes_first([written])
-            must_wait = len(waiting) > 1 or is_ambiguous(written)
+            day_first = day_comes_first([given.get("timestamp")])
+            must_wait = len(waiting) > 1 or is_ambiguous(given.get("timestamp"))
             if day_first is None and must_wait and len(waiting) < _MOST_WAITING_ROWS:
                 continue
         for ready in waiting:
-            _count(census, ready, columns, day_first)
+            _count(census, *ready, day_first)
         waiting.clear()
     for ready in waiting:
-        _count(census, ready, columns, day_first)
+        _count(census, *ready, day_first)
 
 
-def _count(census: Census, row: Row, columns: Columns, day_first: bool | None) -> None:
-    if row.fault:
-        census.broken += 1
-        census.first_fault = census.first_fault or f"line {row.line}: {row.fault}"
-        return
-    if not (cells := filled_cells(row.fields)):
-        return
-    given = columns.pick(cells)
+def _count(
+    census: Census, cells: dict[str, Any], given: dict[str, Any], day_first: bool | None
+) -> None:
     moment = _note_time(census, given.get("timestamp"), day_first)
     for key in cells:
         use = census.keys.get(key)

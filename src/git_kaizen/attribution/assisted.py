@@ -1,0 +1,73 @@
+"""Read the free text of `Assisted-by` and similar trailers, which may also name a person."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from git_kaizen.agents.builtin import CLAUDE_SIZES, MODEL_MAKERS
+from git_kaizen.agents.models import is_model, normal_model
+from git_kaizen.attribution.author import UNKNOWN
+
+# Linux's form: AGENT:MODEL, then the names of other tools.
+_TOOL_COLON_MODEL = re.compile(r"([A-Za-z][\w -]*):([A-Za-z0-9][^\s<>]*)(?: [^<>]*)?")
+_BETWEEN_PARTS = re.compile(
+    r"\s*(?:[(\[](?!\d+[km]\b)|(?<!context)(?<!\d[km])[)\]]|[,;]|:\s|\s[-/+]\s"
+    r"|\s(?:via|with|using|in|on)\s)\s*",
+    re.IGNORECASE,
+)
+_MODEL_LABEL = re.compile(r"^(?:model|using|with|via)\b[:= ]*", re.IGNORECASE)
+_VERSION = re.compile(r"(?:^|\s+)v?\d+(?:\.\d+)+$")
+# Alone, these may well be people.
+_GIVEN_NAMES = {"claude", "devin", "jules", "roo"}
+
+# Our name for a tool, if the text is one of its names.
+ToolLookup = Callable[[str], str | None]
+
+
+def read_assistant(value: str, tool_for: ToolLookup) -> tuple[str, str | None] | None:
+    """The tool and the model, as in `Claude Code (claude-opus-4-5)` or `GPT-5 via Cursor`."""
+    pair = _TOOL_COLON_MODEL.fullmatch(value)
+    if pair and (tool := tool_for(pair[1])):
+        spelt_out = value[pair.start(2) :]
+        is_one_name = re.fullmatch(r"(?:[A-Za-z]+ )+[\d.]+", spelt_out) and is_model(spelt_out)
+        return tool, spelt_out if is_one_name else pair[2]
+    if pair and " " not in pair[1]:
+        return pair[1].lower(), pair[2]
+    if value.split()[:1] == ["LLM"]:
+        return UNKNOWN, None
+    parts = _parts(value, tool_for)
+    tools = {part: tool for part in parts if (tool := tool_for(_VERSION.sub("", part)))}
+    model = next((part for part in parts if is_model(part) and not _is_release(part, tools)), None)
+    if model:
+        named = [tool for part, tool in tools.items() if part != model]
+        # Claude and Gemini are the names of both a family of models and its maker's tool.
+        return named[0] if named else tool_for(normal_model(model).split("-")[0]) or UNKNOWN, model
+    if not parts or parts[0] not in tools:
+        return None
+    model = next(filter(_may_be_model, parts[1:]), None)
+    has_maker = any(part.lower() in MODEL_MAKERS.split() for part in parts)
+    may_be_person = parts[0].lower() in _GIVEN_NAMES and not model and not has_maker
+    return None if may_be_person else (tools[parts[0]], model)
+
+
+def _parts(value: str, tool_for: ToolLookup) -> list[str]:
+    parts = [_MODEL_LABEL.sub("", part) for part in _BETWEEN_PARTS.split(value) if part]
+    if len(parts) == 1:
+        # `Cursor/gpt-5` and `Codex gpt-5`, but not `Claude Opus 4.5`.
+        for gap in reversed(list(re.finditer("[ /]", value))):
+            tool, rest = value[: gap.start()], value[gap.end() :]
+            if tool_for(tool) and tool.lower() != "claude" and is_model(rest):
+                return [tool, rest]
+    return [part for part in parts if part]
+
+
+def _is_release(part: str, tools: dict[str, str]) -> bool:
+    """`Gemini CLI 0.9.1` is a tool's release; `Gemini 2.5` is a model."""
+    return part in tools and bool(re.search(r"[ -]", _VERSION.sub("", part)))
+
+
+def _may_be_model(part: str) -> bool:
+    """Beside a known tool, a model need not be of a known family."""
+    has_version = bool(re.search(r"\d", part)) and not _VERSION.fullmatch(part)
+    return (has_version and "//" not in part) or part.lower() in CLAUDE_SIZES.split()
