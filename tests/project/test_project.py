@@ -24,7 +24,7 @@ LAYERS = [
     {"index"},
     {"undo", "lines", "attribution"},
     {"history"},
-    {"executions", "ledgers", "capture", "install", "sync", "relink"},
+    {"executions", "ledgers", "usage", "capture", "install", "sync", "relink"},
     {"store"},
     {"git", "agents"},
     {"records", "config", "errors", "text", "gc_pause", "workers"},

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from git_kaizen.attribution.git_ai import ForeignSession
 from git_kaizen.git.commits import Commit
-from git_kaizen.git.objects import Object, ObjectReader
+from git_kaizen.git.objects import FOLDER, Object, ObjectReader
 
 # Older repositories keep all checkpoints on one branch; newer ones have a ref for each.
 _BRANCH = "entire/checkpoints/v1"
@@ -36,12 +37,21 @@ def read_entire(
     }
 
 
+def list_checkpoints(reader: ObjectReader, refs: Mapping[str, str]) -> list[str]:
+    """The ids of all checkpoints, whether or not a commit names them."""
+    ids = set(_own_refs(refs))
+    for root in list(reader.read_all(f"{tip}^{{tree}}" for tip in _branch_tips(refs))):
+        shards = _names(reader, root)
+        for shard, tree in zip(shards, list(reader.read_all(shards.values())), strict=True):
+            ids.update(shard + rest for rest in _names(reader, tree))
+    return sorted(name for name in ids if re.fullmatch(_ID, name))
+
+
 def read_checkpoints(
     reader: ObjectReader, refs: Mapping[str, str], checkpoints: Iterable[str]
 ) -> Iterator[tuple[str, ForeignSession, dict[str, Any]]]:
     """Each session of each of the checkpoints, with all of its metadata."""
-    own = {found[1]: oid for name, oid in refs.items() if (found := _OWN_REF.fullmatch(name))}
-    branches = sorted({oid for name, oid in refs.items() if name.endswith(_BRANCH)})
+    own, branches = _own_refs(refs), _branch_tips(refs)
     folders = []
     for c in checkpoints:
         places = [f"{own[c]}:"] if c in own else [f"{tip}:{c[:2]}/{c[2:]}/" for tip in branches]
@@ -59,6 +69,20 @@ def read_checkpoints(
             # Entire writes `Agent` when it does not know the tool.
             tool = None if tool == "Agent" else tool
             yield checkpoint, ForeignSession(tool, _DATE_PREFIX.sub("", session), model), document
+
+
+def _own_refs(refs: Mapping[str, str]) -> dict[str, str]:
+    return {found[1]: oid for name, oid in refs.items() if (found := _OWN_REF.fullmatch(name))}
+
+
+def _branch_tips(refs: Mapping[str, str]) -> list[str]:
+    return sorted({oid for name, oid in refs.items() if name.endswith(_BRANCH)})
+
+
+def _names(reader: ObjectReader, tree: Object | None) -> dict[str, str]:
+    """The folders in a tree, with their ids."""
+    entries = reader.parse_tree(tree.data) if tree and tree.kind == b"tree" and tree.data else {}
+    return {os.fsdecode(name): oid for name, (mode, oid) in entries.items() if mode == FOLDER}
 
 
 def _text(document: dict[str, Any], key: str) -> str | None:

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     Table = dict[str, dict[str, list[str]]]
 
 OWN_VARIABLES = ("KAIZEN_AGENT", "KAIZEN_SESSION", "KAIZEN_MODEL", "KAIZEN_LABELS")
+# Set by `run`: the session of the agent that started it.
+OUTER_SESSION = "KAIZEN_OUTER_SESSION"
 # In the state folder: one `agent<TAB>column<TAB>value` line for each mark that the config adds.
 CONFIGURED_MARKS = "hooks/configured-marks"
 # In the state folder: what agents' own hooks have told about each session.
@@ -36,9 +38,10 @@ class Identity:
         session_id: str | None,
         model: str | None,
         labels: dict[str, str],
+        tool_session_id: str | None = None,
     ) -> None:
         self.persona, self.flavor, self.session_id = persona, flavor, session_id
-        self.model, self.labels = model, labels
+        self.model, self.labels, self.tool_session_id = model, labels, tool_session_id
 
     @property
     def agent(self) -> str | None:
@@ -50,6 +53,7 @@ class Identity:
             "agent": self.agent,
             "agent_given": True if self.persona else None,
             "session_id": self.session_id,
+            "tool_session_id": self.tool_session_id,
             "flavor": self.flavor,
             "model": self.model,
             "labels": self.labels or None,
@@ -64,13 +68,15 @@ def identify(repo: Repository, environ: Mapping[str, str] = os.environ) -> Ident
     flavor = _flavor(table, environ) or (persona if persona in table else None)
     if not (persona or session or model or labels or flavor):
         return None
-    if not session and flavor in table:
-        session = _session(table[flavor], environ)
+    tools_own = _session(table[flavor], environ) if flavor in table else None
+    session = session or tools_own
     if not session and (shell := hook_state.read(repo, hook_state.SHELL))[:1] == [flavor]:
         session = " ".join(shell[1:])
     if session and not model:
         model = short_text(_read(session_file(repo, session, "model")))
-    return Identity(persona, flavor, session, model, labels)
+    # Usage comes under the tool's own id. Under `run`, that of the tool outside it is inherited.
+    is_other = tools_own not in (session, environ.get(OUTER_SESSION))
+    return Identity(persona, flavor, session, model, labels, tools_own if is_other else None)
 
 
 def session_file(repo: Repository, session_id: str, suffix: str) -> str:

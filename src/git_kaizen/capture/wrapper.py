@@ -9,19 +9,23 @@ import subprocess
 import time
 import uuid
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from git_kaizen.capture.catch_up import catch_up, missed_commits
-from git_kaizen.capture.identity import Identity, identify
+from git_kaizen.capture.identity import OUTER_SESSION, OWN_VARIABLES, Identity, identify
 from git_kaizen.capture.other_tools import Snapshot
+from git_kaizen.capture.relay import output_pipes, relay_output
 from git_kaizen.capture.shims import renew_shims
 from git_kaizen.capture.watch import Seen, Watch
 from git_kaizen.errors import BadInput, KaizenError
 from git_kaizen.executions.recording import record_execution
 from git_kaizen.git.repository import Repository
 from git_kaizen.store import staging
-from git_kaizen.store.append import flush
+from git_kaizen.store.append import append, delay_warnings, flush
+from git_kaizen.store.placement import newest_commit
 from git_kaizen.store.read import read_records
+from git_kaizen.usage.output import OutputReader, asks_for_json
+from git_kaizen.usage.records import usage_record
 
 _FROM_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
 _FORWARDED = (*_FROM_KEYBOARD, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
@@ -72,9 +76,10 @@ def run_session(
     watch = Watch(repo, "run", session_id, os.getpid())
     watch.start(commits_for=math.inf, outer=os.environ.get("KAIZEN_RUN", ""))
     before = Snapshot(repo)
+    output, outer = OutputReader(command), _outer_session(repo)
     started = time.monotonic()
     try:
-        code = _wait_for(command, {**os.environ, **variables})
+        code = _wait_for(command, {**os.environ, **variables, **outer}, output)
     finally:
         seen = watch.stop()
     status = code if code >= 0 else 128 - code
@@ -89,15 +94,29 @@ def run_session(
         who = identify(repo, variables)
         if who:
             warnings += _claim_unhooked(repo, who, before, seen, hooks_fire)
+        if usage := [usage_record(found, session_id) for found in output.finish()]:
+            warnings += delay_warnings(append(repo, usage, newest_commit(repo, session_id)))
         staging.release(repo, session_id)
         if who and _executions(repo, session_id) <= earlier:
             given = {k: v for k, v in who.fields().items() if v and k != "agent_given"}
-            warnings += record_execution(repo, given | result).warnings
+            warnings += record_execution(repo, _tool_and_model(usage) | given | result).warnings
         else:
             flush(repo)
     except (KaizenError, OSError) as error:
         warnings.append(f"the session's end is not in the notes: {error}")
-    return Outcome(status, code == -signal.SIGINT, warnings)
+    return Outcome(status, code == -signal.SIGINT, output.warnings + warnings)
+
+
+def _tool_and_model(usage: list[dict[str, Any]]) -> dict[str, str]:
+    """What the usage says of the session, if its records agree."""
+    named = {key: {record[key] for record in usage if key in record} for key in ("flavor", "model")}
+    return {key: values.pop() for key, values in named.items() if len(values) == 1}
+
+
+def _outer_session(repo: Repository) -> dict[str, str]:
+    """If an agent started this run, its session's cost must not be taken for the run's."""
+    outer = identify(repo, {k: v for k, v in os.environ.items() if k not in OWN_VARIABLES})
+    return {OUTER_SESSION: outer.session_id} if outer and outer.session_id else {}
 
 
 def _claim_unhooked(
@@ -124,7 +143,7 @@ def _executions(repo: Repository, session_id: str) -> set[str]:
     return {r.id for r in stored if r.kind == "execution" and r.text("session_id") == session_id}
 
 
-def _wait_for(command: Sequence[str], env: dict[str, str]) -> int:
+def _wait_for(command: Sequence[str], env: dict[str, str], output: OutputReader) -> int:
     """The handlers stay in place, so that a second Ctrl-C does not cost the record."""
     child: subprocess.Popen[bytes] | None = None
     early: list[int] = []
@@ -138,8 +157,9 @@ def _wait_for(command: Sequence[str], env: dict[str, str]) -> int:
     for number in _FORWARDED:
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, forward)
+    stdout, stderr = output_pipes(also_on_terminal=asks_for_json(command))
     try:
-        child = subprocess.Popen(command, env=env, close_fds=False)
+        child = subprocess.Popen(command, env=env, close_fds=False, stdout=stdout, stderr=stderr)
     except OSError as error:
         kind = NotFound if isinstance(error, FileNotFoundError) else NotRunnable
         raise kind(
@@ -147,6 +167,10 @@ def _wait_for(command: Sequence[str], env: dict[str, str]) -> int:
         ) from None
     for missed in early:
         child.send_signal(missed)
+    try:
+        relay_output(child, output.feed)
+    except OSError as error:
+        output.warnings.append(f"cannot pass the command's output on: {error.strerror}")
     return child.wait()
 
 

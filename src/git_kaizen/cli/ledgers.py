@@ -43,9 +43,12 @@ map_option = _pairs_option(
     "--set",
     "defaults",
     "FIELD=VALUE",
-    "The value for events or verdicts that lack a field; repeatable.",
+    "The value for events, verdicts or usage that lack a field; repeatable.",
 )
 @click.option("--skip-invalid", is_flag=True, help="Store the valid rows and name the others.")
+@click.option(
+    "--known-sessions", is_flag=True, help="Store usage only of sessions that a record here names."
+)
 @json_option
 def import_(
     paths: tuple[str, ...],
@@ -53,12 +56,13 @@ def import_(
     mapped: dict[str, str],
     defaults: dict[str, str],
     skip_invalid: bool,
+    known_sessions: bool,
     as_json: bool,
 ) -> None:
-    """Bring in executions, Helix Forge digests, events and verdicts.
+    """Bring in executions, Helix Forge digests, events, verdicts and usage.
 
     PATH is a file, a .kaizen/metrics folder, or - for standard input, which is the default.
-    Events and verdicts may also be CSV.
+    Events and verdicts may also be CSV. Usage is an agent's headless JSON, or ccusage's.
     One invalid row refuses all. Rows that are already stored add nothing.
     """
     repo = Repository()
@@ -66,7 +70,14 @@ def import_(
         raise BadInput("nothing to import", f"name a file or {METRICS_PATH}, or pipe rows in")
     sources = [None if path == "-" else Path(path) for path in paths or ["-"]]
     columns = Columns(mapped, defaults)
-    result = import_ledgers(repo, sources, agent=agent, skip_invalid=skip_invalid, columns=columns)
+    result = import_ledgers(
+        repo,
+        sources,
+        agent=agent,
+        skip_invalid=skip_invalid,
+        columns=columns,
+        known_sessions_only=known_sessions,
+    )
     warn(result.warnings)
     if as_json:
         print_json(asdict(result))

@@ -39,6 +39,7 @@ from git_kaizen.store.executions import is_plain_name
 @click.option("--repo", metavar="NAME", help="The repository's name in Helix Forge.")
 @click.option("--flavor", metavar="TOOL", help="The tool, such as claude.")
 @click.option("--tokens", type=int, metavar="COUNT", help="Input and output tokens.")
+@click.option("--cost-usd", type=float, metavar="DOLLARS", help="What the execution cost.")
 @click.option(
     "--infra-overhead-share", type=float, metavar="0-1", help="The share spent on infrastructure."
 )

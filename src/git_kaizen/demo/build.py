@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from git_kaizen.demo.cast import PAUSE, Run, cast
 from git_kaizen.demo.files import REGISTERED, first_files
 from git_kaizen.demo.history import invent_history
+from git_kaizen.demo.usage import usage_records
 from git_kaizen.errors import BadInput
 from git_kaizen.executions.files import refresh
 from git_kaizen.experiments.plan import read_plan
@@ -68,7 +69,7 @@ def _build(folder: Path) -> Demo:
         for number, head in enumerate(run.made):
             claim = _record("commit", run, run.start + number * PAUSE, commit=head, **_who(run))
             notes[head].append(encode(claim))
-        notes[head] += map(encode, [_execution(chance, run), *outside[run]])
+        notes[head] += map(encode, [_execution(chance, run), *outside[run], *usage_records(run)])
     with Lock(repo, 10):
         write_notes(repo, notes)
     _register(repo, folder, tip - _REGISTERED_DAYS * DAY)

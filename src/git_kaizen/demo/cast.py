@@ -25,16 +25,18 @@ class Agent(NamedTuple):
     model: str
     reworked: float
     quality: float
+    # Dollars for a million tokens; None if its tool gives no price.
+    price: float | None
 
 
 # Invented figures must not rank a real product, so no name here is one.
 _AGENTS = {
-    Agent("generalist", "tool-a", "model-a-large", 0.32, 0.84): 4,
-    Agent("generalist", "tool-a", "model-a-small", 0.55, 0.80): 2,
-    Agent("refactorer", "tool-b", "model-b", 0.60, 0.82): 5,
-    Agent("tdd-workflow", "tool-a", "model-a-large", 0.14, 0.76): 3,
+    Agent("generalist", "tool-a", "model-a-large", 0.32, 0.84, 2.4): 4,
+    Agent("generalist", "tool-a", "model-a-small", 0.55, 0.80, 0.8): 2,
+    Agent("refactorer", "tool-b", "model-b", 0.60, 0.82, None): 5,
+    Agent("tdd-workflow", "tool-a", "model-a-large", 0.14, 0.76, 2.4): 3,
     # It thinks the most of itself, and its work lasts the least.
-    Agent("quick-fix", "tool-c", "model-c", 0.95, 0.93): 3,
+    Agent("quick-fix", "tool-c", "model-c", 0.95, 0.93, 1.1): 3,
 }
 # What befalls a session's first commit: the days before the tip between which the session ran,
 # and how many such stories there are. A `self` undo takes a commit of the session's own.

@@ -58,6 +58,8 @@ def check_execution(fields: dict[str, Any]) -> tuple[float, bytes]:
     share: Any = (fields.get("metadata") or {}).get("infra_overhead_share")
     if type(share) in _NUMBERS and not 0 <= share <= 1:
         _refuse_amount("metadata.infra_overhead_share", share, 1)
+    if type(fields.get("cost_usd")) in _NUMBERS and fields["cost_usd"] < 0:
+        _refuse_amount("cost_usd", fields["cost_usd"], _LARGEST)
     for name in ("value", "target"):
         amount: Any = (fields.get("primary_metric") or {}).get(name)
         if type(amount) in _NUMBERS and amount < 0:

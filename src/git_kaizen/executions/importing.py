@@ -1,8 +1,9 @@
-"""Import outside files of executions, events or verdicts. One invalid row refuses them all."""
+"""Import files of executions, events, verdicts or usage. One invalid row refuses them all."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from git_kaizen.ledgers.columns import Columns, column_key, filled_cells
 from git_kaizen.ledgers.rows import STDIN, Row, read_lines
 from git_kaizen.ledgers.tables import table_rows
 from git_kaizen.ledgers.witnesses import read_witness_rows
+from git_kaizen.usage.importing import UsageImport, holds_usage
 
 _SAMPLED_ROWS = 50
 _EXECUTION_KEYS = {"success", "executiontimes", "qualityscore"}
@@ -31,27 +33,35 @@ def import_ledgers(
     agent: str | None,
     skip_invalid: bool,
     columns: Columns | None = None,
+    known_sessions_only: bool = False,
 ) -> files.Imported:
     """Each path is a file, a folder, or None for standard input."""
     if agent is not None:
         check_agent(agent)
-    batch = Batch()
+    columns = columns or Columns()
+    batch, usage = Batch(), UsageImport(agent, columns.defaults.get("session_id"))
     for path in paths:
         if path and (path.is_dir() or path.name == EXECUTIONS_FILE or document_kind(path)):
             batch.add_path(path, agent)
         else:
-            _add_ledger(batch, path, agent, columns or Columns())
+            _add_ledger(batch, usage, path, agent, columns)
+    batch.add_records(usage.records(repo, known_sessions_only))
     if not skip_invalid:
         batch.refuse_faults()
-    return files.store_batch(repo, batch)
+    result = files.store_batch(repo, batch)
+    return replace(result, warnings=usage.warnings + result.warnings)
 
 
-def _add_ledger(batch: Batch, path: Path | None, agent: str | None, columns: Columns) -> None:
+def _add_ledger(
+    batch: Batch, usage: UsageImport, path: Path | None, agent: str | None, columns: Columns
+) -> None:
     source = str(path or STDIN)
     is_csv, rest = table_rows(read_lines(path), columns.known)
     rest = _unwrap_exports(rest)
     start = list(islice(rest, _SAMPLED_ROWS))
-    if not _are_executions(start, agent, columns):
+    if not is_csv and not columns.mapped and holds_usage(start):
+        usage.add_file(chain(start, rest), source)
+    elif not _are_executions(start, agent, columns):
         batch.add_records(read_witness_rows(chain(start, rest), source, columns))
     elif is_csv and any(row.fields for row in start):
         raise BadInput(

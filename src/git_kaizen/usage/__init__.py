@@ -1,0 +1,1 @@
+"""Tokens and money, as agents' own tools report them."""

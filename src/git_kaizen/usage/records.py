@@ -1,0 +1,35 @@
+"""Usage as `usage` records."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from git_kaizen.records import VERSION, encode, timestamp
+from git_kaizen.store.executions import content_id
+from git_kaizen.usage.report import Usage
+
+USAGE = "usage"
+# Where Copilot gives no session id, this and the session's start stand in for one.
+STAND_IN = "started-at-"
+
+
+def usage_record(usage: Usage, session_id: str | None = None, **more: Any) -> dict[str, Any]:
+    """The same usage has the same id in every clone.
+
+    `session_id` is ours, where that is not the tool's own, as under `git kaizen run`.
+    """
+    session_id = session_id or usage.session_id
+    fields = {
+        "kind": USAGE,
+        "session_id": session_id,
+        "tool_session_id": None if usage.session_id == session_id else usage.session_id,
+        "source": usage.source,
+        "flavor": usage.flavor,
+        "model": usage.model,
+        "part": usage.part,
+        "tokens": usage.tokens._asdict(),
+        "cost_usd": None if usage.usd is None else round(usage.usd, 9),
+    }
+    content = {name: value for name, value in fields.items() if value is not None}
+    envelope = {"v": VERSION, "id": content_id(encode(content)), "timestamp": timestamp(usage.time)}
+    return content | envelope | {name: value for name, value in more.items() if value is not None}

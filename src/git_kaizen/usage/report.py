@@ -1,0 +1,105 @@
+"""What a tool reports of one session, and the checks on its numbers."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+MOST = 1e15
+
+
+class InvalidUsage(ValueError):
+    """The message names the field. It never quotes text, which could be a prompt."""
+
+
+class Tokens(NamedTuple):
+    """No token is in two of these: `input` is what the cache neither gave nor took."""
+
+    input: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    output: int = 0
+
+    @classmethod
+    def with_cache_in_input(cls, prompt: int, read: int, write: int, output: int) -> Tokens:
+        if read + write > prompt:
+            raise InvalidUsage("it counts more cached tokens than input tokens")
+        return cls(prompt - read - write, read, write, output)
+
+    @classmethod
+    def added(cls, many: Iterable[Tokens]) -> Tokens:
+        return cls(*map(sum, zip(*many, strict=True)))
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Without a `part` this is the session's running total; with one it adds to the other parts.
+
+    `source` is the program that printed it and `flavor` the agent's tool. `usd` is None if unknown.
+    """
+
+    source: str
+    flavor: str | None
+    session_id: str | None
+    tokens: Tokens
+    model: str | None = None
+    usd: float | None = None
+    part: str | None = None
+    time: float | None = None
+    project: str | None = None
+
+
+def is_amount(value: Any) -> bool:
+    return type(value) in (int, float) and 0 <= value <= MOST
+
+
+def amount(fields: Mapping[str, Any], name: str) -> float | None:
+    value = fields.get(name)
+    if value is None or is_amount(value):
+        return value
+    is_shown = isinstance(value, float) or (type(value) is int and value < 0)
+    wanted = "a finite number" if is_shown and not math.isfinite(value) else "a number"
+    raise InvalidUsage(
+        f"`{name}` must be {wanted} from 0 to {MOST:g}" + (f", not {value}" if is_shown else "")
+    )
+
+
+def counts(fields: Mapping[str, Any], *names: str) -> list[int]:
+    """A count that is left out is 0, but one of them must be there."""
+    values = [amount(fields, name) for name in names]
+    if all(value is None for value in values):
+        raise InvalidUsage(f"`{names[0]}` is missing")
+    return [round(value or 0) for value in values]
+
+
+def price(fields: Mapping[str, Any], name: str) -> float | None:
+    """Tools print 0 for a model that they have no price for."""
+    return amount(fields, name) or None
+
+
+def inner(fields: Mapping[str, Any], name: str) -> dict[str, Any]:
+    value = fields.get(name)
+    if not isinstance(value, dict | None):
+        raise InvalidUsage(f"`{name}` must be a JSON object")
+    return value or {}
+
+
+def name_in(fields: Mapping[str, Any], name: str) -> str | None:
+    """An id or a model's name. Anything longer could be prose, and records are published."""
+    value = fields.get(name)
+    if value is None or value == "":
+        return None
+    if not isinstance(value, str) or not _is_name(value.strip()):
+        raise InvalidUsage(f"`{name}` must be a name of up to 256 printable characters")
+    return value.strip()
+
+
+def main_model(by_model: Mapping[str, Tokens]) -> str | None:
+    """The model that used the most tokens."""
+    return max(filter(_is_name, by_model), key=lambda model: sum(by_model[model]), default=None)
+
+
+def _is_name(text: str) -> bool:
+    return 0 < len(text) <= 256 and text.isprintable()

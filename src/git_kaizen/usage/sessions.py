@@ -1,0 +1,131 @@
+"""What each session cost, counted once however many sources report it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from git_kaizen.store.read import RecordSet
+from git_kaizen.usage.readings import Reading, record_readings
+from git_kaizen.usage.records import STAND_IN
+
+
+class Spent(NamedTuple):
+    """None is unknown, which is not zero."""
+
+    tokens: int | None
+    usd: float | None
+
+
+class SessionCost(NamedTuple):
+    """`time`, `agent`, `flavor` and `model` place a session that nothing else knows."""
+
+    tokens: int | None
+    usd: float | None
+    sources: tuple[str, ...]
+    time: float
+    agent: str | None
+    flavor: str | None
+    model: str | None
+
+
+def session_costs(records: RecordSet, more: Iterable[Reading] = ()) -> dict[str, SessionCost]:
+    """By our session ids. `more` are the readings that are in no record."""
+    by_tool_session: defaultdict[str, list[Reading]] = defaultdict(list)
+    if not (found := [*record_readings(records), *more]):
+        return {}
+    real_ids = _real_ids(records)
+    for reading in found:
+        theirs = reading.tool_session_id or reading.session_id
+        by_tool_session[real_ids.get(theirs, theirs)].append(reading)
+    wrappers = _wrapping_sessions(records, real_ids)
+    direct: dict[str, Spent] = {}
+    wrapped: defaultdict[str, list[Spent]] = defaultdict(list)
+    readings_of: defaultdict[str, list[Reading]] = defaultdict(list)
+    for session, readings in by_tool_session.items():
+        spent = _best_source(readings)
+        if session not in wrappers:
+            direct[session] = spent
+            readings_of[session] += readings
+            continue
+        for wrapper, share in _shares(wrappers[session], readings).items():
+            tokens = None if spent.tokens is None else round(spent.tokens * share)
+            wrapped[wrapper].append(Spent(tokens, None if spent.usd is None else spent.usd * share))
+            readings_of[wrapper] += readings
+    costs = {}
+    for session, readings in readings_of.items():
+        spent = _largest([direct.get(session, Spent(None, None)), _sum(wrapped[session])])
+        costs[session] = _described(spent, readings)
+    return costs
+
+
+def _real_ids(records: RecordSet) -> dict[str, str]:
+    """The id that a stand-in stands for, where a commit of the same run gives it."""
+    ids: defaultdict[tuple[str | None, str | None], set[str]] = defaultdict(set)
+    for record in records:
+        if theirs := record.text("tool_session_id"):
+            ids[record.text("session_id"), record.text("flavor")].add(theirs)
+    pairs = (sorted(two, key=lambda name: name.startswith(STAND_IN)) for two in ids.values())
+    return {
+        pair[1]: pair[0]
+        for pair in pairs
+        if [name.startswith(STAND_IN) for name in pair] == [False, True]
+    }
+
+
+def _wrapping_sessions(records: RecordSet, real_ids: dict[str, str]) -> dict[str, list[str]]:
+    """For a tool's session, the sessions of ours that it ran in, as under `git kaizen run`."""
+    wrappers: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    for record in records:
+        if (theirs := record.text("tool_session_id")) and (ours := record.text("session_id")):
+            wrappers[real_ids.get(theirs, theirs)][ours] = None
+    return {theirs: list(ours) for theirs, ours in wrappers.items()}
+
+
+def _shares(wrappers: list[str], readings: list[Reading]) -> dict[str, float]:
+    """A tool's session that was resumed in another run is split by what each run added to it."""
+    added: dict[str, int] = {}
+    running = 0
+    own = [reading for reading in readings if reading.session_id in wrappers]
+    for reading in sorted(own, key=lambda reading: reading.tokens or 0):
+        tokens = reading.tokens or 0
+        if reading.part is None:
+            tokens, running = tokens - running, tokens
+        added[reading.session_id] = added.get(reading.session_id, 0) + tokens
+    if not sum(added.values()):
+        added = dict.fromkeys(wrappers, 1)
+    return {wrapper: tokens / sum(added.values()) for wrapper, tokens in added.items()}
+
+
+def _best_source(readings: list[Reading]) -> Spent:
+    """A source can miss a part of a session, so the largest total is the most complete."""
+    parts: defaultdict[str, dict[str | None, Spent]] = defaultdict(dict)
+    for reading in sorted(readings, key=lambda r: (r.tokens or 0, r.usd or 0)):
+        parts[reading.source][reading.part] = Spent(reading.tokens, reading.usd)
+    return _largest([_sum(list(source.values())) for source in parts.values()])
+
+
+def _sum(parts: Sequence[Spent]) -> Spent:
+    """If one part has no price, neither has the whole."""
+    tokens = [part.tokens for part in parts if part.tokens is not None]
+    usd = [part.usd for part in parts if part.usd is not None]
+    return Spent(sum(tokens) if tokens else None, sum(usd) if 0 < len(usd) == len(parts) else None)
+
+
+def _largest(totals: Sequence[Spent]) -> Spent:
+    return Spent(
+        max((total.tokens for total in totals if total.tokens is not None), default=None),
+        max((total.usd for total in totals if total.usd is not None), default=None),
+    )
+
+
+def _described(spent: Spent, readings: list[Reading]) -> SessionCost:
+    readings = sorted(readings, key=lambda reading: (reading.time, reading.source))
+    agent, flavor, model = (
+        next(filter(None, (getattr(reading, name) for reading in readings)), None)
+        for name in ("agent", "flavor", "model")
+    )
+    sources = tuple(sorted({reading.source for reading in readings}))
+    # The earliest: an undated file has the time of its import.
+    return SessionCost(*spent, sources, readings[0].time, agent, flavor, model)
