@@ -6,6 +6,7 @@ if TYPE_CHECKING:
     from git_kaizen.api import (
         AgentAnalysis,
         BadInput,
+        Cost,
         Group,
         KaizenError,
         KaizenWarning,
@@ -33,6 +34,7 @@ else:
 __all__ = [
     "AgentAnalysis",
     "BadInput",
+    "Cost",
     "Group",
     "KaizenError",
     "KaizenWarning",

@@ -18,6 +18,7 @@ from git_kaizen.executions.recording import record_execution
 from git_kaizen.executions.summary import Summary as Summary
 from git_kaizen.executions.summary import summarise
 from git_kaizen.git.repository import Repository
+from git_kaizen.metrics.cost import Cost as Cost
 from git_kaizen.metrics.measurement import Measurement as Measurement
 from git_kaizen.metrics.scores import Group as Group
 from git_kaizen.metrics.scores import Report as Report

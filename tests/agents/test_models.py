@@ -40,3 +40,13 @@ def test_every_spelling_gives_one_name(model):
 
 def test_other_models_keep_their_own_names():
     assert list(map(normal_model, OTHER_MODELS.split())) == OTHER_MODELS.split()
+
+
+def test_reports_group_by_that_name_and_explain_keeps_the_spelling(repo):
+    first = repo.commit({"a.py": "a\n"}, session="a", model="claude-sonnet-4-5-20250929")
+    repo.commit(message="x\n\nCo-authored-by: Claude Sonnet 4.5 <noreply@anthropic.com>")
+    [group] = repo.json("report", "--by", "model")["groups"]
+    assert (group["name"], group["commits"]) == ("claude-sonnet-4.5", 2)
+    assert repo.json("explain", first)["sessions"][0]["model"] == "claude-sonnet-4-5-20250929"
+    gate = ("check", "revert_rate", "--max=1", "--by=model", "--group=Claude Sonnet 4.5")
+    assert repo.json(*gate, status=3)["checks"][0]["group"] == "claude-sonnet-4.5"

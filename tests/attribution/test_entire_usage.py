@@ -4,9 +4,8 @@ import json
 
 import pytest
 
-from git_kaizen.attribution.entire import ENTIRE_REFS
-from git_kaizen.attribution.entire_usage import entire_readings
-from git_kaizen.git.objects import ObjectReader
+from git_kaizen.attribution.entire_usage import read_entire_usage
+from git_kaizen.config import Config
 
 NEW, OLD = {"cli_version": "0.4"}, {"transcript_lines_at_start": 9}
 SUBAGENT = {"token_usage": {"cache_read_tokens": 5, "subagent_tokens": {"output_tokens": 7}}}
@@ -34,6 +33,5 @@ def test_checkpoints_add_up_unless_one_is_a_running_total(repo, second, total):
         repo.write({f"{folder}/metadata.json": '{"sessions": [{}]}'})
         repo.write({f"{folder}/0/metadata.json": json.dumps(fields)})
     repo.git("branch", "entire/checkpoints/v1", repo.commit())
-    with ObjectReader(repo.open()) as reader:
-        [reading] = entire_readings(reader, repo.open().refs(*ENTIRE_REFS), repo.now + 1e8)
+    [reading] = read_entire_usage(repo.open(), Config(), repo.now + 1e8)
     assert (reading.session_id, reading.tokens, reading.usd) == ("s", total, None)

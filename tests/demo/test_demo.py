@@ -50,6 +50,14 @@ def test_its_last_month(demo):
     assert (found["value"], found["low"], found["high"]) == (0.0099, 0.006, 0.0163)
 
 
+def test_its_costs(demo):
+    costs = {group["name"]: group["cost"] for group in demo.json("report", "--all")["groups"]}
+    assert 0.8 < costs["generalist"]["coverage"] < 0.9
+    assert costs["refactorer"]["tokens"] and costs["refactorer"]["usd"] is None
+    ratio = "tokens_per_lasting_line"
+    assert costs["quick-fix"][ratio] > costs["tdd-workflow"][ratio]
+
+
 def test_its_audit(demo):
     found = demo.json("audit")
     metrics = found["metrics"]

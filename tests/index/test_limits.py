@@ -56,6 +56,20 @@ def test_a_partial_clone_is_read_without_fetching(repo, undone, tmp_path, withou
         assert clone.undos() == undone
 
 
+@pytest.mark.parametrize(("depth", "counts"), [(1, (0, 0)), (2, (1, 2)), (9, (3, 5))])
+def test_sessions_that_a_shallow_clone_cannot_see_are_unknown(repo, tmp_path, depth, counts):
+    for name in "abc":
+        repo.commit({f"{name}.py": numbered(name, 9)}, session=name)
+        repo.now += 60
+        if name != "b":
+            repo.record("session", session_id=f"idle after {name}", phase="start")
+    clone = repo.clone(tmp_path / "clone", f"--depth={depth}")
+    clone.git("fetch", "-q", "origin", "refs/notes/kaizen:refs/notes/kaizen")
+    found = clone.json("report")["totals"]["metrics"]["real_value_rate"]
+    assert (found["numerator"], found["denominator"]) == counts
+    assert (found["value"] is None) == (depth == 1)
+
+
 def test_commits_that_cannot_be_read_give_no_rate(repo, undone, tmp_path):
     clone = repo.clone(tmp_path / "clone", "--depth=1")
     assert "shallow" in warning(clone)

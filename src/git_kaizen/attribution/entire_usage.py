@@ -7,15 +7,21 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from git_kaizen.attribution.entire import list_checkpoints, read_checkpoints
+from git_kaizen.agents.table import agent_table
+from git_kaizen.attribution.entire import ENTIRE_REFS, list_checkpoints, read_checkpoints
 from git_kaizen.attribution.git_ai import ForeignSession
+from git_kaizen.attribution.marks import Marks
+from git_kaizen.config import Config
 from git_kaizen.git.objects import ObjectReader
+from git_kaizen.git.repository import Repository
+from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.text import parse_time
 from git_kaizen.usage.readings import Reading
 from git_kaizen.usage.report import Tokens, counts, inner
 
 _COUNTS = "input_tokens", "cache_read_tokens", "cache_creation_tokens", "output_tokens"
 _MAX_NESTING = 8
+_MAX_METADATA_BYTES = 64 << 20
 
 
 class _Checkpoint(NamedTuple):
@@ -25,8 +31,17 @@ class _Checkpoint(NamedTuple):
     session: ForeignSession
 
 
-def entire_readings(reader: ObjectReader, refs: Mapping[str, str], as_of: float) -> list[Reading]:
-    """One for each session. Its `flavor` is in Entire's words."""
+def read_entire_usage(repo: Repository, config: Config, as_of: float) -> list[Reading]:
+    """One reading for each session."""
+    if not (refs := repo.refs(*ENTIRE_REFS)):
+        return []
+    with Sandbox(repo) as sandbox, ObjectReader(sandbox, _MAX_METADATA_BYTES) as reader:
+        readings = _readings(reader, refs, as_of)
+    marks = Marks(agent_table(config))
+    return [r._replace(flavor=r.flavor and marks.tool_named(r.flavor)) for r in readings]
+
+
+def _readings(reader: ObjectReader, refs: Mapping[str, str], as_of: float) -> list[Reading]:
     sessions: defaultdict[str, dict[str, _Checkpoint]] = defaultdict(dict)
     for name, session, fields in read_checkpoints(reader, refs, list_checkpoints(reader, refs)):
         with suppress(ValueError):

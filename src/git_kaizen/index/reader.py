@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import os
 import sqlite3
 from collections import defaultdict
@@ -10,7 +11,15 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from git_kaizen.attribution.author import Author
-from git_kaizen.index.facts import READ, ChangedFile, IndexedCommit, LeftOutFile, LineRemoval, Undo
+from git_kaizen.index.facts import (
+    READ,
+    SHALLOW_EDGE,
+    ChangedFile,
+    IndexedCommit,
+    LeftOutFile,
+    LineRemoval,
+    Undo,
+)
 from git_kaizen.index.schema import read_fields
 from git_kaizen.store.parse import Record, parse_line
 
@@ -49,6 +58,17 @@ class Index:
         query = f"SELECT oid FROM commits WHERE is_merge AND oid {_IN_LIST}"
         rows = self.rows(query, json.dumps(list(oids)))
         return {oid for (oid,) in rows}
+
+    def shallow_edge(self) -> float | None:
+        """In a shallow clone, the time up to which commits are missing or cannot be read."""
+        ((edge,),) = self.rows(
+            "SELECT max(time) FROM commits WHERE state > 1 AND state = ?", SHALLOW_EDGE
+        )
+        if edge is None:
+            return None
+        return (
+            edge if self.rows("SELECT 1 FROM commits WHERE state = ? LIMIT 1", READ) else math.inf
+        )
 
     def since(self, time: float | None) -> range:
         """Positions that hold every commit of that date or later, and perhaps some older ones."""

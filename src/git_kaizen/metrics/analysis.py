@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from git_kaizen.attribution.authorship import SessionFacts
+from git_kaizen.attribution.entire_usage import read_entire_usage
 from git_kaizen.config import Config
 from git_kaizen.gc_pause import gc_paused
 from git_kaizen.git.repository import Repository
@@ -19,6 +20,7 @@ from git_kaizen.metrics.window import Query, Window, open_window
 from git_kaizen.metrics.work import Work, read_work
 from git_kaizen.store.read import RecordSet, read_records
 from git_kaizen.text import DAY
+from git_kaizen.usage.sessions import session_costs
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +52,7 @@ def analyse(
     ):
         records = all_records().as_of(window.as_of)
         facts = SessionFacts(records)
+        costs = session_costs(records, read_entire_usage(repo, config, window.as_of))
         span = with_whole_sessions(index.since(window.since), index, facts, window)
         undos = index.undos(span)
         work = read_work(index, span, undos, config, window.as_of, detail)
@@ -61,7 +64,7 @@ def analyse(
             records,
             facts,
             work=[item for item in work if window.holds(item.commit.time)],
-            sessions=active_sessions(work, facts, index, window),
+            sessions=active_sessions(work, facts, index, window, costs),
             undos=[u for u in undos if window.holds(max(u.undone_by.time, u.target.time))],
             warnings=[*window.warnings, *gap_warnings(index, reach)],
             left_out=index.left_out_files(window.since),

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from git_kaizen.agents.models import normal_model
 from git_kaizen.attribution.author import UNKNOWN, Author
 from git_kaizen.errors import BadInput
 from git_kaizen.metrics.slices import Slice
@@ -58,7 +59,9 @@ DIMENSIONS = {
     for dimension in (
         Dimension("agent", _by_author(lambda author, _: author.agent)),
         Dimension("flavor", _by_author(lambda author, _: author.flavor)),
-        Dimension("model", _by_author(lambda author, _: author.model)),
+        Dimension(
+            "model", _by_author(lambda author, _: author.model and normal_model(author.model))
+        ),
         Dimension("session", _by_author(lambda author, _: author.session_id)),
         Dimension("repo", _by_repository),
         Dimension("label", _by_author(lambda a, key: dict(a.labels).get(key)), takes_key=True),

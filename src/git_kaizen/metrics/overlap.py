@@ -36,6 +36,7 @@ def _joined(first: Session, other: Session) -> Session:
     records = {record.id: record for record in (*other.records, *first.records)}
     return replace(
         first if first.commits_known else other,
+        cost=max(first.cost, other.cost, key=lambda cost: (cost.tokens or 0) if cost else -1),
         began=min(first.began, other.began),
         ended=max(first.ended, other.ended),
         work=tuple(sorted(work.values(), key=lambda item: item.commit.time)),

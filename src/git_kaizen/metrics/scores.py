@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from git_kaizen.metrics.catalogue import CATALOGUE, SELF_REPORTED
 from git_kaizen.metrics.comparison import finding, rank
+from git_kaizen.metrics.cost import Cost, cost_of
 from git_kaizen.metrics.dimensions import split
 from git_kaizen.metrics.left_out import LeftOut, by_kind
 from git_kaizen.metrics.measurement import Measurement
@@ -28,6 +29,7 @@ class Group:
     matured: dict[str, Measurement]
     review: Review
     self_reported: dict[str, Measurement]
+    cost: Cost
 
     def figure(self, metric: Metric) -> Measurement:
         return self.metrics.get(metric.name) or self.self_reported[metric.name]
@@ -65,6 +67,13 @@ class Report:
         chosen = {group.name for group in sorted(measured, key=importance, reverse=True)[:most]}
         return [group for group in measured if group.name in chosen], len(measured) - len(chosen)
 
+    def groups_with_cost(self, most: int) -> tuple[list[Group], int]:
+        """The dearest groups, in the report's order, and how many more have a known cost."""
+        known = [group for group in self.groups if group.cost.known]
+        dearest = sorted(known, key=lambda g: (g.cost.tokens or 0, g.cost.usd or 0), reverse=True)
+        chosen = {group.name for group in dearest[:most]}
+        return [group for group in known if group.name in chosen], len(known) - len(chosen)
+
 
 def score(whole: Slice, by: str) -> Report:
     analyses, parts = whole.analyses, split(whole, by)
@@ -100,7 +109,7 @@ def measure(name: str, part: Slice) -> Group:
     }
     sizes = len(part.work), len(part.sessions)
     own = {key: metric.measure(part, False) for key, metric in SELF_REPORTED.items()}
-    return Group(name, *sizes, metrics, matured, review(part), own)
+    return Group(name, *sizes, metrics, matured, review(part), own, cost_of(part.sessions))
 
 
 def _unlabelled(whole: Slice, by: str) -> list[str]:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from git_kaizen.attribution.author import Author, session_ids
+from git_kaizen.attribution.author import UNKNOWN, Author, session_ids
 from git_kaizen.attribution.authorship import SessionFacts
 from git_kaizen.index.reader import Index
 from git_kaizen.metrics.window import Window
 from git_kaizen.metrics.work import Work
 from git_kaizen.store.parse import Record
+from git_kaizen.usage.sessions import SessionCost
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -26,6 +27,9 @@ class Session:
     records: tuple[Record, ...]
     # False if its commits are on other branches, or if only imports and others' events know it.
     commits_known: bool
+    # False if this clone is shallow or partial, and lacks what its commits changed.
+    readable: bool = True
+    cost: SessionCost | None = None
 
 
 def with_whole_sessions(span: range, index: Index, facts: SessionFacts, window: Window) -> range:
@@ -40,7 +44,11 @@ def with_whole_sessions(span: range, index: Index, facts: SessionFacts, window: 
 
 
 def active_sessions(
-    work: Sequence[Work], facts: SessionFacts, index: Index, window: Window
+    work: Sequence[Work],
+    facts: SessionFacts,
+    index: Index,
+    window: Window,
+    costs: Mapping[str, SessionCost],
 ) -> list[Session]:
     """Those that were active in the window, in the order in which they began."""
     made: defaultdict[str, list[Work]] = defaultdict(list)
@@ -55,7 +63,7 @@ def active_sessions(
     claimed = {oid for listed in claims.values() for claim in listed for oid in claim.holders}
     # A session without work of its own here may still have made a merge on this branch.
     merges = index.merges_among(claimed)
-    sessions = []
+    edge, sessions = index.shallow_edge(), []
     for session in made.keys() | facts.records.keys():
         own, records = made.get(session, []), facts.records.get(session, [])
         its_claims = claims.get(session, [])
@@ -72,7 +80,22 @@ def active_sessions(
             author = facts.of_session(session)
         first_hand = (r.kind != "event" and r.fields.get("imported") is not True for r in records)
         known = bool(own) or (any(first_hand) and not elsewhere)
-        sessions.append(
-            Session(session, author, min(moments), max(moments), tuple(own), tuple(records), known)
-        )
+        began, ended = min(moments), max(moments)
+        # Unless it is seen to touch code, a session from before the edge may have done so there.
+        readable = all(item.readable for item in own) and (edge is None or began > edge)
+        known = known and (readable or any(item.touches_code for item in own))
+        found = tuple(own), tuple(records), known, readable, costs.get(session)
+        sessions.append(Session(session, author, began, ended, *found))
+    unknown = costs.keys() - made.keys() - facts.records.keys()
+    for session in unknown - index.sessions().keys() if unknown else ():
+        if window.holds(costs[session].time):
+            sessions.append(_known_by_cost(session, costs[session], edge))
     return sorted(sessions, key=lambda session: (session.began, session.id))
+
+
+def _known_by_cost(session: str, cost: SessionCost, edge: float | None) -> Session:
+    """One that left no commit and no record, apart from its usage."""
+    source = "entire" if cost.sources == ("entire",) else "record"
+    author = Author(cost.agent or cost.flavor or UNKNOWN, source, cost.flavor, cost.model, session)
+    readable = edge is None or cost.time > edge
+    return Session(session, author, cost.time, cost.time, (), (), False, readable, cost)

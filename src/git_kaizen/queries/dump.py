@@ -88,6 +88,9 @@ def _sessions(analysis: Analysis) -> Iterator[Row]:
             "stalls_resumed": seen.resumed,
             "checks": len(seen.checks),
             "checks_passed": sum(seen.checks.values()),
+            "tokens": session.cost and session.cost.tokens,
+            "usd": session.cost and session.cost.usd,
+            "cost_sources": session.cost.sources if session.cost else (),
         }
 
 
@@ -167,7 +170,8 @@ TABLES = {
         | _typed(TIME, "began_at ended_at")
         | _typed(FLAG, "commits_known real_value watched")
         | {"verdict": TEXT}
-        | _typed(COUNT, "denials stalls stalls_resumed checks checks_passed"),
+        | _typed(COUNT, "denials stalls stalls_resumed checks checks_passed tokens")
+        | {"usd": SHARE, "cost_sources": TEXTS},
         _sessions,
     ),
     "undos": DumpTable(

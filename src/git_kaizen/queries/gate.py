@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from git_kaizen.agents.models import normal_model
 from git_kaizen.errors import BadInput
 from git_kaizen.history.progress import Progress
 from git_kaizen.metrics.measurement import Measurement
@@ -73,6 +74,7 @@ def check(
     grouped, by = bool(by or names), by or "agent"
     pool = read_pool(repositories, query, progress)
     report = score(pool.whole, by)
+    names = [normal_model(name) for name in names] if by == "model" else names
     groups = _chosen(report, metric, names) if grouped else [report.totals]
     matured = [(group.name, group.matured[metric.name]) for group in groups]
     checks = [Check(name, found, bound.judge(found)) for name, found in matured]

@@ -15,6 +15,7 @@ from git_kaizen.metrics.sources import REVIEWS
 from git_kaizen.metrics.value import Review
 from git_kaizen.queries.explain import Explanation
 from git_kaizen.queries.undos import UndoList
+from git_kaizen.views.cost import cost_json
 
 Json = dict[str, Any]
 
@@ -51,7 +52,7 @@ def _group(group: Group) -> Json:
         for name, metric in SELF_REPORTED.items()
     }
     sizes = {"commits": group.commits, "sessions": group.sessions}
-    return sizes | {"metrics": metrics, "self_reported": own}
+    return sizes | {"metrics": metrics, "self_reported": own, "cost": cost_json(group.cost)}
 
 
 def figure_json(found: Measurement) -> Json:

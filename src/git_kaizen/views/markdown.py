@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from git_kaizen.metrics.scores import Report
 from git_kaizen.views import figures
+from git_kaizen.views.cost import CostTable, cost_table
 from git_kaizen.views.left_out_text import left_out_text
 from git_kaizen.views.plain import plain
 from git_kaizen.views.tables import Table, metric_tables, unmeasured, window_text
@@ -37,6 +38,10 @@ def _blocks(report: Report) -> Iterator[str]:
         yield _table(table)
         if table.note:
             yield escaped(table.note)
+    if cost := cost_table(report, _MOST_GROUPS):
+        rows = [[name, *map(escaped, cells)] for name, *cells in cost.rows]
+        yield f"### {cost.title} (`cost`; witness: {cost.witness})"
+        yield from (_table(cost._replace(rows=rows)), escaped(cost.note))
     if missing := unmeasured(report):
         listed = ", ".join(f"`{name}` ({status})" for name, status in missing.items())
         yield f"Not measured: {listed}. `git kaizen audit` has the cures."
@@ -50,7 +55,7 @@ def _blocks(report: Report) -> Iterator[str]:
         yield "\n".join(f"- {escaped(note)}" for note in notes)
 
 
-def _table(table: Table) -> str:
+def _table(table: Table | CostTable) -> str:
     *groups, total = [[escaped(name[:_LONGEST_NAME]), *cells] for name, *cells in table.rows]
     by, *headings = table.headings
     alignments = [":--", *["--:"] * (len(headings) - 1), ":--"]

@@ -14,6 +14,7 @@ from git_kaizen.queries.page import Page
 from git_kaizen.undo.status import STATUSES
 from git_kaizen.views import charts, figures, tables, undo_text
 from git_kaizen.views.charts import PENS, Pen
+from git_kaizen.views.cost import cost_table
 from git_kaizen.views.left_out_text import left_out_text
 from git_kaizen.views.plain import plain
 
@@ -43,6 +44,7 @@ def page_html(page: Page) -> str:
         comparisons=[
             _comparison(one, pens if one is page.report else {}) for one in page.groupings
         ],
+        cost=cost_table(page.report, _MOST_LISTED),
         curves=_curves(page, pens) if page.curves else None,
         volume=_volume(page, pens) if page.weeks else None,
         trends={

@@ -12,6 +12,7 @@ from rich.text import Text
 
 from git_kaizen.metrics.scores import Report
 from git_kaizen.views import figures, tables
+from git_kaizen.views.cost import CostTable, cost_table
 from git_kaizen.views.left_out_text import left_out_text
 from git_kaizen.views.plain import plain
 
@@ -39,6 +40,8 @@ def print_report(report: Report, out: Console) -> None:
             add_row(drawn, row[:-1], row[-1], "bold" if row is table.rows[-1] else "")
         print_table(drawn, out)
         _print_wrapped(table.note, out)
+    if cost := cost_table(report, _MOST_GROUPS):
+        _print_cost(cost, out)
     absent: defaultdict[str, list[str]] = defaultdict(list)
     for name, status in tables.unmeasured(report).items():
         absent[status.replace("_", " ").capitalize()].append(name)
@@ -52,19 +55,28 @@ def print_report(report: Report, out: Console) -> None:
             _print_wrapped(line, out)
 
 
+def _print_cost(cost: CostTable, out: Console) -> None:
+    _print_title(cost.title, "cost", cost.witness, out)
+    drawn = new_table(*cost.headings[:-1], last=cost.headings[-1])
+    for row in cost.rows:
+        drawn.add_row(*(Text(plain(c)) for c in row), style="bold" if row is cost.rows[-1] else "")
+    print_table(drawn, out)
+    _print_wrapped(cost.note, out)
+
+
 def _print_wrapped(text: str, out: Console, style: str = "") -> None:
     """Unlike rich's own wrapping, this leaves no space at the ends of lines."""
     for line in figures.wrapped("", text, out.width):
         out.print(line, style=style)
 
 
-def new_table(first: str, *headings: str) -> Table:
+def new_table(first: str, *headings: str, last: str = "status") -> Table:
     """A column of names, then columns of figures, then one of statuses."""
     table = Table(box=None, pad_edge=False, padding=(0, 1), header_style="dim")
     table.add_column(Text(plain(first)), overflow="fold")
     for heading in headings:
         table.add_column(heading, justify="right", no_wrap=True)
-    table.add_column("status", no_wrap=True)
+    table.add_column(last, no_wrap=True)
     return table
 
 
