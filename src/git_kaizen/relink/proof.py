@@ -129,10 +129,24 @@ class Prover:
         pairs = []
         for candidate, pool in pools.items():
             close = [target for target in pool if self._shares_most_lines(candidate, target)]
+            close = [target for target in close if not self._is_later_part(candidate, target)]
             sound = (target for target in close if self._is_not_coincidence(candidate, target))
             pairs += [(candidate, target) for target in islice(sound, _MOST_MERGES_PER_CANDIDATE)]
         spans = [(candidate.span, self._span(target)) for candidate, target in pairs]
         return compress(pairs, self._differ.reproduces(spans, self._trees))
+
+    def _is_later_part(self, candidate: Candidate, target: str) -> bool:
+        """Whether the target is a new version of one of the branch's commits, but the first.
+
+        Merging the whole branch gives such a commit too, as its parent has the earlier changes.
+        """
+        commits = self._branches.commits
+        new = commits[target]
+        return any(
+            (old.author_time, old.author_email, old.subject)
+            == (new.author_time, new.author_email, new.subject)
+            for old in map(commits.__getitem__, candidate.commits[:-1])
+        )
 
     def _shares_most_lines(self, candidate: Candidate, target: str) -> bool:
         """A quick test before a merge. It allows for diffs that align lines differently."""

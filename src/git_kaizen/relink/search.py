@@ -24,6 +24,7 @@ from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.git.spans import Differ
 from git_kaizen.relink.candidates import Candidate, candidates, marks_of
 from git_kaizen.relink.filtered import from_commit_map, from_old_commits
+from git_kaizen.relink.fixups import find_fixups
 from git_kaizen.relink.host import Host
 from git_kaizen.relink.picks import find_picks
 from git_kaizen.relink.proof import CLOCK_SLACK, Claims, Prover
@@ -192,6 +193,7 @@ class _Search:
         for _ in range(_ROUNDS):
             sources = self._sources()
             known = list(candidates(branches, branches.built_on(sources)[:MAX_TIPS], sources))
+            self._land(find_fixups(branches, self._differ, self._claims, known))
             spans = {candidate.span for candidate in known}
             found = self._compare(known + [c for c in fingerprints if c.span not in spans], old)
             self._land(found)
