@@ -42,8 +42,7 @@ class GeneratedHistory:
         for mark, lines in self._lines_of.items():
             landed = self._landed[mark]
             ages = [self._gone.get(line, float("inf")) - landed for line in lines]
-            reached = [age for age in ages if age > 0]
-            self.survival[ids[mark]] = sum(age > 14 * DAY for age in reached), len(reached)
+            self.survival[ids[mark]] = sum(age > 14 * DAY for age in ages), len(ages)
 
     def _act(self, path, may_rename=False):
         lines, roll = self._files[path], self._random.random()
@@ -88,10 +87,10 @@ class GeneratedHistory:
 
     def _undo(self, planted):
         self._planted.remove(planted)
-        mark, time, path, block = planted
+        mark, _, path, block = planted
         self._drop(path, set(block))
         self._commit([path])
-        if self._now - time <= 30 * DAY:
+        if self._now - self._landed.get(mark, self._now) <= 30 * DAY:
             self._undos.add((mark, self._marks))
 
     def _branch(self, path, other):

@@ -93,14 +93,14 @@ def test_lines_put_back_in_time_are_still_there(repo, target):
     reland = repo.revert(repo.revert(target))
     assert lines(repo, target) == (10, 10)
     repo.revert(repo.revert(reland))
-    assert lines(repo, target) == lines(repo, reland) == (10, 10)
+    assert (lines(repo, target), lines(repo, reland)) == ((10, 10), (0, 0))
 
 
-def test_the_clock_starts_at_the_merge_and_lines_that_never_land_are_left_out(repo):
+def test_the_clock_starts_at_the_merge(repo):
     repo.commit({"app.py": BASE})
     repo.git("checkout", "-qb", "topic")
     target = repo.commit({"new.py": FEATURE})
-    repo.commit({"new.py": None, "lib.py": numbered("feature", 8)})
+    mover = repo.commit({"new.py": None, "lib.py": numbered("feature", 8)})
     repo.git("checkout", "-q", "main")
     repo.commit({"other.py": numbered("other", 3)})
     repo.wait(20)
@@ -110,8 +110,9 @@ def test_the_clock_starts_at_the_merge_and_lines_that_never_land_are_left_out(re
     repo.git("checkout", "-q", "main")
     repo.wait(10)
     repo.make("merge", "-q", "--no-ff", "--no-edit", "trim")
-    assert lines(repo, target) == (5, 8)
-    assert repo.json("explain", target)["removed_by"] == [{"commit": remover, "lines": 3}]
+    assert lines(repo, target) == (5, 10)
+    removers = [{"commit": remover, "lines": 3}, {"commit": mover, "lines": 2}]
+    assert repo.json("explain", target)["removed_by"] == removers
 
 
 def test_generated_vendored_and_lock_files_are_left_out(repo):

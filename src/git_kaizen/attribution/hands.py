@@ -5,31 +5,28 @@ from __future__ import annotations
 from typing import Protocol
 
 from git_kaizen.attribution.author import Author, session_ids
+from git_kaizen.git.mailmap import Person
 
 _SAME_SITTING = 3600
 
 
 class Attributed(Protocol):
-    """A commit. `person` is what makes two commits' git authors the same."""
+    """A commit. `person` is its git author."""
 
     @property
     def time(self) -> int: ...
     @property
-    def person(self) -> str: ...
+    def person(self) -> Person: ...
     @property
     def authors(self) -> tuple[Author, ...]: ...
 
 
-def same_session(one: Attributed, other: Attributed) -> bool:
-    return not session_ids(one.authors).isdisjoint(session_ids(other.authors))
-
-
 def same_hand(one: Attributed, other: Attributed) -> bool:
-    """The same session; without ids to go by, the same author and agent within an hour."""
-    if session_ids(one.authors) and session_ids(other.authors):
-        return same_session(one, other)
+    """The same session; if either has none, the same git author and agent within an hour."""
+    if (sessions := session_ids(one.authors)) and (others := session_ids(other.authors)):
+        return not sessions.isdisjoint(others)
     return (
-        one.person == other.person
-        and abs(other.time - one.time) <= _SAME_SITTING
+        abs(other.time - one.time) <= _SAME_SITTING
+        and one.person.key == other.person.key
         and not {a.agent for a in one.authors}.isdisjoint(a.agent for a in other.authors)
     )

@@ -28,7 +28,7 @@ class Assignment(NamedTuple):
 
 def matures(session: Session, metric: Metric, config: Config) -> float:
     """When it has had its time. A later event or a rebase's record does not make it young again."""
-    times: list[float] = [metric.start_of(item) for item in session.work]
+    times: list[float] = [item.commit.landed for item in session.work]
     times = times or [record.time for record in session.records if record.kind != "event"]
     return max(times, default=session.ended) + metric.waiting_days(config) * DAY
 

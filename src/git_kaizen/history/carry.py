@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from itertools import accumulate, compress, repeat
 
 from git_kaizen.history.delta import PIECE
+from git_kaizen.history.punctuation import differ_in_format_only
 
 # Positions among all of a commit's removed lines, and among all of its added ones.
 Span = tuple[range, range]
@@ -15,7 +16,7 @@ Span = tuple[range, range]
 # A shorter run, such as a lone brace, matches somewhere by chance.
 _SHORTEST_MOVE = 12
 _SHORTEST_REWRAP = 6
-# What formatters add, drop or swap besides white space.
+# Passages are matched without these, and then checked with them.
 _PUNCTUATION = b",;()'\"\\"
 _MOST_WORK = 50_000_000
 _NEUTRAL = ord(" ")
@@ -116,18 +117,17 @@ class Carry:
             [n for n in new if self._added[n] and n not in self._arrived],
         )
 
-    def _align(self, old: range, new: range) -> None:
+    def _align(self, old: range, new: range) -> bool:
         """Carry everything that is left, if both sides spell the same."""
         text = b"".join(self._bare_removed[old.start : old.stop])
-        if text and text == b"".join(self._bare_added[new.start : new.stop]):
-            self._rewrap(*self._open(old, new))
+        is_alike = bool(text) and text == b"".join(self._bare_added[new.start : new.stop])
+        return is_alike and self._rewrap(*self._open(old, new))
 
     def _reformat(self, old: range, new: range) -> None:
         olds = self._bare_removed[old.start : old.stop]
         news = self._bare_added[new.start : new.stop]
         before, after = b"".join(olds), b"".join(news)
-        if before == after:
-            self._align(old, new)
+        if before == after and self._align(old, new):
             return
         if (len(olds) + len(news)) * (len(before) + len(after)) > _MOST_WORK:
             return
@@ -140,8 +140,11 @@ class Carry:
             for one, pieces in _joins(wholes, parts, self._bare_added, self._bare_removed):
                 self._rewrap(pieces, [one])
 
-    def _rewrap(self, olds: list[int], news: list[int]) -> None:
-        """Each old line lives on in the new line that holds its last character."""
+    def _rewrap(self, olds: list[int], news: list[int]) -> bool:
+        """Each old line lives on in the new line that holds its last character, if they match."""
+        before, after = [self._removed[n] for n in olds], [self._added[n] for n in news]
+        if not differ_in_format_only(before, after):
+            return False
         old_texts = [self._bare_removed[n] for n in olds]
         new_texts = [self._bare_added[n] for n in news]
         for lines, positions in ((self._bare_removed, olds), (self._bare_added, news)):
@@ -150,7 +153,7 @@ class Carry:
         if old_texts == new_texts:
             for old, new in zip(olds, news, strict=True):
                 self._link(old, new)
-            return
+            return True
         starts = list(accumulate(map(len, new_texts[:-1]), initial=0))
         for old, end in zip(olds, accumulate(map(len, old_texts)), strict=True):
             self._link(old, news[bisect_right(starts, max(0, end - 1)) - 1])
@@ -159,6 +162,7 @@ class Carry:
                 self._link(PIECE, new)
         self.rewrapped_from.update(olds)
         self.rewrapped_to.update(news)
+        return True
 
 
 def _bare(lines: list[bytes], carried: set[int]) -> list[bytes]:

@@ -32,6 +32,8 @@ class Deltas:
     def __init__(self, sandbox: Sandbox, cache: Cache, shallow: Iterable[str] = ()) -> None:
         self._sandbox, self._cache = sandbox, cache
         self._fresh: list[str] = []
+        # A merge's key in the cache names the parent that it was compared with.
+        self._keys: dict[str, str] = {}
         # The commits at a shallow clone's edge have changes that nobody can know.
         self._asked = set(shallow)
         self.by_id: dict[str, Delta] = {}
@@ -45,8 +47,11 @@ class Deltas:
         """`meanwhile` runs while git does."""
         commits = list({c.oid: c for c in commits if c.oid not in self._asked}.values())
         self._asked.update(commit.oid for commit in commits)
-        cached = self._cache.get("delta", (commit.oid for commit in commits))
-        self.by_id.update((oid, Delta.loads(cached.pop(oid))) for oid in list(cached))
+        self._keys |= {
+            c.oid: f"{c.oid} {c.parents[0]}" if c.parents[1:] else c.oid for c in commits
+        }
+        cached = self._cache.get("delta", (self._keys[commit.oid] for commit in commits))
+        self.by_id.update((key.split()[0], Delta.loads(cached.pop(key))) for key in list(cached))
         # A merge that brings one commit onto that commit's own parent makes the same change.
         trees = {commit.oid: commit.tree for commit in commits}
         alike: dict[tuple[str, ...], list[Commit]] = {}
@@ -66,7 +71,7 @@ class Deltas:
         """Cache the new ones, except where a missing blob may yet be fetched."""
         fresh = ((oid, self.by_id[oid]) for oid in self._fresh)
         whole = (pair for pair in fresh if all(file.state != MISSING for file in pair[1].files))
-        self._cache.put("delta", ((oid, delta.dumps()) for oid, delta in whole))
+        self._cache.put("delta", ((self._keys[oid], delta.dumps()) for oid, delta in whole))
 
 
 class _Reader:

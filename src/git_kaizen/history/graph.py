@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from git_kaizen.git.commits import Commit
+from git_kaizen.history.pull_merges import with_shared_parent_first
 
 
 class Graph:
     """Ancestors come first, and a merge follows the commits that it brought in.
 
-    `commits` must begin with the tip. Parents that are not among them are passed over.
+    `commits` must begin with the tip. Parents that are not among them are passed over. In a
+    merge that pulled the shared branch, that branch counts as the first parent.
     """
 
     def __init__(self, commits: Sequence[Commit]) -> None:
-        self.by_id = {commit.oid: commit for commit in commits}
+        self.by_id = {commit.oid: with_shared_parent_first(commit) for commit in commits}
         self.commits: list[Commit] = []
         self.position: dict[str, int] = {}
         self.mainline: list[Commit] = []
@@ -23,7 +25,7 @@ class Graph:
         # Every position up to `_base` is an ancestor; bit n of `_beyond` is position base + 1 + n.
         self._base: list[int] = []
         self._beyond: list[int] = []
-        commit: Commit | None = commits[0]
+        commit: Commit | None = self.by_id[commits[0].oid]
         while commit:
             self.mainline.append(commit)
             commit = self.by_id.get(commit.parents[0]) if commit.parents else None

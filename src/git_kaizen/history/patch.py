@@ -10,6 +10,7 @@ from zlib import crc32
 
 from git_kaizen.history.carry import Carry, Span
 from git_kaizen.history.delta import BINARY, TEXT, Delta, FileChange, pack, stand_in
+from git_kaizen.history.notebooks import source_only
 from git_kaizen.history.path_names import in_vendor_folder
 
 _WHITE_SPACE = b" \t\r\f\v"
@@ -94,7 +95,8 @@ def _sections(patch: bytes) -> Iterator[tuple[Draft, bytes]]:
         if (start := section.find(b"\n@@ -")) < 0:
             yield _read_header(section, False), b""
         else:
-            yield _read_header(section[:start], True), section[start:]
+            draft, hunks = _read_header(section[:start], True), section[start:]
+            yield draft, source_only(hunks) if draft.path.endswith(b".ipynb") else hunks
 
 
 def _read_hunks(draft: Draft, body: bytes, removed: list[bytes], added: list[bytes]) -> list[Span]:

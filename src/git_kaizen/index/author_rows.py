@@ -9,30 +9,29 @@ from typing import NamedTuple
 from git_kaizen.attribution.author import Author, session_ids
 from git_kaizen.attribution.authorship import Authorship
 from git_kaizen.attribution.hands import same_hand
-from git_kaizen.config import Config
-from git_kaizen.git.repository import Repository
+from git_kaizen.git.mailmap import Person, people
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.history.graph import Graph
 from git_kaizen.index.schema import replace_all, write_note
-from git_kaizen.store.read import RecordSet
 
 
 class _Hand(NamedTuple):
     time: int
-    person: str
+    person: Person
     authors: tuple[Author, ...]
 
 
 class Hands:
     def __init__(
-        self, repo: Repository, sandbox: Sandbox, config: Config, records: RecordSet, graph: Graph
+        self, authorship: Authorship, graph: Graph, sandbox: Sandbox, mailmap: str
     ) -> None:
-        self._graph, self._records = graph, records
-        authorship = Authorship(repo, sandbox, config, records, graph.by_id)
-        self._warnings = [*records.warnings, *authorship.warnings]
+        self._graph, self._records = graph, authorship.records
+        self._warnings = [*self._records.warnings, *authorship.warnings]
+        written = [(commit.author_name, commit.author_email) for commit in graph.commits]
+        known = people(sandbox, mailmap, dict.fromkeys(written))
         self._hands = [
-            _Hand(c.time, c.author_email.lower() or c.author_name, authorship.of(c))
-            for c in graph.commits
+            _Hand(commit.time, known[identity], authorship.of(commit))
+            for commit, identity in zip(graph.commits, written, strict=True)
         ]
 
     def are_same(self, one: str, other: str) -> bool:
@@ -40,11 +39,17 @@ class Hands:
 
     def write(self, database: sqlite3.Connection) -> None:
         sets: dict[tuple[Author, ...], int] = {}
+        persons: dict[Person, int] = {}
         rows = [
-            (position, hand.person, sets.setdefault(hand.authors, len(sets)))
+            (
+                position,
+                persons.setdefault(hand.person, len(persons)),
+                sets.setdefault(hand.authors, len(sets)),
+            )
             for position, hand in enumerate(self._hands)
         ]
         replace_all(database, "commit_authors", rows)
+        replace_all(database, "people", [(n, *person) for person, n in persons.items()])
         replace_all(database, "author_sets", [(n, json.dumps(s)) for s, n in sets.items()])
         replace_all(database, "sessions", self._sessions())
         lines = (

@@ -55,7 +55,7 @@ def write(
     doubtful: dict[int, list[str]] = {}
     for position, commit in enumerate(graph.commits[start:], start):
         state, times = states.get(commit.oid, NOT_NEEDED), (commit.time, graph.landed[position])
-        about = commit.author_name, commit.subject, len(commit.parents) > 1, commit.oid in mainline
+        about = commit.subject, len(commit.parents) > 1, commit.oid in mainline
         rows.append((position, commit.oid, *times, *about, state))
         if state == TREES_MISSING:
             doubtful[position] = [f"{oid}^{{tree}}" for oid in (commit.oid, *commit.parents[:1])]

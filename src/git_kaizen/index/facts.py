@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from git_kaizen.attribution.author import Author
+from git_kaizen.git.mailmap import Person
 from git_kaizen.history.path_names import Kind
 
 # Whether a commit's change is known. A merge off the first-parent line needs none.
@@ -15,16 +16,15 @@ READ, NOT_NEEDED, SHALLOW_EDGE, TREES_MISSING = range(4)
 class IndexedCommit(NamedTuple):
     """`time` is its committer date, and `landed` is when it reached the branch.
 
-    `person` is what makes two commits' git authors the same.
+    `person` is its git author, after `.mailmap`.
     """
 
     position: int
     oid: str
     time: int
     landed: int
-    author_name: str
     subject: str
-    person: str
+    person: Person
     authors: tuple[Author, ...]
 
 
@@ -72,6 +72,7 @@ class Undo:
     lines_changed: int
     paths: tuple[str, ...]
     merge: str | None
+    copy_of: str | None
 
     @property
     def age(self) -> int:

@@ -4,18 +4,25 @@ from __future__ import annotations
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from functools import cached_property
 
+from git_kaizen.attribution.authorship import Authorship
 from git_kaizen.config import Config
 from git_kaizen.git.commits import read_commits
+from git_kaizen.git.mailmap import MAILMAP_PATH
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.history.cache import Cache
 from git_kaizen.history.changes import Changes
 from git_kaizen.history.deltas import Deltas
 from git_kaizen.history.graph import Graph
+from git_kaizen.history.ignored_revisions import (
+    IGNORED_REVISIONS_PATH,
+    as_reformatting,
+    listed_revisions,
+)
 from git_kaizen.history.progress import Progress
 from git_kaizen.index import author_rows, commit_rows, line_rows, undo_rows
 from git_kaizen.index.files import IndexFile
@@ -45,8 +52,12 @@ class Growth:
         sandbox: Sandbox,
         config: Config,
         shallow: set[str],
+        texts: Mapping[str, str],
         progress: Progress | None,
     ) -> None:
+        """`texts` are the files that the repository keeps for git, by path."""
+        self._formatting = listed_revisions(texts[IGNORED_REVISIONS_PATH])
+        self._mailmap = texts[MAILMAP_PATH]
         self._repo, self._sandbox, self._config = repo, sandbox, config
         self._shallow, self._progress = shallow, progress
         self._cache = Cache(repo)
@@ -72,7 +83,8 @@ class Growth:
         paths.write()
         start = line_rows.resume_position(database, unchanged)
         forget_from(database, FINDER_TABLES, start)
-        hands = author_rows.Hands(self._repo, self._sandbox, self._config, self._records, graph)
+        authorship = Authorship(self._repo, self._sandbox, self._config, self._records, graph.by_id)
+        hands = author_rows.Hands(authorship, graph, self._sandbox, self._mailmap)
         if start < len(graph.commits):
             self._run_finders(start, paths)
         hands.write(database)
@@ -106,6 +118,8 @@ class Growth:
     def _first_with_other_facts(self) -> int:
         """The first commit of which the clone or the records now say something else."""
         now = {self._graph.position[oid]: text for oid, text in self._namer.outside_facts().items()}
+        for oid in self._formatting & self._graph.by_id.keys():
+            now[self._graph.position[oid]] = now.get(self._graph.position[oid], "") + "formatting"
         before = dict(self._database.execute("SELECT * FROM outside_facts"))
         replace_all(self._database, "outside_facts", now.items())
         changed = (position for position, _ in now.items() ^ before.items())
@@ -117,13 +131,18 @@ class Growth:
         search = UndoSearch(graph, start, earlier, self._namer.namings(start), self._horizon)
         deltas.load([*commit_rows.with_own_change(graph, start), *search.commits_needed()])
         numbers, kinds = paths.covering(deltas.by_id.values())
-        changes = Changes(deltas.by_id, numbers, kinds)
+        formatted = {
+            oid: as_reformatting(deltas.by_id[oid])
+            for oid in self._formatting & deltas.by_id.keys()
+        }
+        changes = Changes(deltas.by_id | formatted, numbers, kinds)
 
         def find_undos() -> list[Found]:
             deltas.save()
             return [search.run(changes, kinds.ignored, self._sandbox, self._cache)]
 
         with Worker(find_undos, apart=len(graph.commits) - start in _WORTH_A_WORKER) as worker:
-            line_rows.write(database, graph, start, changes, kinds, self._config)
+            followed = line_rows.follow_lines(database, graph, start, changes, kinds, self._config)
             (found,) = worker.results()
+        line_rows.write(database, graph, start, changes, kinds, followed, found.restored_lines)
         undo_rows.write_found(database, graph, found)

@@ -11,16 +11,16 @@ import sqlite3
 import zlib
 from collections.abc import Mapping
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from git_kaizen.config import Config
 from git_kaizen.history.changes import Changes
-from git_kaizen.history.delta import pack
+from git_kaizen.history.delta import pack, unpack
 from git_kaizen.history.graph import Graph
 from git_kaizen.history.kinds import PathKinds
 from git_kaizen.index.schema import insert
 from git_kaizen.lines.owners import Owner
-from git_kaizen.lines.tracker import Memory, Tracker
+from git_kaizen.lines.tracker import Memory, Removal, Tracker
 from git_kaizen.text import DAY
 
 # First-parent commits back from the tip. A rewrite then costs in proportion to its depth.
@@ -40,14 +40,22 @@ def line_owners(database: sqlite3.Connection, path: bytes) -> list[Owner]:
     return list(_loads(row[0])) if row else []
 
 
-def write(
+class Followed(NamedTuple):
+    """`removals` are each with the position of their first-parent commit."""
+
+    counted: dict[int, bytearray]
+    removals: list[tuple[int, Removal, bytes]]
+
+
+def follow_lines(
     database: sqlite3.Connection,
     graph: Graph,
     start: int,
     changes: Changes,
     kinds: PathKinds,
     config: Config,
-) -> None:
+) -> Followed:
+    """From a position to the tip. It writes the checkpoints on its way."""
     stored = database.execute("SELECT memory FROM checkpoints ORDER BY position DESC").fetchone()
     tracker = Tracker(
         graph,
@@ -64,13 +72,38 @@ def write(
     for step, brought in graph.steps(start):
         position, result = graph.position[step.oid], tracker.follow(step, brought)
         counted |= result.counted
-        removals += [
-            (position, added_by, age, remover, -len(lines) if restored else len(lines), pack(lines))
-            for (added_by, age, remover, restored), lines in result.removals.items()
-        ]
+        removals += [(position, removal, pack(lines)) for removal, lines in result.removals.items()]
         if step.oid in stops:
             _write_checkpoint(database, position, *tracker.state())
-    insert(database, "line_removals", removals)
+    _thin_checkpoints(database)
+    return Followed(counted, removals)
+
+
+def write(
+    database: sqlite3.Connection,
+    graph: Graph,
+    start: int,
+    changes: Changes,
+    kinds: PathKinds,
+    followed: Followed,
+    restored: Mapping[str, list[int]],
+) -> None:
+    """Lines that an undo `restored` are left out, now and whenever they are removed."""
+    counted = followed.counted
+    for oid, offsets in restored.items():
+        insert(database, "restored_lines", [(graph.position[oid], pack(offsets))])
+        for offset in offsets if graph.position[oid] in counted else ():
+            counted[graph.position[oid]][offset] = 0
+    left_out = {
+        n: set(unpack(lines)) for n, lines in database.execute("SELECT * FROM restored_lines")
+    }
+    rows = []
+    for position, (added_by, age, remover, came_back), lines in followed.removals:
+        if added_by in left_out:
+            lines = pack([offset for offset in unpack(lines) if offset not in left_out[added_by]])
+        if count := len(unpack(lines)):
+            rows.append((position, added_by, age, remover, -count if came_back else count, lines))
+    insert(database, "line_removals", rows)
     insert(database, "added_lines", counted.items())
     work = (
         (
@@ -83,7 +116,6 @@ def write(
         if len(commit.parents) < 2
     )
     insert(database, "work", work)
-    _thin_checkpoints(database)
 
 
 def _write_checkpoint(

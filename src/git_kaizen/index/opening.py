@@ -13,8 +13,11 @@ from dataclasses import asdict
 from git_kaizen.attribution.authorship import foreign_refs
 from git_kaizen.config import Config
 from git_kaizen.git.commits import shallow_commits
+from git_kaizen.git.kept_files import read_kept_file
+from git_kaizen.git.mailmap import MAILMAP_PATH
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
+from git_kaizen.history.ignored_revisions import IGNORED_REVISIONS_PATH
 from git_kaizen.history.progress import Progress
 from git_kaizen.index.files import IndexFolder
 from git_kaizen.index.reader import Index
@@ -39,13 +42,14 @@ def open_index(
     folder = IndexFolder(repo, _digest([*settings, *periods, config.follow_moves]))
     # Taken before the records are read, so that one that arrives meanwhile is not missed for good.
     store = position(repo)
-    inputs = _digest([asdict(config), store.tips, sorted(store.waiting), foreign_refs(repo)])
+    texts = {path: read_kept_file(repo, path) for path in (MAILMAP_PATH, IGNORED_REVISIONS_PATH)}
+    inputs = _digest([asdict(config), texts, store.tips, sorted(store.waiting), foreign_refs(repo)])
     with Sandbox(repo) as sandbox:
         database = _current(folder, tip, inputs, as_of, sandbox)
         if database is None:
             from git_kaizen.index.growth import Growth
 
-            growth = Growth(repo, sandbox, config, shallow, progress)
+            growth = Growth(repo, sandbox, config, shallow, texts, progress)
             database, outdated = growth.grow(folder.files(), tip, read_records(), as_of)
             del growth
             write_note(database, "inputs", inputs)

@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from git_kaizen.attribution.author import Author
+from git_kaizen.git.mailmap import Person
 from git_kaizen.index.facts import (
     READ,
     SHALLOW_EDGE,
@@ -24,7 +25,7 @@ from git_kaizen.index.schema import read_fields
 from git_kaizen.store.parse import Record, parse_line
 
 _COMMITS = """
-    SELECT position, oid, time, landed, author_name, subject, person, author_set
+    SELECT position, oid, time, landed, subject, person, author_set
     FROM commits JOIN commit_authors USING (position)
 """
 _CHANGES_WITH_KINDS = (
@@ -40,6 +41,7 @@ class Index:
     def __init__(self, database: sqlite3.Connection) -> None:
         self.database = database
         self._commits: dict[int, IndexedCommit] = {}
+        self._people: dict[int, Person] = {}
         self._authors: dict[int, tuple[Author, ...]] = {}
 
     def rows(self, query: str, *values: Any) -> list[Any]:
@@ -165,7 +167,10 @@ class Index:
             authors[number] = tuple(
                 a._replace(labels=tuple(dict(a.labels).items())) for a in listed
             )
+        persons, wanted = self._people, json.dumps(list({row[-2] for row in rows}))
+        for number, *fields in self.rows(f"SELECT * FROM people WHERE person {_IN_LIST}", wanted):
+            persons[number] = Person(*fields)
         make = IndexedCommit._make
-        commits = [make((*row[:-1], authors[row[-1]])) for row in rows]
+        commits = [make((*row[:-2], persons[row[-2]], authors[row[-1]])) for row in rows]
         self._commits.update({commit.position: commit for commit in commits})
         return commits

@@ -13,7 +13,7 @@ from itertools import chain
 from typing import Any
 
 # Raise it whenever a table changes, or a fact would come out differently.
-VERSION = 2
+VERSION = 11
 
 _TABLES = """
 CREATE TABLE notes (name TEXT PRIMARY KEY, json TEXT);
@@ -21,7 +21,7 @@ CREATE TABLE notes (name TEXT PRIMARY KEY, json TEXT);
 -- What git says of each commit.
 CREATE TABLE commits (
     position INTEGER PRIMARY KEY, oid TEXT UNIQUE, time INTEGER, landed INTEGER,
-    author_name TEXT, subject TEXT, is_merge INTEGER, is_first_parent INTEGER,
+    subject TEXT, is_merge INTEGER, is_first_parent INTEGER,
     state INTEGER  -- one of the states in facts.py
 );
 CREATE INDEX unread_commits ON commits (time) WHERE state > 1;
@@ -44,6 +44,7 @@ CREATE TABLE work (
     position INTEGER PRIMARY KEY, touches_code INTEGER, has_unread_lines INTEGER, lines INTEGER
 );
 CREATE TABLE added_lines (position INTEGER PRIMARY KEY, counted BLOB);
+CREATE TABLE restored_lines (position INTEGER PRIMARY KEY, offsets BLOB);
 CREATE TABLE line_removals (
     position INTEGER,  -- of the first-parent commit at which the lines left the branch
     added_by INTEGER, age INTEGER, remover INTEGER,
@@ -57,7 +58,8 @@ CREATE TABLE checkpoints (position INTEGER PRIMARY KEY, memory BLOB);
 CREATE TABLE line_owners (path BLOB, position INTEGER, owners BLOB, PRIMARY KEY (path, position));
 
 -- What depends on records too.
-CREATE TABLE commit_authors (position INTEGER PRIMARY KEY, person TEXT, author_set INTEGER);
+CREATE TABLE commit_authors (position INTEGER PRIMARY KEY, person INTEGER, author_set INTEGER);
+CREATE TABLE people (person INTEGER PRIMARY KEY, key TEXT, name TEXT, email TEXT);
 CREATE TABLE author_sets (author_set INTEGER PRIMARY KEY, json TEXT);
 CREATE TABLE sessions (json_id TEXT PRIMARY KEY, first_commit INTEGER, last_time INTEGER);
 CREATE TABLE commit_records (position INTEGER, line BLOB);
@@ -67,7 +69,16 @@ CREATE INDEX undos_by_target ON undos (target);
 """
 COMMIT_TABLES = ("commits", "file_changes", "absent_objects")
 FINDER_TABLES = (
-    *("work", "added_lines", "line_removals", "pairs", "relands", "checkpoints", "line_owners"),
+    *(
+        "work",
+        "added_lines",
+        "restored_lines",
+        "line_removals",
+        "pairs",
+        "relands",
+        "checkpoints",
+        "line_owners",
+    ),
 )
 
 

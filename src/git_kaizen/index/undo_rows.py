@@ -40,13 +40,17 @@ def write_statuses(
     horizon: float,
 ) -> None:
     """All of them: a new commit or record can change the status of any earlier pair."""
+
+    def is_late(pair: Pair) -> bool:
+        return pair.undone_by.time - graph.landed[graph.position[pair.target.oid]] > horizon
+
     relands = [
         Reland(target, undone_by, graph.commits[position].oid)
         for position, target, undone_by in database.execute("SELECT * FROM relands ORDER BY rowid")
     ]
     rows = []
     for pair, status, relanded_by in judge(
-        read_pairs(database, graph), relands, same_hand, horizon
+        read_pairs(database, graph), relands, same_hand, is_late
     ):
         shown = {name: value for name, value in _fields(pair).items() if name in _UNDO_FIELDS}
         text = json.dumps(shown | {"status": status, "relanded_by": relanded_by})

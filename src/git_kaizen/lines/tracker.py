@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence, Set
-from itertools import compress, repeat
-from operator import not_
+from itertools import chain, compress, repeat
 from typing import NamedTuple
 
 from git_kaizen.git.commits import Commit
 from git_kaizen.history.changes import Changes
 from git_kaizen.history.delta import MISSING, PIECE, TEXT, TOO_LARGE, Delta, Hunk, unpack
 from git_kaizen.history.graph import Graph
+from git_kaizen.lines.branches import MergedBranch
 from git_kaizen.lines.owners import (
     OFFSET_BITS,
     OFFSET_MASK,
@@ -120,7 +120,7 @@ class Tracker:
             new_owners = [n if key else None for n, key in enumerate(added, first_id(remover))]
             self._result.counted[remover] = bytearray(map(bool, added))
         else:
-            new_owners, removers = self._owners_from_branch(sources, added)
+            new_owners, removers = self._owners_from_branch(sources, added, removed, old_owners)
         for offset, owner in moved.items():
             new_owners[offset] = owner
         if self._follow_moves and not self._recently_removed.keys().isdisjoint(added):
@@ -173,32 +173,34 @@ class Tracker:
         return moved
 
     def _owners_from_branch(
-        self, sources: list[Commit], added: list[int]
+        self, sources: list[Commit], added: list[int], removed: list[int], old_owners: list[Owner]
     ) -> tuple[list[Owner], dict[int, list[int]]]:
         """Who, on a merged branch, wrote a merge's added lines, and who removed each older line."""
-        written: defaultdict[int, list[int]] = defaultdict(list)
-        removers: defaultdict[int, list[int]] = defaultdict(list)
-        counted = self._result.counted
+        branch, counted = MergedBranch(self._graph), self._result.counted
         for commit in sources:
-            if not (delta := self._changes.deltas.get(commit.oid)):
-                continue
-            position, (old, new) = self._graph.position[commit.oid], self._keys(delta)
-            counted[position] = bytearray(len(new))
-            replaced = [lines.pop() if lines else None for lines in map(written.get, old)]
-            moves = list(self._moves(delta))
-            for before, after in moves:
-                if before != PIECE and (line := replaced[before]) and new[after]:
-                    written[new[after]].append(line)
-            for _, after in moves:
-                new[after] = 0
-            for key in filter(None, compress(old, map(not_, replaced))):
-                removers[key].append(position)
-            for line, key in compress(enumerate(new, first_id(position)), new):
-                written[key].append(line)
-        owners = [lines.pop() if lines else None for lines in map(written.get, added)]
-        for line in filter(None, owners):
+            if delta := self._changes.deltas.get(commit.oid):
+                position, (old, new) = self._graph.position[commit.oid], self._keys(delta)
+                counted[position] = bytearray(len(new))
+                branch.replay(position, old, new, self._moves(delta))
+        written = branch.owners(added)
+        replaced: defaultdict[int, list[int]] = defaultdict(list)
+        for line, remover in branch.replaced():
+            replaced[remover].append(line)
+        for line in chain(filter(None, written), *replaced.values()):
             counted[(line >> OFFSET_BITS) - 1][line & OFFSET_MASK] = 1
-        return list(owners), removers
+        for remover, lines in replaced.items():
+            self._record_removal(lines, self._step.time, remover)
+        owners = list[Owner](written)
+        if reformatted := [n for n, key in enumerate(added) if branch.earlier_keys.get(key)]:
+            places = defaultdict(list)
+            for offset, key in compress(enumerate(removed), old_owners):
+                places[key].append(offset)
+            for n in reformatted:
+                earlier = branch.earlier_keys[added[n]]
+                if not owners[n] and earlier and (offsets := places.get(earlier.pop())):
+                    offset = offsets.pop()
+                    owners[n], old_owners[offset] = old_owners[offset], None
+        return owners, branch.removers
 
     def _remove(
         self, owners: list[Owner], keys: list[int], removers: dict[int, list[int]], otherwise: int

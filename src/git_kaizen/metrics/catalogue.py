@@ -41,7 +41,6 @@ CATALOGUE = _by_name(
         caption="Lines left after {days} days",
         ranks=True,
         waiting_days=attrgetter("survival_days"),
-        start_of=attrgetter("commit.landed"),
     ),
     Metric(
         name="reviewed_value_rate",

@@ -10,7 +10,6 @@ from git_kaizen.config import Config
 from git_kaizen.metrics.measurement import Form, Measurement
 from git_kaizen.metrics.slices import Slice
 from git_kaizen.metrics.sources import Source
-from git_kaizen.metrics.work import Work
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,9 +33,8 @@ class Metric:
     caption: str | None = None
     # Whether groups are listed in its order.
     ranks: bool = False
-    # Work has matured so many days after its start.
+    # Work has matured so many days after it reached the branch.
     waiting_days: Callable[[Config], int] = attrgetter("revert_horizon_days")
-    start_of: Callable[[Work], int] = attrgetter("commit.time")
     # False if the value is no count over another, so that only the denominator is shown.
     has_numerator: bool = True
 

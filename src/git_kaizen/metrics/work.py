@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from git_kaizen.attribution.author import Author
-from git_kaizen.attribution.hands import same_session
+from git_kaizen.attribution.hands import same_hand
 from git_kaizen.config import Config
 from git_kaizen.index.facts import ChangedFile, IndexedCommit, LineRemoval, Undo
 from git_kaizen.index.reader import Index
@@ -25,16 +25,16 @@ class Lines(NamedTuple):
     surviving: int | None
     # Who removed how many in that time, the most first.
     removed_by: tuple[tuple[IndexedCommit, int], ...] = ()
-    # Lines that its own session replaced in that time. They are not among `added`.
+    # Lines that the same hand replaced in that time. They are not among `added`.
     replaced: int = 0
     # For survival curves: (seconds after landing, lines, whether they count as removed; if not,
-    # their own session replaced them or they were lost from sight).
+    # the same hand replaced them or they were lost from sight).
     departures: tuple[tuple[int, int, bool], ...] = ()
 
 
 @dataclass(slots=True, eq=False)
 class Work:
-    """A non-merge commit. It has `matured` once the revert horizon has passed."""
+    """A non-merge commit. It has `matured` once the revert horizon has passed since it landed."""
 
     commit: IndexedCommit
     authors: tuple[Author, ...]
@@ -72,7 +72,7 @@ def read_work(
             lines = _after_removals(commit, added, removals[commit.position], period)
         if as_of - commit.landed < period or (unread and not lines.added):
             lines = lines._replace(surviving=None)
-        matured = commit.time <= matured_by
+        matured = commit.landed <= matured_by
         item = Work(commit, commit.authors, readable, touches_code, matured, lines, unread)
         work[commit.position] = item
     for undo in undos:
@@ -90,7 +90,7 @@ def _after_removals(
     replaced, departures = 0, []
     removed_by: Counter[IndexedCommit] = Counter()
     for age, remover, count in removals:
-        own = remover is not None and same_session(commit, remover)
+        own = remover is not None and same_hand(commit, remover)
         counts = remover is not None and not own
         if age <= period and not counts:
             added -= count

@@ -17,10 +17,12 @@ from git_kaizen.git.three_way import ThreeWay
 from git_kaizen.history.cache import Cache
 from git_kaizen.history.changes import Changes
 from git_kaizen.history.graph import Graph
+from git_kaizen.undo.copies import Copies
 from git_kaizen.undo.declared import DeclaredUndos, line_evidence
 from git_kaizen.undo.naming import Naming
 from git_kaizen.undo.pairs import Pair
 from git_kaizen.undo.relands import Reland, Relands
+from git_kaizen.undo.restored_lines import restored_lines
 from git_kaizen.undo.rework import mark_rework
 from git_kaizen.undo.silent import SilentUndos
 
@@ -28,6 +30,7 @@ from git_kaizen.undo.silent import SilentUndos
 class Found(NamedTuple):
     pairs: list[Pair]
     relands: list[Reland]
+    restored_lines: dict[str, list[int]]
 
 
 class UndoSearch:
@@ -42,9 +45,10 @@ class UndoSearch:
         horizon: float,
     ) -> None:
         self._graph, self._start, self._namings, self._horizon = graph, start, namings, horizon
-        self._earlier = [pair for pair in earlier if pair.confirmed]
-        oldest = min(commit.time for commit in graph.commits[start:]) - horizon
-        self._first_in_reach = next(n for n, c in enumerate(graph.commits) if c.time >= oldest)
+        self._earlier = [pair for pair in earlier if pair.confirmed and not pair.copy_of]
+        self._copies = Copies(graph)
+        oldest = min([c.time for c in graph.commits[start:]] + graph.landed[start:]) - horizon
+        self._first_in_reach = next(n for n, time in enumerate(graph.landed) if time >= oldest)
 
     def commits_needed(self) -> list[Commit]:
         """Those whose deltas `run` reads."""
@@ -57,7 +61,7 @@ class UndoSearch:
         ]
         in_reach = [c for c in self._graph.commits[self._first_in_reach :] if len(c.parents) < 2]
         paired = [commit for pair in self._earlier for commit in (pair.target, pair.undone_by)]
-        return [*in_reach, *named, *paired]
+        return [*in_reach, *named, *paired, *self._copies.candidates([*in_reach, *named])]
 
     def run(self, changes: Changes, ignored: Set[bytes], sandbox: Sandbox, cache: Cache) -> Found:
         declared = DeclaredUndos(self._graph.by_id, changes, ThreeWay(sandbox), cache)
@@ -81,7 +85,9 @@ class UndoSearch:
             if confirmed:
                 relands.watch(confirmed)
             pairs += own.values()
-        return Found(mark_rework(pairs, changes, ignored, sandbox, cache), relands.found)
+        pairs = mark_rework(pairs, changes, ignored, sandbox, cache)
+        restored = restored_lines(pairs, changes)
+        return Found(self._copies.added_to(pairs, changes), relands.found, restored)
 
     def _recall(self, changes: Changes, silent: SilentUndos, relands: Relands) -> None:
         """Bring the searches to the state that they had at `start`."""

@@ -26,6 +26,8 @@ class Pair:
     paths: tuple[str, ...]
     # The merge that was reverted, if it brought the target in.
     merge: str | None = None
+    # The commit that was undone in the first place, if the target is a cherry-picked copy of it.
+    copy_of: str | None = None
     # The later commit only says the same in other words. Such a pair is no undo, and never shown.
     is_rework: bool = False
 

@@ -61,6 +61,8 @@ class SilentUndos:
         self._produced: defaultdict[tuple[int, bytes], list[tuple[int, bytes]]] = defaultdict(list)
         self._undone_at: defaultdict[int, list[int]] = defaultdict(list)
         self._times = [commit.time for commit in graph.commits]
+        # The horizon runs from when a commit reached the branch.
+        self._landed = graph.landed
         self._earliest_ahead = list(accumulate(reversed(self._times), min))[::-1]
         self._next_cleanup = 0.0
 
@@ -81,7 +83,7 @@ class SilentUndos:
         # Count again without the edits that are past the horizon but not yet forgotten.
         oldest = self._times[here] - self._horizon
         young = [
-            ([edit for edit in recent.edits if self._times[edit[0]] >= oldest], lines)
+            ([edit for edit in recent.edits if self._landed[edit[0]] >= oldest], lines)
             for recent, lines in met
         ]
         known = sum([_count_among(edits, lines) for edits, lines in young])
@@ -161,12 +163,12 @@ class SilentUndos:
         """Forget what no commit still ahead can undo, which bounds the memory."""
         oldest, before, self._recent = now - self._horizon, self._recent, defaultdict(_Recent)
         for side, recent in before.items():
-            if edits := [edit for edit in recent.edits if self._times[edit[0]] >= oldest]:
+            if edits := [edit for edit in recent.edits if self._landed[edit[0]] >= oldest]:
                 self._recent[side].edits = edits
         self._next_cleanup = now + 2 * self._horizon
 
     def _in_reach(self, here: int, n: int) -> bool:
-        return self._times[here] - self._times[n] <= self._horizon and self._graph.reaches(here, n)
+        return self._times[here] - self._landed[n] <= self._horizon and self._graph.reaches(here, n)
 
     def _already_undone(self, here: int, n: int) -> bool:
         return any(self._graph.reaches(here, undoer) for undoer in self._undone_at.get(n, ()))

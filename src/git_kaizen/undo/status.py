@@ -15,7 +15,7 @@ STATUSES = {
     "unconfirmed": "the message says so, but nothing is reversed",
     "partial": "the message says so, but under half is reversed",
     "reapply": "the target is itself a declared revert",
-    "self": "the same session undid it",
+    "self": "the same hand undid it",
     "late": "after the revert horizon",
     "relanded": "somebody else put it back, and it stayed",
     "counted": "counts against the target",
@@ -32,7 +32,7 @@ def judge(
     pairs: Sequence[Pair],
     relands: Iterable[Reland],
     same_hand: Callable[[str, str], bool],
-    horizon: float,
+    is_late: Callable[[Pair], bool],
 ) -> list[Judged]:
     """`pairs` are in the order of their undoing commits. `same_hand` takes two commits' ids."""
     pairs = [pair for pair in pairs if not pair.is_rework]
@@ -44,7 +44,8 @@ def judge(
     # Newest first, so that it is known whether a commit that put a change back stayed.
     for pair in reversed(pairs):
         target = pair.target.oid
-        stayed = [oid for oid in put_back.get(pair.key, ()) if oid not in gone]
+        first_key = pair.copy_of or target, pair.undone_by.oid
+        stayed = [oid for oid in put_back.get(first_key, ()) if oid not in gone]
         if pair.confirmed and not stayed:
             gone.add(target)
         by_other = next((oid for oid in stayed if not same_hand(target, oid)), None)
@@ -53,7 +54,7 @@ def judge(
             "partial": not pair.confirmed,
             "reapply": target in declared_reverts,
             "self": same_hand(*pair.key),
-            "late": pair.undone_by.time - pair.target.time > horizon,
+            "late": is_late(pair),
             "relanded": by_other is not None,
             "counted": True,
         }

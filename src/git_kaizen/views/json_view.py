@@ -104,6 +104,7 @@ def _undo(undo: Undo) -> Json:
         "lines_changed": undo.lines_changed,
         "paths": list(undo.paths),
         "merge": undo.merge,
+        "copy_of": undo.copy_of,
         "relanded_by": undo.relanded_by,
     }
 

@@ -39,6 +39,8 @@ def evidence_text(undo: Undo) -> str:
         and undo.share * undo.lines_changed > undo.lines_reversed + 0.5
     ):
         parts.append("the rest went with the later edits to them")
+    if undo.copy_of:
+        parts.append(f"it is a cherry-picked copy of {undo.copy_of[:10]}")
     if undo.relanded_by:
         parts.append(f"put back by {undo.relanded_by[:10]}")
     return "; ".join(parts)
@@ -63,7 +65,7 @@ def _undo(undo: Undo) -> Iterator[str]:
 def explanation_text(found: Explanation) -> Iterator[str]:
     commit = found.commit
     yield f"commit {commit.oid}"
-    yield _cut(f"{figures.day(commit.time)} {commit.author_name}: {commit.subject}")
+    yield _cut(f"{figures.day(commit.time)} {commit.person.name}: {commit.subject}")
     yield ""
     for author in commit.authors:
         yield from figures.wrapped("Made by   ", _author(author))
@@ -94,7 +96,7 @@ def _lines(found: Explanation) -> str:
         return "a merge is not scored; the commits that it brought in are"
     if lines is None:
         return "unknown: its files could not be read"
-    own = f" (and {lines.replaced:,} that its own session replaced)" if lines.replaced else ""
+    own = f" (and {lines.replaced:,} that the same hand replaced)" if lines.replaced else ""
     added = f"{lines.added:,} added{own}"
     if not found.on_branch:
         return f"{added}; none has reached the branch"

@@ -1,0 +1,50 @@
+"""Undoing a commit also undoes its cherry-picked copies that reached the same branch."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from git_kaizen.git.commits import Commit
+from git_kaizen.history.changes import Changes, overlap
+from git_kaizen.history.graph import Graph
+from git_kaizen.undo.pairs import SILENT_SHARE, Pair
+
+_MOST_COPIES = 16
+
+
+class Copies:
+    """A cherry-pick keeps the author and the author's date, and content confirms it."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._alike: defaultdict[tuple[str, int], list[Commit]] = defaultdict(list)
+        for commit in graph.commits:
+            if len(commit.parents) == 1:
+                self._alike[commit.author_email, commit.author_time].append(commit)
+
+    def candidates(self, commits: Iterable[Commit]) -> Iterator[Commit]:
+        for commit in commits:
+            alike = self._alike.get((commit.author_email, commit.author_time), [])[:_MOST_COPIES]
+            yield from (other for other in alike if other.oid != commit.oid)
+
+    def added_to(self, pairs: Sequence[Pair], changes: Changes) -> list[Pair]:
+        known, found = {pair.key for pair in pairs}, []
+        for pair in pairs:
+            found.append(pair)
+            for other in self.candidates([pair.target]) if pair.confirmed else ():
+                key = other.oid, pair.undone_by.oid
+                if key not in known and self._is_undone_copy(other, pair, changes):
+                    known.add(key)
+                    found.append(replace(pair, target=other, copy_of=pair.target.oid))
+        return found
+
+    def _is_undone_copy(self, other: Commit, pair: Pair, changes: Changes) -> bool:
+        descends, target = self._graph.descends, pair.target.oid
+        if descends(other.oid, target) or descends(target, other.oid):
+            return False
+        if not descends(pair.undone_by.oid, other.oid):
+            return False
+        one, two = changes.of(target), changes.of(other.oid)
+        return overlap(one, two) >= SILENT_SHARE * max(1, one.total(), two.total())
