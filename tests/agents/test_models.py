@@ -23,7 +23,7 @@ SPELLINGS = {
     "claude-sonnet-3.5": ["claude-3-5-sonnet-latest", "claude-3-5-sonnet-v2@20241022"],
     "claude-opus-4.6": ["claude-4.6-opus-max-thinking", "global.anthropic.claude-opus-4-6-v1"],
     "claude-ballad-12.1": ["Claude Ballad 12.1", "claude-ballad-12-1-20290301"],
-    "gpt-5": ["GPT-5", "gpt5", "openai/gpt-5-2025-08-07", "gpt-5-high", "OpenAI GPT 5"],
+    "gpt-5": ["GPT-5", '"gpt-5"', "gpt5", "openai/gpt-5-2025-08-07", "gpt-5-high", "OpenAI GPT 5"],
     "gpt-5.1-codex": ["GPT-5.1-Codex", "gpt-5-1-codex"],
     "gemini-2.5-pro": ["Gemini 2.5 Pro", "gemini/gemini-2.5-pro-exp-03-25", "gemini-2.5-pro-001"],
     "o3-mini": ["o3-mini-high", "o3-mini-2025-01-31"],

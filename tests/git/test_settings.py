@@ -20,6 +20,14 @@ def test_a_config_that_git_left_out_is_read_from_the_commit(configured, tmp_path
     assert load_config(clone.open()).survival_days == 3
 
 
+def test_a_config_that_a_partial_clone_lacks_is_named_and_the_cure_works(configured, tmp_path):
+    configured.git("config", "uploadpack.allowFilter", "true")
+    clone = configured.clone(tmp_path / "clone", "--sparse", "--filter=blob:none")
+    assert any(f"git show HEAD:{CONFIG}" in text for text in clone.json("report")["warnings"])
+    clone.git("show", f"HEAD:{CONFIG}")
+    assert load_config(clone.open()).survival_days == 3
+
+
 def test_a_config_that_the_user_deleted_is_gone(configured):
     configured.git("sparse-checkout", "set", ".kaizen")
     configured.write({CONFIG: None})

@@ -38,7 +38,7 @@ def bring(repo, content, **columns):
     )
 
 
-def census(tmp_path, content, **columns):
+def audited(tmp_path, content, **columns):
     (tmp_path / "ledger").write_text(content)
     found = audit_ledger(tmp_path / "ledger", Columns(**columns), time.time())
     return found.status, {finding.name for finding in found.findings} - {"idle"}
@@ -73,7 +73,7 @@ def test_fields_can_be_mapped_and_set(repo):
     assert "`verdict`" in repo.kaizen("metrics", "import", "--map=verdikt=x", status=2).stderr
 
 
-def test_rows_without_a_session_are_refused_with_a_census_of_their_keys(repo):
+def test_rows_without_a_session_are_refused_with_a_count_of_their_keys(repo):
     done = repo.kaizen("metrics", "import", stdin=lines(GUARD), status=2)
     assert "timestamp (3), summary (3), tool (3), decision (2)" in done.stderr
     assert not repo.records()
@@ -194,7 +194,7 @@ def healthy(count, **more):
     ids=range(14),
 )
 def test_an_outside_ledger_gets_its_status(tmp_path, content, status, findings):
-    assert census(tmp_path, content) == (status, findings)
+    assert audited(tmp_path, content) == (status, findings)
 
 
 def test_a_ledger_that_nobody_writes_any_more_is_stale(tmp_path):

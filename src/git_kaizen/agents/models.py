@@ -46,7 +46,7 @@ def normal_model(name: str) -> str:
 
     Provider, date, context size and effort are dropped. A name without a version is kept as it is.
     """
-    text = name.strip().lower()
+    text = name.strip(" \t\"'`").lower()
     for pattern in _ROUTING:
         text = re.sub(pattern, "", text)
     if not re.search(r"\d", text):

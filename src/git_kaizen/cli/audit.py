@@ -39,9 +39,9 @@ def audit(
         if query != Query():
             raise BadInput("an outside ledger is audited whole", "leave out the window's options")
         path = None if file == "-" else Path(file)
-        census = audit_ledger(path, Columns(mapped), time.time())
-        fields, lines = audit_view.census_json(census), audit_view.census_text(census)
-        sound = census.status == "ok"
+        ledger = audit_ledger(path, Columns(mapped), time.time())
+        fields, lines = audit_view.ledger_json(ledger), audit_view.ledger_text(ledger)
+        sound = ledger.status == "ok"
     elif mapped:
         raise BadInput("--map is for an outside ledger", hint="name its FILE")
     else:

@@ -8,15 +8,29 @@ from git_kaizen.config import CONFIG_PATH, Config, parse_config
 from git_kaizen.git.repository import Repository
 from git_kaizen.text import decode, read_text
 
+_NOT_FETCHED = (
+    f"{CONFIG_PATH} is committed but missing from this partial clone, so the default settings "
+    f"apply; `git show HEAD:{CONFIG_PATH}` fetches it"
+)
+
 
 def load_config(repo: Repository) -> Config:
+    return load_config_with_warnings(repo)[0]
+
+
+def load_config_with_warnings(repo: Repository) -> tuple[Config, list[str]]:
     """The work tree's file, or the one committed at HEAD where git has not checked it out."""
     if repo.work_tree and (path := Path(repo.work_tree, CONFIG_PATH)).exists():
-        return parse_config(read_text(path))
+        return parse_config(read_text(path)), []
     if not _is_left_out_by_git(repo):
-        return Config()
-    committed = repo.attempt("cat-file", "blob", f"HEAD:{CONFIG_PATH}")
-    return Config() if committed.status else parse_config(decode(committed.output, CONFIG_PATH))
+        return Config(), []
+    blob = repo.attempt("rev-parse", "--verify", "--quiet", f"HEAD:{CONFIG_PATH}")
+    if blob.status:
+        return Config(), []
+    committed = repo.attempt("cat-file", "blob", blob.output.decode().strip())
+    if committed.status:
+        return Config(), [_NOT_FETCHED]
+    return parse_config(decode(committed.output, CONFIG_PATH)), []
 
 
 def _is_left_out_by_git(repo: Repository) -> bool:

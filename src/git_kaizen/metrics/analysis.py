@@ -10,7 +10,7 @@ from git_kaizen.attribution.entire_usage import read_entire_usage
 from git_kaizen.config import Config
 from git_kaizen.gc_pause import gc_paused
 from git_kaizen.git.repository import Repository
-from git_kaizen.git.settings import load_config
+from git_kaizen.git.settings import load_config_with_warnings
 from git_kaizen.history.progress import Progress
 from git_kaizen.index.facts import LeftOutFile, Undo
 from git_kaizen.index.gaps import gap_warnings
@@ -44,7 +44,8 @@ def analyse(
     repo: Repository, query: Query, progress: Progress | None = None, *, detail: bool = False
 ) -> Analysis:
     """In `detail`, each commit comes with its files and with what a survival curve needs."""
-    config, window = load_config(repo), open_window(repo, query)
+    config, config_warnings = load_config_with_warnings(repo)
+    window = open_window(repo, query)
     all_records = cache(lambda: read_records(repo))
     with (
         gc_paused(),
@@ -66,6 +67,6 @@ def analyse(
             work=[item for item in work if window.holds(item.commit.time)],
             sessions=active_sessions(work, facts, index, window, costs),
             undos=[u for u in undos if window.holds(max(u.undone_by.time, u.target.time))],
-            warnings=[*window.warnings, *gap_warnings(index, reach)],
+            warnings=[*config_warnings, *window.warnings, *gap_warnings(index, reach)],
             left_out=index.left_out_files(window.since),
         )

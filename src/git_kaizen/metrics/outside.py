@@ -47,7 +47,7 @@ class KeyUse:
 
 
 @dataclass
-class Census:
+class LedgerAudit:
     """What a ledger holds. `outcomes` counts the rows by their verdict, type or decision."""
 
     path: str
@@ -75,30 +75,30 @@ class Census:
         return self.modified if self.last_time is None else self.last_time
 
 
-def audit_ledger(path: Path | None, columns: Columns, now: float) -> Census:
+def audit_ledger(path: Path | None, columns: Columns, now: float) -> LedgerAudit:
     """None is standard input. The findings come in the order of their statuses."""
-    census = Census(str(path or STDIN), exists=path is None or path.exists())
+    audit = LedgerAudit(str(path or STDIN), exists=path is None or path.exists())
     if path and path.is_dir():
         raise BadInput(f"{path} is a folder", hint="name a JSON, JSON Lines or CSV file")
-    if census.exists:
-        census.modified = path.stat().st_mtime if path else None
+    if audit.exists:
+        audit.modified = path.stat().st_mtime if path else None
         is_csv, rows = table_rows(read_lines(path, _ENCODING_SAMPLE_BYTES), columns.known)
-        _count_rows(census, rows, columns)
-        is_one_object = not is_csv and census.rows == 1 and not census.sessions
-        has_nested_keys = any("." in key for key in census.keys)
-        census.is_state = is_one_object and (has_nested_keys or census.last_time is None)
-    census.findings = list(_reasons_for_no_source(census)) or list(_weaknesses(census, now))
-    return census
+        _count_rows(audit, rows, columns)
+        is_one_object = not is_csv and audit.rows == 1 and not audit.sessions
+        has_nested_keys = any("." in key for key in audit.keys)
+        audit.is_state = is_one_object and (has_nested_keys or audit.last_time is None)
+    audit.findings = list(_reasons_for_no_source(audit)) or list(_weaknesses(audit, now))
+    return audit
 
 
-def _count_rows(census: Census, rows: Iterator[Row], columns: Columns) -> None:
+def _count_rows(audit: LedgerAudit, rows: Iterator[Row], columns: Columns) -> None:
     """A date such as 1/7/2026 waits for a later one that shows which part is the day."""
     day_first = None
     waiting: list[tuple[dict[str, Any], dict[str, Any]]] = []
     for row in rows:
         if row.fault:
-            census.broken += 1
-            census.first_fault = census.first_fault or f"line {row.line}: {row.fault}"
+            audit.broken += 1
+            audit.first_fault = audit.first_fault or f"line {row.line}: {row.fault}"
         if not (cells := filled_cells(row.fields)):
             continue
         given = columns.pick(cells)
@@ -109,99 +109,99 @@ def _count_rows(census: Census, rows: Iterator[Row], columns: Columns) -> None:
             if day_first is None and must_wait and len(waiting) < _MOST_WAITING_ROWS:
                 continue
         for ready in waiting:
-            _count(census, *ready, day_first)
+            _count(audit, *ready, day_first)
         waiting.clear()
     for ready in waiting:
-        _count(census, *ready, day_first)
+        _count(audit, *ready, day_first)
 
 
 def _count(
-    census: Census, cells: dict[str, Any], given: dict[str, Any], day_first: bool | None
+    audit: LedgerAudit, cells: dict[str, Any], given: dict[str, Any], day_first: bool | None
 ) -> None:
-    moment = _note_time(census, given.get("timestamp"), day_first)
+    moment = _note_time(audit, given.get("timestamp"), day_first)
     for key in cells:
-        use = census.keys.get(key)
-        if use is None and len(census.keys) < _MOST_KEYS:
-            use = census.keys[key] = KeyUse(census.rows)
+        use = audit.keys.get(key)
+        if use is None and len(audit.keys) < _MOST_KEYS:
+            use = audit.keys[key] = KeyUse(audit.rows)
         if use:
-            use.rows, use.last = use.rows + 1, census.rows
+            use.rows, use.last = use.rows + 1, audit.rows
             if moment is not None and (use.since is None or moment < use.since):
                 use.since = moment
-    census.rows += 1
+    audit.rows += 1
     if "session_id" not in given:
-        census.sessionless += 1
-    elif len(census.sessions) < MOST_SESSIONS:
-        census.sessions.add(str(given["session_id"]).strip()[:256])
+        audit.sessionless += 1
+    elif len(audit.sessions) < MOST_SESSIONS:
+        audit.sessions.add(str(given["session_id"]).strip()[:256])
     if (outcome := given.get("verdict", given.get("type"))) is not None:
         word = str(outcome).strip().lower()[:40]
-        has_room = word in census.outcomes or len(census.outcomes) < _MOST_OUTCOMES
-        census.outcomes[word if has_room else "other"] += 1
+        has_room = word in audit.outcomes or len(audit.outcomes) < _MOST_OUTCOMES
+        audit.outcomes[word if has_room else "other"] += 1
 
 
-def _note_time(census: Census, value: Any, day_first: bool | None) -> float | None:
+def _note_time(audit: LedgerAudit, value: Any, day_first: bool | None) -> float | None:
     with suppress(ValueError):
         moment = read_time(value, day_first) if value is not None else None
         if moment is not None:
-            if census.first_time is None or moment < census.first_time:
-                census.newest_first, census.first_time = census.first_time is not None, moment
-            if census.last_time is None or moment > census.last_time:
-                census.newest_first, census.last_time = False, moment
+            if audit.first_time is None or moment < audit.first_time:
+                audit.newest_first, audit.first_time = audit.first_time is not None, moment
+            if audit.last_time is None or moment > audit.last_time:
+                audit.newest_first, audit.last_time = False, moment
         return moment
     return None
 
 
-def _reasons_for_no_source(census: Census) -> Iterator[Finding]:
+def _reasons_for_no_source(audit: LedgerAudit) -> Iterator[Finding]:
     append = "have its writer append one row for each event, with a time and a session id"
-    if not census.exists:
+    if not audit.exists:
         yield Finding("missing", "no_source", "it does not exist", f"check the path; {append}")
-    elif census.broken and not census.rows:
-        text = f"none of it can be read; {census.first_fault}"
+    elif audit.broken and not audit.rows:
+        text = f"none of it can be read; {audit.first_fault}"
         yield Finding("unreadable", "no_source", text, "save it as JSON Lines or CSV")
-    elif not census.rows:
+    elif not audit.rows:
         yield Finding("empty", "no_source", "it exists and holds nothing", append)
-    elif census.is_state:
+    elif audit.is_state:
         text = "it is a state cache: one object that is overwritten, with no history"
         yield Finding("state_cache", "no_source", text, append)
 
 
-def _weaknesses(census: Census, now: float) -> Iterator[Finding]:
+def _weaknesses(audit: LedgerAudit, now: float) -> Iterator[Finding]:
     add_session = "have its writer add a `session_id`, or name the key with --map session_id=KEY"
-    if not census.sessions:
-        text = f"none of its {len(census.keys):,} keys names a session"
+    if not audit.sessions:
+        text = f"none of its {len(audit.keys):,} keys names a session"
         yield Finding("no_session_key", "no_denominator", text, add_session)
-    elif census.outcomes and census.outcomes.keys() <= {"denial", *DENIED}:
+    elif audit.outcomes and audit.outcomes.keys() <= {"denial", *DENIED}:
         text = "it holds denials alone, so the sessions that had none are invisible"
         yield Finding("no_watch", "no_denominator", text, "log a `watch` row for every session")
-    yield from _too_few(census)
-    last = census.last_write
+    yield from _too_few(audit)
+    last = audit.last_write
     if last is not None and now - last > STALE_DAYS * DAY:
         text = f"its last write was on {timestamp(last)[:10]}, over {STALE_DAYS} days ago"
         # A file that was just made of old rows is an export, and says nothing of their writer.
-        is_export = now - (census.modified or now) <= STALE_DAYS * DAY
+        is_export = now - (audit.modified or now) <= STALE_DAYS * DAY
         yield Finding("idle", "ok" if is_export else "stale", text, "check that its writer runs")
-    if census.sessions and census.sessionless:
-        text = f"{census.sessionless:,} of {census.rows:,} rows name no session"
+    if audit.sessions and audit.sessionless:
+        text = f"{audit.sessionless:,} of {audit.rows:,} rows name no session"
         yield Finding("rows_without_session", "ok", text, add_session)
-    for key, use in census.keys.items():
-        older = census.rows - 1 - use.last if census.newest_first else use.first
+    for key, use in audit.keys.items():
+        older = audit.rows - 1 - use.last if audit.newest_first else use.first
         # A field that is merely rare is also absent from a long run of rows.
-        is_usual = use.rows > 1 and 2 * use.rows >= census.rows - older
-        if is_usual and older > _RECENT_AFTER * census.rows:
+        is_usual = use.rows > 1 and 2 * use.rows >= audit.rows - older
+        if is_usual and older > _RECENT_AFTER * audit.rows:
             since = "" if use.since is None else f", since {timestamp(use.since)[:10]}"
-            text = f"only recent rows carry `{key[:40]}`: {use.rows:,} of {census.rows:,}{since}"
+            text = f"only recent rows carry `{key[:40]}`: {use.rows:,} of {audit.rows:,}{since}"
             yield Finding("recent_field", "ok", text, "take rates over those rows alone")
-    if census.broken:
-        text = f"{census.broken:,} row(s) cannot be read; the first is on {census.first_fault}"
+    if audit.broken:
+        text = f"{audit.broken:,} row(s) cannot be read; the first is on {audit.first_fault}"
         yield Finding("broken_rows", "ok", text, "correct them, or import with --skip-invalid")
 
 
-def _too_few(census: Census) -> Iterator[Finding]:
-    not_counted = sum(census.outcomes[word] for word in ("watch", *ALLOWED))
-    events = census.outcomes.total() - not_counted if census.outcomes else census.rows
+def _too_few(audit: LedgerAudit) -> Iterator[Finding]:
+    not_counted = sum(audit.outcomes[word] for word in ("watch", *ALLOWED))
+    events = audit.outcomes.total() - not_counted if audit.outcomes else audit.rows
     cure = "let it collect more before a decision rests on it"
     if events < ENOUGH:
         text = f"it holds {events:,} event(s) to count, and a rate needs {ENOUGH}"
         yield Finding("too_few_events", "too_few", text, cure)
-    elif 0 < len(census.sessions) < ENOUGH:
-        text = f"it covers {len(census.sessions):,} session(s), and a rate needs {ENOUGH}"
+    elif 0 < len(audit.sessions) < ENOUGH:
+        text = f"it covers {len(audit.sessions):,} session(s), and a rate needs {ENOUGH}"
         yield Finding("too_few_sessions", "too_few", text, cure)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from git_kaizen.metrics.audit import Audit, Entry
-from git_kaizen.metrics.outside import Census
+from git_kaizen.metrics.outside import LedgerAudit
 from git_kaizen.records import timestamp
 from git_kaizen.views import figures
 from git_kaizen.views.figures import wrapped
@@ -64,34 +64,34 @@ def _entry(entry: Entry) -> Iterator[str]:
         yield from wrapped("  cure    ", entry.cure)
 
 
-def census_json(census: Census) -> Json:
+def ledger_json(ledger: LedgerAudit) -> Json:
     return {
-        "path": census.path,
-        "status": census.status,
-        "rows": census.rows,
-        "broken_rows": census.broken,
-        "sessions": len(census.sessions),
-        "first_write": _time(census.first_time),
-        "last_write": _time(census.last_write),
-        "keys": {key: span.rows for key, span in census.keys.items()},
-        "outcomes": dict(census.outcomes.most_common()),
-        "findings": [finding._asdict() for finding in census.findings],
+        "path": ledger.path,
+        "status": ledger.status,
+        "rows": ledger.rows,
+        "broken_rows": ledger.broken,
+        "sessions": len(ledger.sessions),
+        "first_write": _time(ledger.first_time),
+        "last_write": _time(ledger.last_write),
+        "keys": {key: span.rows for key, span in ledger.keys.items()},
+        "outcomes": dict(ledger.outcomes.most_common()),
+        "findings": [finding._asdict() for finding in ledger.findings],
     }
 
 
-def census_text(census: Census) -> Iterator[str]:
-    yield f"{census.path}: {census.status}"
-    if census.exists:
-        last = census.last_write
+def ledger_text(ledger: LedgerAudit) -> Iterator[str]:
+    yield f"{ledger.path}: {ledger.status}"
+    if ledger.exists:
+        last = ledger.last_write
         when = "" if last is None else f", last written {figures.day(last)}"
-        sessions = figures.plural(len(census.sessions), "session")
-        yield f"  rows      {census.rows:,}{when}; {sessions}"
-    keys = [f"{key[:40]} ({span.rows:,})" for key, span in census.keys.items()]
+        sessions = figures.plural(len(ledger.sessions), "session")
+        yield f"  rows      {ledger.rows:,}{when}; {sessions}"
+    keys = [f"{key[:40]} ({span.rows:,})" for key, span in ledger.keys.items()]
     more = ["..."] if keys[_MOST_KEYS:] else []
     yield from wrapped("  keys      ", ", ".join(keys[:_MOST_KEYS] + more))
-    outcomes = (f"{word} ({count:,})" for word, count in census.outcomes.most_common())
+    outcomes = (f"{word} ({count:,})" for word, count in ledger.outcomes.most_common())
     yield from wrapped("  outcomes  ", ", ".join(outcomes))
-    for finding in census.findings:
+    for finding in ledger.findings:
         yield from wrapped("  finding   ", finding.text)
         yield from wrapped("    cure    ", finding.cure)
 
