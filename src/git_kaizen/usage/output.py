@@ -38,6 +38,11 @@ class OutputReader:
         self.warnings: list[str] = []
 
     def feed(self, data: bytes) -> None:
+        if not self._object and b"{" not in self._line[:2] and b"{" not in data:
+            # Most output is no JSON, and going through it line by line would slow the command.
+            _, newline, rest = data.rpartition(b"\n")
+            self._line = bytearray(rest[:2]) if newline else (self._line + rest)[:2]
+            return
         *ended, rest = data.split(b"\n")
         for piece in ended:
             self._take_line(bytes(self._line + piece))
