@@ -6,6 +6,7 @@ import shutil
 import pytest
 from sessions import fraction, totals
 
+from git_kaizen.undo.pairs import KINDS
 from git_kaizen.undo.status import STATUSES
 
 from scratch import Repo
@@ -35,7 +36,7 @@ def test_all_of_its_history(demo):
     assert reviewed["reviewed_slice"]["value"] == 0.87 and reviewed["only_passed_reviewed"]
     assert not report["warnings"] and not any(found["maturing"] for found in metrics.values())
     assert report["groups"][0]["name"] == "tdd-workflow"
-    assert set(demo.undos().values()) == set(STATUSES)
+    assert set(demo.undos().values()) == set(STATUSES) - set(KINDS)
 
 
 def test_its_last_week(demo):

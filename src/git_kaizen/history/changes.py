@@ -74,4 +74,5 @@ def file_of(key: int) -> int:
 
 
 def overlap(one: Mapping[int, int], other: Mapping[int, int]) -> int:
-    return sum([min(one[key], other[key]) for key in one.keys() & other.keys()])
+    keys = one.keys() & other.keys()
+    return sum(map(min, map(one.__getitem__, keys), map(other.__getitem__, keys)))

@@ -73,6 +73,10 @@ class Undo:
     paths: tuple[str, ...]
     merge: str | None
     copy_of: str | None
+    kind: str
+    reason: str
+    older_path: str | None
+    older_commit: str | None
 
     @property
     def age(self) -> int:

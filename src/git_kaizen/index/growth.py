@@ -139,7 +139,7 @@ class Growth:
 
         def find_undos() -> list[Found]:
             deltas.save()
-            return [search.run(changes, kinds.ignored, self._sandbox, self._cache)]
+            return [search.run(changes, kinds, self._sandbox, self._cache)]
 
         with Worker(find_undos, apart=len(graph.commits) - start in _WORTH_A_WORKER) as worker:
             followed = line_rows.follow_lines(database, graph, start, changes, kinds, self._config)

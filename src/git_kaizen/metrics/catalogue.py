@@ -43,6 +43,17 @@ CATALOGUE = _by_name(
         waiting_days=attrgetter("survival_days"),
     ),
     Metric(
+        name="overwrite_rate",
+        title="Overwrite rate",
+        word="overwrote",
+        source=sources.HISTORY,
+        unit="commits",
+        compute=history.share_of_commits(attrgetter("overwrites")),
+        reads=("overwrites",),
+        higher_is_better=False,
+        caption="Commits that overwrote another hand's work",
+    ),
+    Metric(
         name="reviewed_value_rate",
         title="Reviewed value",
         source=sources.REVIEWS,

@@ -46,6 +46,8 @@ class Work:
     # Some or all of its files could not be read. If that leaves no line, `surviving` is None.
     has_unread_lines: bool = False
     undos: tuple[Undo, ...] = ()
+    # Whether it wiped out another hand's work while doing something else.
+    overwrites: bool = False
     # Empty unless the work was read in detail.
     files: Sequence[ChangedFile] = ()
 
@@ -78,6 +80,8 @@ def read_work(
     for undo in undos:
         if target := work.get(undo.target.position):
             target.undos += (undo,)
+        if undo.status == "overwritten" and (later := work.get(undo.undone_by.position)):
+            later.overwrites = True
     for position, files in index.changed_files(span).items() if detail else ():
         if position in work:
             work[position].files = files

@@ -55,6 +55,7 @@ def _commits(analysis: Analysis) -> Iterator[Row]:
             "readable": item.readable,
             "matured": item.matured,
             "reverted": item.reverted,
+            "overwrites": item.overwrites,
             "landed_at": item.commit.landed,
             "lines_added": item.lines.added,
             "lines_surviving": item.lines.surviving,
@@ -108,6 +109,7 @@ def _undos(analysis: Analysis) -> Iterator[Row]:
             "paths": undo.paths,
             "merge_id": undo.merge,
             "relanded_by": undo.relanded_by,
+            "reason": undo.reason or None,
         }
 
 
@@ -159,7 +161,7 @@ TABLES = {
     "commits": DumpTable(
         _typed(TEXT, "commit_id subject")
         | _typed(TIME, "committed_at landed_at")
-        | _typed(FLAG, "touches_code readable matured reverted")
+        | _typed(FLAG, "touches_code readable matured reverted overwrites")
         | _typed(COUNT, "lines_added lines_surviving")
         | {"paths": TEXTS},
         _commits,
@@ -175,7 +177,7 @@ TABLES = {
         _sessions,
     ),
     "undos": DumpTable(
-        _typed(TEXT, "target undone_by status merge_id relanded_by")
+        _typed(TEXT, "target undone_by status merge_id relanded_by reason")
         | {"undone_at": TIME, "share": SHARE}
         | _typed(COUNT, "lines_reversed lines_changed")
         | _typed(TEXTS, "evidence paths"),

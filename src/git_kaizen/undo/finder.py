@@ -7,7 +7,7 @@ resume at any commit, given the pairs that were found before it.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,14 +17,16 @@ from git_kaizen.git.three_way import ThreeWay
 from git_kaizen.history.cache import Cache
 from git_kaizen.history.changes import Changes
 from git_kaizen.history.graph import Graph
+from git_kaizen.history.kinds import PathKinds
 from git_kaizen.undo.copies import Copies
 from git_kaizen.undo.declared import DeclaredUndos, line_evidence
+from git_kaizen.undo.meaning import Meanings
 from git_kaizen.undo.naming import Naming
 from git_kaizen.undo.pairs import Pair
 from git_kaizen.undo.relands import Reland, Relands
 from git_kaizen.undo.restored_lines import restored_lines
-from git_kaizen.undo.rework import mark_rework
-from git_kaizen.undo.silent import SilentUndos
+from git_kaizen.undo.second_reading import read_again
+from git_kaizen.undo.silent import Reversal, SilentUndos
 
 
 class Found(NamedTuple):
@@ -63,31 +65,40 @@ class UndoSearch:
         paired = [commit for pair in self._earlier for commit in (pair.target, pair.undone_by)]
         return [*in_reach, *named, *paired, *self._copies.candidates([*in_reach, *named])]
 
-    def run(self, changes: Changes, ignored: Set[bytes], sandbox: Sandbox, cache: Cache) -> Found:
+    def run(self, changes: Changes, paths: PathKinds, sandbox: Sandbox, cache: Cache) -> Found:
         declared = DeclaredUndos(self._graph.by_id, changes, ThreeWay(sandbox), cache)
         silent = SilentUndos(self._graph, changes, self._horizon)
         relands = Relands(self._graph, changes)
+        meanings = Meanings(self._graph, changes, paths.kinds)
         self._recall(changes, silent, relands)
         pairs: list[Pair] = []
         for here, commit in self._non_merges(self._start, len(self._graph.commits)):
             sides, namings = changes.sides(commit.oid), self._namings.get(commit.oid)
             named = declared.find(commit, namings) if namings else []
-            own = {pair.target.oid: pair for pair in named}
-            if unnamed := silent.find(here, sides, [p.target.oid for p in named if p.confirmed]):
-                wanted = changes.inverse(commit.oid)
-                for n, share in unnamed:
-                    target = self._graph.commits[n]
-                    pair = own.get(target.oid) or line_evidence(changes, target, commit, wanted)
-                    own[target.oid] = replace(pair, share=share)
+            own = {pair.target.oid: meanings.of_declared(pair) for pair in named}
+            if reversal := silent.find(here, sides, [p.target.oid for p in named if p.confirmed]):
+                unnamed = self._pairs(commit, reversal, own, changes)
+                for pair in meanings.of_silent(commit, unnamed, reversal, declares=bool(named)):
+                    own[pair.target.oid] = pair
             confirmed = [pair for pair in own.values() if pair.confirmed]
             silent.remember(here, sides, [pair.target.oid for pair in confirmed])
             relands.see(commit, sides, confirmed)
             if confirmed:
                 relands.watch(confirmed)
             pairs += own.values()
-        pairs = mark_rework(pairs, changes, ignored, sandbox, cache)
+        pairs = read_again(pairs, changes, paths, sandbox)
         restored = restored_lines(pairs, changes)
         return Found(self._copies.added_to(pairs, changes), relands.found, restored)
+
+    def _pairs(
+        self, later: Commit, reversal: Reversal, named: Mapping[str, Pair], changes: Changes
+    ) -> list[Pair]:
+        pairs = []
+        for position, share in reversal.shares.items():
+            target = self._graph.commits[position]
+            pair = named.get(target.oid) or line_evidence(changes, target, later, reversal.inverse)
+            pairs.append(replace(pair, share=share))
+        return pairs
 
     def _recall(self, changes: Changes, silent: SilentUndos, relands: Relands) -> None:
         """Bring the searches to the state that they had at `start`."""

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from git_kaizen.git.commits import Commit
+from git_kaizen.text import DAY
 
 SILENT_SHARE = 0.8
 DECLARED_SHARE = 0.5
+# A checkout is seldom staler than this, so an overwrite of older work needs more evidence.
+RECENT = 3 * DAY
+KINDS = ("housekeeping", "overwritten", "superseded")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +34,19 @@ class Pair:
     copy_of: str | None = None
     # The later commit only says the same in other words. Such a pair is no undo, and never shown.
     is_rework: bool = False
+    # One of KINDS, and why. Empty for work that was rejected.
+    kind: str = ""
+    reason: str = ""
+    # Of an overwrite: a file that is again as it was in an older commit.
+    older_path: str | None = None
+    older_commit: str | None = None
+
+    def of_kind(self, kind: str, reason: str) -> Pair:
+        return replace(self, kind=kind, reason=reason)
+
+    @property
+    def declared(self) -> bool:
+        return "message" in self.evidence
 
     @property
     def confirmed(self) -> bool:

@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import accumulate, islice
+from typing import NamedTuple
 
 from git_kaizen.history.changes import GAINED, Change, Changes, Sides, file_of, overlap
 from git_kaizen.history.delta import unpack
 from git_kaizen.history.graph import Graph
-from git_kaizen.undo.pairs import DECLARED_SHARE, SILENT_SHARE
+from git_kaizen.undo.file_versions import FileVersions, PutBack
+from git_kaizen.undo.pairs import DECLARED_SHARE, RECENT, SILENT_SHARE
 
 # These bound the work for a commit, however alike a history's lines are.
 _COMMITS_A_FILE = 1000
 # The search back through a file ends once its lines are accounted for so many times over.
 _EXPLANATIONS = 10
 _MOST_CANDIDATES = 200
-_LONGEST_CHAIN = 200
-_MAKERS_A_BLOB = 32
 _STEPS_OF_A_MOVE = 100
 
 _SMALLEST_COPY, _COPIED_SHARE = 5, 0.7
@@ -50,6 +50,19 @@ class _Recent:
         return sum(map(self._lines.__contains__, lines))
 
 
+class Reversal(NamedTuple):
+    """What one commit reverses, by the positions of the earlier commits."""
+
+    shares: dict[int, float]
+    # Those that it undoes: reversing is most of what it does, and is no rework and no move.
+    undone: set[int]
+    put_back: dict[int, dict[int, PutBack]]
+    # The inverse of its change, with so many lines, and the part that reverses none of them.
+    inverse: Change
+    size: int
+    rest: Change
+
+
 class SilentUndos:
     """Show it the non-merge commits in the graph's order: `find`, then `remember`."""
 
@@ -57,8 +70,7 @@ class SilentUndos:
         self._graph, self._changes, self._horizon = graph, changes, horizon
         self._sizes: dict[int, int] = {}
         self._recent: defaultdict[int, _Recent] = defaultdict(_Recent)
-        # (file, blob) to the commits that produced it, each with the blob that it replaced.
-        self._produced: defaultdict[tuple[int, bytes], list[tuple[int, bytes]]] = defaultdict(list)
+        self._versions = FileVersions(changes, self._in_reach)
         self._undone_at: defaultdict[int, list[int]] = defaultdict(list)
         self._times = [commit.time for commit in graph.commits]
         # The horizon runs from when a commit reached the branch.
@@ -66,34 +78,41 @@ class SilentUndos:
         self._earliest_ahead = list(accumulate(reversed(self._times), min))[::-1]
         self._next_cleanup = 0.0
 
-    def find(self, here: int, sides: Sides, declared: Sequence[str]) -> list[tuple[int, float]]:
-        """Positions and shares of the commits that it undoes besides the `declared` ones."""
+    def find(self, here: int, sides: Sides, declared: Sequence[str]) -> Reversal | None:
+        """What it reverses besides the `declared` commits."""
+        oid = self._graph.commits[here].oid
         size = sum([len(lines) for _, lines in sides])
-        met = [
-            (self._recent[s ^ GAINED], lines) for s, lines in sides if s ^ GAINED in self._recent
-        ]
-        # For most commits the largest side alone shows that half of the lines reverse nothing.
-        known = sum([len(lines) for _, lines in met])
-        for recent, hashes in sorted(met, key=lambda pair: -len(pair[1])):
-            if not declared and 2 * known <= size:
-                break
-            known -= len(hashes) - recent.count(hashes)
-        if not declared and 2 * known <= size:
-            return []
-        # Count again without the edits that are past the horizon but not yet forgotten.
-        oldest = self._times[here] - self._horizon
-        young = [
-            ([edit for edit in recent.edits if self._landed[edit[0]] >= oldest], lines)
-            for recent, lines in met
-        ]
-        known = sum([_count_among(edits, lines) for edits, lines in young])
-        if not declared and 2 * known <= size:
-            return []
-        candidates = self._candidates(here, young, known)
-        if not candidates:
-            return []
+        put_back = self._versions.put_back(here, oid)
+        needed = 0 if declared or self._may_overwrite(here, put_back) else size // 2 + 1
+        if not (candidates := self._candidates(here, sides, needed)):
+            return None
+        inverse = self._changes.inverse(oid)
+        shares, rest = self._shares(here, candidates, declared, inverse, put_back)
+        if not shares:
+            return None
+        undone = self._undone(here, shares, size, rest, put_back)
+        return Reversal(shares, undone, put_back, inverse, size, rest)
+
+    def _may_overwrite(self, here: int, put_back: dict[int, dict[int, PutBack]]) -> bool:
+        """An overwrite can be a small part of its commit. It shows in a file that is put back."""
         commits = self._graph.commits
-        left = self._changes.inverse(commits[here].oid)
+        return any(
+            put.is_edit or commits[here].author_time - commits[n].author_time <= RECENT
+            for n, files in put_back.items()
+            for key, put in files.items()
+            if key not in self._changes.generated
+        )
+
+    def _shares(
+        self,
+        here: int,
+        candidates: list[int],
+        declared: Sequence[str],
+        inverse: Change,
+        put_back: dict[int, dict[int, PutBack]],
+    ) -> tuple[dict[int, float], Change]:
+        """The candidates that are reversed far enough, and what they leave of the inverse."""
+        commits, left = self._graph.commits, inverse.copy()
         ranked = sorted(
             (not self._already_undone(here, n), overlap(self._changes.of(commits[n].oid), left), n)
             for n in candidates
@@ -101,8 +120,7 @@ class SilentUndos:
         )
         for oid in declared:
             left -= self._changes.of(oid)
-        restored = self._restored_files(here)
-        found = []
+        shares = {}
         # Those that explain most take their lines first, and of equals the newest.
         for *_, n in reversed(ranked):
             change, lines = self._changes.of(commits[n].oid), self._sizes[n]
@@ -111,39 +129,44 @@ class SilentUndos:
             rewrapped = [self._changes.deltas[commits[c].oid].rewrapped for c in (n, here)]
             if reversed_lines + min(rewrapped) < DECLARED_SHARE * (lines + rewrapped[0]):
                 continue
-            if n in restored:
-                whole = {k: count for k, count in change.items() if file_of(k) in restored[n]}
+            if n in put_back:
+                whole = {k: count for k, count in change.items() if file_of(k) in put_back[n]}
                 reversed_lines += sum(whole.values()) - overlap(whole, left)
             if reversed_lines >= SILENT_SHARE * lines and not self._only_generated(change, left):
-                found.append((n, reversed_lines / lines))
+                shares[n] = reversed_lines / lines
                 for key in change.keys() & left.keys():
                     left[key] = max(0, left[key] - change[key])
-        if not found:
-            return []
+        return shares, left
+
+    def _undone(
+        self,
+        here: int,
+        shares: dict[int, float],
+        size: int,
+        left: Change,
+        put_back: dict[int, dict[int, PutBack]],
+    ) -> set[int]:
         # Checking out an old version is all undoing, also where it takes part of a wider commit.
-        edited = {
-            self._changes.file_key(file)
-            for file in self._changes.files(commits[here].oid)
-            if file.old_id and file.new_id
-        }
-        if put_back := {key for n, _ in found for key in restored.get(n, ())} & edited:
-            left = Counter({key: n for key, n in left.items() if file_of(key) not in put_back})
+        if older := {
+            key for n in shares for key, put in put_back.get(n, {}).items() if put.is_edit
+        }:
+            left = Counter({key: n for key, n in left.items() if file_of(key) not in older})
         if 2 * left.total() >= size:
-            return []
+            return set()
         rewritten = self._rewritten(here, left)
         if sum(rewritten.values()) > _REWRITTEN_SHARE * (size - left.total()):
-            return []
+            return set()
         # One commit may take back some work and reword other work.
-        found = [
-            (n, share)
-            for n, share in found
-            if sum([rewritten.get(key, 0) for key in self._changes.of(commits[n].oid)])
+        undone = {
+            n
+            for n, share in shares.items()
+            if sum([rewritten.get(key, 0) for key in self._changes.of(self._graph.commits[n].oid)])
             <= _REWRITTEN_SHARE * share * self._sizes[n]
-        ]
-        if not found:
-            return []
-        exact = len(found) == 1 and self._sizes[found[0][0]] == size and not left.total()
-        return found if exact or not self._moved_earlier(min(found)[0], here) else []
+        }
+        if not undone:
+            return set()
+        exact = len(undone) == 1 and self._sizes[min(undone)] == size and not left.total()
+        return undone if exact or not self._moved_earlier(min(undone), here) else set()
 
     def remember(self, here: int, sides: Sides, undone: Sequence[str]) -> None:
         for oid in undone:
@@ -153,11 +176,7 @@ class SilentUndos:
         self._sizes[here] = sum([len(lines) for _, lines in sides])
         for side, lines in sides:
             self._recent[side].edits.append((here, lines))
-        for file in self._changes.files(self._graph.commits[here].oid):
-            if file.old_id != file.new_id:
-                self._produced[self._changes.file_key(file), file.new_id].append(
-                    (here, file.old_id)
-                )
+        self._versions.remember(here, self._graph.commits[here].oid)
 
     def _forget_old(self, now: float) -> None:
         """Forget what no commit still ahead can undo, which bounds the memory."""
@@ -173,10 +192,30 @@ class SilentUndos:
     def _already_undone(self, here: int, n: int) -> bool:
         return any(self._graph.reaches(here, undoer) for undoer in self._undone_at.get(n, ()))
 
-    def _candidates(
-        self, here: int, met: list[tuple[list[_Edit], Sequence[int]]], known: int
-    ) -> list[int]:
-        """Ancestors within the horizon, half or more of whose lines may be reversed."""
+    def _candidates(self, here: int, sides: Sides, needed: int) -> list[int]:
+        """Ancestors within the horizon, half or more of whose lines may be reversed.
+
+        There are none unless `needed` of the commit's lines may reverse something.
+        """
+        recents = [
+            (self._recent[s ^ GAINED], lines) for s, lines in sides if s ^ GAINED in self._recent
+        ]
+        # For most commits the largest side alone shows that too few lines reverse anything.
+        known = sum([len(lines) for _, lines in recents])
+        for recent, hashes in sorted(recents, key=lambda pair: -len(pair[1])) if needed else ():
+            if known < needed:
+                break
+            known -= len(hashes) - recent.count(hashes)
+        if known < needed:
+            return []
+        # Count again without the edits that are past the horizon but not yet forgotten.
+        oldest = self._times[here] - self._horizon
+        met = [
+            ([edit for edit in recent.edits if self._landed[edit[0]] >= oldest], lines)
+            for recent, lines in recents
+        ]
+        if (known := sum([_count_among(edits, lines) for edits, lines in met])) < needed:
+            return []
         hits: Counter[int] = Counter()
         sizes, largest = self._sizes, known / DECLARED_SHARE
         for edits, lines in met:
@@ -232,22 +271,3 @@ class SilentUndos:
             (len(copy) for file, copy in copies.items() if file not in touched), default=0
         )
         return largest >= _COPIED_SHARE * len(lines)
-
-    def _restored_files(self, here: int) -> dict[int, set[int]]:
-        """For earlier commits, the files that this one puts back whole to before them.
-
-        That reverses even those of their lines which the commits between had already replaced.
-        """
-        restored = defaultdict(set)
-        for file in self._changes.files(self._graph.commits[here].oid):
-            key, blob, passed = self._changes.file_key(file), file.old_id, [here]
-            while blob != file.new_id and len(passed) <= _LONGEST_CHAIN:
-                makers = reversed(self._produced.get((key, blob), [])[-_MAKERS_A_BLOB:])
-                earlier = (m for m in makers if m[0] < passed[-1] and self._in_reach(here, m[0]))
-                if not (maker := next(earlier, None)):
-                    break
-                passed.append(maker[0])
-                blob = maker[1]
-            for n in passed[1:] if blob == file.new_id else ():
-                restored[n].add(key)
-        return restored

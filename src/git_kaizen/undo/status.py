@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from git_kaizen.git.commits import Commit
-from git_kaizen.undo.pairs import Pair
+from git_kaizen.undo.pairs import KINDS, Pair
 from git_kaizen.undo.relands import Reland
 
 # Each status with its meaning. The first that fits applies.
@@ -16,6 +16,9 @@ STATUSES = {
     "partial": "the message says so, but under half is reversed",
     "reapply": "the target is itself a declared revert",
     "self": "the same hand undid it",
+    "housekeeping": "only state, notes or versions went back, or it was planned",
+    "overwritten": "a commit about something else wiped it out, and is charged",
+    "superseded": "it went with a larger removal, or was replaced",
     "late": "after the revert horizon",
     "relanded": "somebody else put it back, and it stayed",
     "counted": "counts against the target",
@@ -54,6 +57,7 @@ def judge(
             "partial": not pair.confirmed,
             "reapply": target in declared_reverts,
             "self": same_hand(*pair.key),
+            **{kind: pair.kind == kind for kind in KINDS},
             "late": is_late(pair),
             "relanded": by_other is not None,
             "counted": True,
@@ -64,7 +68,7 @@ def judge(
 
 def _declared_reverts(pairs: Sequence[Pair]) -> set[str]:
     """Commits that say they are reverts, unless their content contradicts them."""
-    said = [pair for pair in pairs if "message" in pair.evidence]
+    said = [pair for pair in pairs if pair.declared]
     checked = {pair.undone_by.oid for pair in said}
     unchecked = {pair.target for pair in pairs if pair.target.oid not in checked}
     return {pair.undone_by.oid for pair in said if pair.confirmed} | {

@@ -106,6 +106,9 @@ def _undo(undo: Undo) -> Json:
         "merge": undo.merge,
         "copy_of": undo.copy_of,
         "relanded_by": undo.relanded_by,
+        "reason": undo.reason or None,
+        "older_path": undo.older_path,
+        "older_commit": undo.older_commit,
     }
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator
 
 from git_kaizen.attribution.author import Author
@@ -41,6 +42,8 @@ def evidence_text(undo: Undo) -> str:
         parts.append("the rest went with the later edits to them")
     if undo.copy_of:
         parts.append(f"it is a cherry-picked copy of {undo.copy_of[:10]}")
+    if undo.reason:
+        parts.append(undo.reason)
     if undo.relanded_by:
         parts.append(f"put back by {undo.relanded_by[:10]}")
     return "; ".join(parts)
@@ -60,6 +63,9 @@ def _undo(undo: Undo) -> Iterator[str]:
         more = f" and {len(undo.paths) - _MOST_PATHS} more" if undo.paths[_MOST_PATHS:] else ""
         yield from figures.wrapped("  paths     ", ", ".join(undo.paths[:_MOST_PATHS]) + more)
     yield f"  check     git show {target.oid[:12]} {later.oid[:12]}"
+    if undo.older_commit and undo.older_path:
+        commits, path = f"{undo.older_commit[:12]} {later.oid[:12]}", shlex.quote(undo.older_path)
+        yield f"            git diff {commits} -- {path}  # prints nothing"
 
 
 def explanation_text(found: Explanation) -> Iterator[str]:

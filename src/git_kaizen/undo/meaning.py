@@ -1,0 +1,94 @@
+"""Give each pair of one later commit its kind: housekeeping, overwritten, superseded or none."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from git_kaizen.git.commits import Commit
+from git_kaizen.history.changes import GAINED, Changes, file_of
+from git_kaizen.history.graph import Graph
+from git_kaizen.history.path_names import Kind
+from git_kaizen.undo import housekeeping
+from git_kaizen.undo.file_versions import PutBack
+from git_kaizen.undo.overwrites import OwnWork, Wiped, overwritten
+from git_kaizen.undo.pairs import Pair
+from git_kaizen.undo.silent import Reversal
+from git_kaizen.undo.superseded import Removal, why_superseded
+
+
+class Meanings:
+    def __init__(self, graph: Graph, changes: Changes, kinds: Mapping[bytes, Kind]) -> None:
+        self._graph, self._changes, self._kinds = graph, changes, kinds
+
+    def of_declared(self, pair: Pair) -> Pair:
+        """Only housekeeping, since the commit says that it is a revert."""
+        reason = housekeeping.by_paths(pair, self._kinds) or housekeeping.by_messages(pair)
+        return pair.of_kind("housekeeping", reason) if reason and pair.confirmed else pair
+
+    def of_silent(
+        self, later: Commit, pairs: Sequence[Pair], reversal: Reversal, declares: bool
+    ) -> list[Pair]:
+        """The pairs that are undos. Beside more work of another kind, only an overwrite is one.
+
+        If the later commit `declares` a revert, these are part of that rollback.
+        """
+        pairs = [self.of_declared(pair) for pair in pairs]
+        undecided = [] if declares else [pair for pair in pairs if not pair.kind]
+        wiped = [self._wiped(pair, reversal) for pair in undecided]
+        own = self._own_work(later, undecided, reversal)
+        overwrites = {pair.key for pair in overwritten(later, wiped, own)}
+        new_lines = sum([count for key, count in reversal.rest.items() if not key & GAINED])
+        removal, judged = Removal(pairs, reversal.size, new_lines), []
+        reasons = {i.pair.key: why_superseded(i.pair, removal, i.file_put_back) for i in wiped}
+        for pair in pairs:
+            if pair.key in overwrites:
+                judged.append(self._as_overwrite(pair, reversal))
+            elif self._graph.position[pair.target.oid] in reversal.undone:
+                reason = reasons.get(pair.key)
+                judged.append(pair.of_kind("superseded", reason) if reason else pair)
+        return judged
+
+    def _put_back(self, pair: Pair, reversal: Reversal) -> list[PutBack]:
+        files = reversal.put_back.get(self._graph.position[pair.target.oid], {})
+        return [file for key, file in files.items() if key not in self._changes.generated]
+
+    def _wiped(self, pair: Pair, reversal: Reversal) -> Wiped:
+        files = self._put_back(pair, reversal)
+        reversed_lines = self._changes.of(pair.target.oid).keys() & reversal.inverse.keys()
+        return Wiped(
+            pair,
+            file_put_back=any(file.is_edit for file in files),
+            file_deleted=any(not file.file.new_id for file in files),
+            lines_return=any(not key & GAINED for key in reversed_lines),
+        )
+
+    def _own_work(self, later: Commit, pairs: Sequence[Pair], reversal: Reversal) -> OwnWork:
+        theirs = {file_of(key) for pair in pairs for key in self._changes.of(pair.target.oid)}
+        work = {
+            self._changes.file_key(file)
+            for file in self._changes.files(later.oid)
+            if self._kinds[file.path] != "test" and housekeeping.is_work(file.path, self._kinds)
+        }
+        # In the inverse of a change, the lines that it added are the lost ones.
+        added = [(file_of(key), n) for key, n in reversal.rest.items() if not key & GAINED]
+        return OwnWork(
+            anywhere=reversal.rest.total(),
+            added=sum([count for file, count in added if file in work]),
+            in_other_files=sum([n for file, n in added if file in work and file not in theirs]),
+        )
+
+    def _as_overwrite(self, pair: Pair, reversal: Reversal) -> Pair:
+        reason = "the later message is about something else"
+        for put in self._put_back(pair, reversal):
+            first = self._graph.commits[put.before]
+            # Plain git can compare the two versions only if the file had the same name then.
+            same_name = put.file.path in [file.old_path for file in self._changes.files(first.oid)]
+            if put.is_edit and same_name:
+                path, older = os.fsdecode(put.file.path), first.parents[0]
+                pair = replace(pair, older_path=path, older_commit=older)
+                return pair.of_kind(
+                    "overwritten", f"{reason}, yet puts back a file of {older[:10]}"
+                )
+        return pair.of_kind("overwritten", reason)

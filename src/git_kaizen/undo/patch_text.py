@@ -1,0 +1,64 @@
+"""The text of a patch, for the questions that hashes of lines cannot answer."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Set
+from typing import NamedTuple
+
+from git_kaizen.history.patch import changed_lines
+
+LARGEST_TEXT = 1 << 20
+_COMMENT = re.compile(rb"\s*(#(?!\w)|//|/\*|\*(\s|/|$))")
+
+
+class Line(NamedTuple):
+    """`text` has no white space, and is what makes two lines equal."""
+
+    path: bytes
+    text: bytes
+    written: bytes
+
+    @property
+    def comment(self) -> bool:
+        return _COMMENT.match(self.written) is not None
+
+
+class Patch(NamedTuple):
+    removed: list[Line]
+    added: list[Line]
+
+    def without_moves(self) -> Patch:
+        return Patch(less(self.removed, self.added), less(self.added, self.removed))
+
+
+def read_patch(patch: bytes | None, ignored: Set[bytes]) -> Patch:
+    """Empty if it is too large."""
+    parsed = Patch([], [])
+    if patch is None or len(patch) > LARGEST_TEXT:
+        return parsed
+    for path, gained, line in changed_lines(patch):
+        if path not in ignored and (text := b"".join(line.split())):
+            parsed[gained].append(Line(path, text, line))
+    return parsed
+
+
+def less(lines: Iterable[Line], others: Iterable[Line]) -> list[Line]:
+    """Each of the others cancels one equal line, in whichever file."""
+    spare, left = Counter([line.text for line in others]), []
+    for line in lines:
+        spare[line.text] -= 1
+        if spare[line.text] < 0:
+            left.append(line)
+    return left
+
+
+def shared(lines: list[Line], others: Iterable[Line]) -> list[Line]:
+    """The lines that `less` would cancel."""
+    spare, both = Counter([line.text for line in others]), []
+    for line in lines:
+        if spare.get(line.text):
+            spare[line.text] -= 1
+            both.append(line)
+    return both

@@ -1,0 +1,96 @@
+"""What a commit message says about why lines went."""
+
+from __future__ import annotations
+
+import re
+
+from git_kaizen.git.commits import Commit
+
+# The start of a message gives its reason. A squash's further pages are about other things.
+_OPENING = 600
+_TRAILER = re.compile(r"^(?:[\w-]+-(?:by|with|id)|\W*Generated with)\b.*", re.I | re.M)
+# Where a subject has a verb: at its start, after a prefix such as `fix:`, or in a new clause.
+_CLAUSE = r"(?:^|[:;,\]&+—-] |\band |\bto )(?:\w+ly |just |also )?"
+
+
+class Phrases:
+    """Called with a text, it gives the first of its phrases in there, or nothing."""
+
+    def __init__(self, anywhere: str = "(?!)", verbs: str = "(?!)") -> None:
+        self._pattern = rf"\b({anywhere})\b|{_CLAUSE}({verbs})\b"
+
+    def __call__(self, text: str) -> str:
+        found = re.search(self._pattern, text[:_OPENING], re.IGNORECASE)
+        return " ".join((found[1] or found[2]).lower().split()) if found else ""
+
+
+rollback = Phrases(
+    r"revert\w*|und(?:o|oes|id|one)|roll(?:s|ed|ing)? ?back|back(?:s|ed|ing)? ?out|restor\w+"
+    r"|reinstat\w+|re-?(?:add|enabl|appl|land|introduc)\w*|downgrad\w+|reset \w+ to"
+    r"|(?:bring|put|go|switch|change|move|take|add)\w* (?:[\w-]+ ){0,3}back|back to"
+)
+fault = Phrases(
+    r"broke|broken|breaks|caus(?:ed|es|ing)|regress\w+|wrong\w*|incorrect\w*|mistake\w*|oops"
+    r"|accident\w+|erroneous\w*|unintend\w+|flaky|crash\w*|for now|not ready|premature\w*"
+    r"|violat\w+|(?:does|did|do)(?: not|n'?t) (?:work|help|belong)|not working|should(?: not|n'?t)"
+)
+removal = Phrases(
+    r"remov\w+|without|no longer|clean ?up|get rid|(?:take|took|rip)\w* (?:[\w-]+ ){0,3}out",
+    verbs=r"rm|delet\w+|drop\w*|strip\w*|trim\w*|prun\w+|purg\w+|eliminat\w+|disabl\w+|retir\w+"
+    r"|clean\w*|tidy|kill|cut|stop|untrack|abandon|scrap|discard|withdraw|don'?t|do not",
+)
+restructuring = Phrases(
+    r"refactor\w*|simpl(?:if\w+|er)|instead",
+    verbs=r"replac\w+|rewr[io]t\w+|rework\w*|reorgani[sz]\w+|restructur\w+|consolidat\w+|migrat\w+"
+    r"|mov(?:e|es|ed|ing)|renam\w+|extract\w*|switch\w*|use|redesign\w*|inline|condense",
+)
+successor = Phrases(
+    r"supersed\w+|obsolete|dead (?:\S+ ){0,3}(?:code|functions?)|legacy|deprecated|redundant"
+    r"|no longer (?:needed|used|necessary|required)|in favou?r of|upstream"
+    r"|now (?:[\w-]+ )?(?:handled|provided|covered|lives?|unused|built-in)"
+    r"|replac(?:e|es|ed|ing)|consolidat\w+|reorgani[sz]\w+|migrat(?:e|ed|ing) (?:\S+ ){0,4}to"
+    r"|mov(?:e|ed|ing) (?:\S+ ){0,5}to|use (?:\S+ ){1,5}instead"
+)
+new_work = Phrases(verbs=r"feat|add\w*|implement\w*|introduc\w+|improv\w+|support|unify|adopt")
+duplicate = Phrases(r"duplicat\w+|dedup\w*|dup|dupes?|twice")
+stale_source = Phrases(
+    r"sync(?:ed)? (?:\S+ ){0,3}(?:from|with)|cherry.?pick\w*|recover (?:\S+ ){0,5}from"
+    r"|merged? (?:in |with |from )?(?:main|master|upstream|origin|branch)|^rebased?"
+    r"|(?:resolv|fix)\w* (?:merge |rebase )conflicts?|auto-?(?:save|commit)"
+)
+for_a_while = Phrases(
+    r"temporarily|temporary(?! (?:file|dir|folder|path))|do not merge|to be (?:reverted|removed)"
+    r"|(?:will|then) (?:revert|remove)|(?:revert|remove) (?:me|later)|test commit"
+    r"|(?:debug(?:ging)?|diagnostic) (?:log|print|output|statement|step)\w*|for debugging"
+    r"|trigger (?:\w+ )?(?:ci|build|workflow)",
+    verbs=r"(?:add\w* )?te?mp(?! (?:file|dir|folder|path))|debug|diagnose",
+)
+served_its_purpose = Phrases(
+    r"temp|temporary|one-(?:time|off)|scratch|debug\w*|diagnostic|plan(?:ning|s)? (?:doc|file)s?"
+    r"|(?:experiment\w*|feature) (?:flag|setting|toggle|gate)s?"
+)
+
+_WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
+_STEM = 5
+_COMMON = """
+    the and for with from into when that this not now all are was has have only also via per out
+    new add added adds adding fix fixed fixes feat chore update updated updates change changed
+    changes use using make more some other instead after before commit merge pull request test
+    tests docs src internal lib file files code support improve implement wip minor misc work
+"""
+
+
+def opening(commit: Commit) -> str:
+    return _TRAILER.sub("", commit.message[:_OPENING])
+
+
+def topic(text: str) -> set[str]:
+    """The stems of the words that say what a text is about."""
+    return set(map(_stem, _WORD.findall(text))) - _COMMON_STEMS
+
+
+def _stem(word: str) -> str:
+    return word[:_STEM].lower().removesuffix("s")
+
+
+_COMMON_STEMS = set(map(_stem, _COMMON.split()))
