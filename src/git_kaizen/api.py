@@ -19,6 +19,7 @@ from git_kaizen.executions.summary import Summary as Summary
 from git_kaizen.executions.summary import summarise
 from git_kaizen.git.repository import Repository
 from git_kaizen.metrics.cost import Cost as Cost
+from git_kaizen.metrics.filters import Filters
 from git_kaizen.metrics.measurement import Measurement as Measurement
 from git_kaizen.metrics.scores import Group as Group
 from git_kaizen.metrics.scores import Report as Report
@@ -105,9 +106,16 @@ def report(
     branch: str = "HEAD",
     since: str | None = DEFAULT_SPAN,
     as_of: str | None = None,
+    until: str | None = None,
+    agent: str | Iterable[str] = (),
+    model: str | Iterable[str] = (),
+    author: str | Iterable[str] = (),
+    paths: str | Iterable[str] = (),
 ) -> Report:
     """What `git kaizen report` shows. `since=None` reads all history."""
-    return queries.report(Repositories([os.fspath(path)]), Query(branch, since, as_of), by)
+    given = ((v,) if isinstance(v, str) else tuple(v) for v in (agent, model, author, paths))
+    query = Query(branch, since, as_of, until, Filters(*given))
+    return queries.report(Repositories([os.fspath(path)]), query, by)
 
 
 def _warn(messages: Iterable[str]) -> None:

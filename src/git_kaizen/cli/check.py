@@ -8,7 +8,7 @@ import click
 
 from git_kaizen.cli.output import json_option, print_json, say, warn
 from git_kaizen.cli.repositories import GROUP_KEYS, checked_key, repository_options
-from git_kaizen.cli.selection import progress_bar, query_options
+from git_kaizen.cli.selection import filter_options, progress_bar
 from git_kaizen.errors import BadInput
 from git_kaizen.metrics.catalogue import CATALOGUE, metric_named
 from git_kaizen.metrics.metric import Metric
@@ -41,7 +41,7 @@ _EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
     metavar="NAME",
     help="Check only this group, an agent unless --by says otherwise; repeatable.",
 )
-@query_options
+@filter_options
 @repository_options
 @json_option
 def check(

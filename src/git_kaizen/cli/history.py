@@ -8,8 +8,8 @@ from git_kaizen.cli.output import json_option, print_json, say, warn
 from git_kaizen.cli.selection import (
     as_of_option,
     branch_option,
+    filter_options,
     progress_bar,
-    query_options,
 )
 from git_kaizen.git.repository import Repository
 from git_kaizen.metrics.window import Query
@@ -21,7 +21,7 @@ from git_kaizen.views.undo_text import explanation_text, reverts_text
 
 
 @click.command()
-@query_options
+@filter_options
 @click.option(
     "--status",
     "statuses",

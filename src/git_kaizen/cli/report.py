@@ -9,7 +9,7 @@ import click
 
 from git_kaizen.cli.output import json_option, json_text, warn
 from git_kaizen.cli.repositories import GROUP_KEYS, checked_key, repository_options
-from git_kaizen.cli.selection import progress_bar, query_options
+from git_kaizen.cli.selection import filter_options, progress_bar
 from git_kaizen.errors import BadInput
 from git_kaizen.metrics.scores import Report
 from git_kaizen.metrics.window import Query
@@ -30,7 +30,7 @@ _SUFFIXES = {".json": "json", ".md": "markdown", ".csv": "csv", ".html": "html",
     callback=checked_key,
     help=f"Group by {GROUP_KEYS}.",
 )
-@query_options
+@filter_options
 @repository_options
 @click.option(
     "--format",

@@ -8,12 +8,14 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from typing import Any
 
 import click
 
 from git_kaizen.errors import BadInput
 from git_kaizen.history.progress import Progress
+from git_kaizen.metrics.filters import Filters
 from git_kaizen.metrics.window import DEFAULT_SPAN, Query
 
 _QUIET_SECONDS = 0.7
@@ -29,7 +31,7 @@ as_of_option = click.option(
 
 
 def query_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Adds the four options, and passes them to the command as one `query`."""
+    """Adds the window's options, and passes them to the command as one `query`."""
 
     @click.option(
         "--since",
@@ -47,6 +49,27 @@ def query_options(command: Callable[..., Any]) -> Callable[..., Any]:
         return command(query=Query(branch, start, as_of), **others)
 
     return with_query
+
+
+def filter_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Adds the window's options, `--until` and the filters, all passed as one `query`."""
+
+    def option(name: str, metavar: str, text: str) -> Callable[[Callable[..., Any]], Any]:
+        text = f"Only work {text}; repeatable."
+        return click.option(f"--{name}", f"only_{name}", multiple=True, metavar=metavar, help=text)
+
+    @query_options
+    @click.option("--until", metavar="DATE", help="Score only earlier work; its later fate counts.")
+    @option("agent", "NAME", "of this agent")
+    @option("model", "NAME", "of this model, in any spelling")
+    @option("author", "TEXT", "whose git author's name or address holds this")
+    @option("path", "PATH", "in this file, folder or pattern, from the repository's top")
+    @functools.wraps(command)
+    def with_filters(query: Query, until: str | None, **others: Any) -> Any:
+        filters = Filters(**{name: others.pop(f"only_{name}") for name in vars(Filters())})
+        return command(query=replace(query, until=until, filters=filters), **others)
+
+    return with_filters
 
 
 def window_start(since: str | None, everything: bool, default: str | None) -> str | None:

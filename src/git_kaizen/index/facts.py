@@ -36,6 +36,8 @@ class ChangedFile(NamedTuple):
     removed: int
     added: int
     kind: Kind
+    # The offset of its first added line among all that the commit added.
+    first_line: int
 
 
 class LeftOutFile(NamedTuple):
@@ -56,6 +58,25 @@ class LineRemoval(NamedTuple):
     age: int
     remover: IndexedCommit | None
     lines: int
+
+
+class AddedLines(NamedTuple):
+    """A commit's added lines, one by one."""
+
+    # A byte for each: 1 if it is the commit's own work.
+    counted: bytes
+    # Each removal with the sorted offsets of its lines. It is negative if they came back.
+    removals: list[tuple[LineRemoval, list[int]]]
+
+
+class Credit(NamedTuple):
+    """Some authors wrote these runs of a commit's added lines, given as ranges of offsets."""
+
+    authors: tuple[Author, ...]
+    path: str | None
+    runs: tuple[tuple[int, int], ...]
+    # Further lines of theirs, which another hand replaced before the commit was made.
+    replaced_before: int = 0
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,15 +9,15 @@ from __future__ import annotations
 import marshal
 import sqlite3
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from git_kaizen.config import Config
 from git_kaizen.history.changes import Changes
-from git_kaizen.history.delta import pack, unpack
+from git_kaizen.history.delta import FileChange, pack, unpack
 from git_kaizen.history.graph import Graph
-from git_kaizen.history.kinds import PathKinds
+from git_kaizen.history.kinds import SCORED, PathKinds
 from git_kaizen.index.schema import insert
 from git_kaizen.lines.owners import Owner
 from git_kaizen.lines.tracker import Memory, Removal, Tracker
@@ -111,11 +111,20 @@ def write(
             not kinds.code.isdisjoint([file.path for file in changes.files(commit.oid)]),
             changes.is_unread(commit.oid),
             counted.get(position, b"").count(1),
+            *_changed_lines(changes.files(commit.oid), kinds),
         )
         for position, commit in enumerate(graph.commits[start:], start)
         if len(commit.parents) < 2
     )
     insert(database, "work", work)
+
+
+def _changed_lines(files: Iterable[FileChange], kinds: PathKinds) -> list[int]:
+    lines = dict.fromkeys(SCORED, 0)
+    for file in files:
+        if (kind := kinds.kinds[file.path]) in lines:
+            lines[kind] += len(unpack(file.lost + file.gained))
+    return list(lines.values())
 
 
 def _write_checkpoint(

@@ -6,16 +6,19 @@ import json
 import math
 import os
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any
 
 from git_kaizen.attribution.author import Author
 from git_kaizen.git.mailmap import Person
+from git_kaizen.history.delta import unpack
 from git_kaizen.index.facts import (
     READ,
     SHALLOW_EDGE,
+    AddedLines,
     ChangedFile,
+    Credit,
     IndexedCommit,
     LeftOutFile,
     LineRemoval,
@@ -33,8 +36,8 @@ _CHANGES_WITH_KINDS = (
 )
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 # A commit, whether its change is known, whether it touches code, whether some of its lines could
-# not be read, and how many lines of its own it added.
-WorkRow = tuple[IndexedCommit, bool, bool, bool, int]
+# not be read, how many lines of its own it added, and its changed lines by kind of file.
+WorkRow = tuple[IndexedCommit, bool, bool, bool, int, tuple[int, ...]]
 
 
 class Index:
@@ -88,14 +91,14 @@ class Index:
         """The non-merge commits at these positions."""
         self._load("position >= ? AND position < ? AND NOT is_merge", span.start, span.stop)
         rows = self.rows(
-            "SELECT position, state, touches_code, has_unread_lines, lines "
+            "SELECT work.*, state "
             "FROM work JOIN commits USING (position) WHERE position >= ? AND position < ?",
             *(span.start, span.stop),
         )
         commits = self._commits
         return [
-            (commits[position], state == READ, code > 0, unread > 0, lines)
-            for position, state, code, unread, lines in rows
+            (commits[row[0]], row[-1] == READ, row[1] > 0, row[2] > 0, row[3], row[4:-1])
+            for row in rows
         ]
 
     def line_removals(self, span: range, oldest_age: float) -> dict[int, list[LineRemoval]]:
@@ -116,15 +119,44 @@ class Index:
         """By position, without the paths that the config ignores."""
         rows = self.rows(
             f"SELECT position, old_path, path, removed, added, kind FROM {_CHANGES_WITH_KINDS} "
-            "WHERE position >= ? AND position < ? AND kind != 'ignored' "
+            "WHERE position >= ? AND position < ? "
             "ORDER BY position, file_changes.rowid",
             *(span.start, span.stop),
         )
         found = defaultdict(list)
-        for position, old, path, *rest in rows:
-            renamed_from = os.fsdecode(old) if old and old != path else None
-            found[position].append(ChangedFile(os.fsdecode(path), renamed_from, *rest))
+        offsets: Counter[int] = Counter()
+        for position, old, path, removed, added, kind in rows:
+            if kind != "ignored":
+                names = os.fsdecode(path), os.fsdecode(old) if old and old != path else None
+                found[position].append(ChangedFile(*names, removed, added, kind, offsets[position]))
+            offsets[position] += added
         return dict(found)
+
+    def added_lines(self, positions: Collection[int], oldest_age: float) -> dict[int, AddedLines]:
+        wanted = json.dumps(sorted(positions))
+        masks = dict(self.rows(f"SELECT * FROM added_lines WHERE position {_IN_LIST}", wanted))
+        found = {position: AddedLines(masks.get(position, b""), []) for position in positions}
+        rows = self.rows(
+            "SELECT added_by, age, remover, lines, offsets FROM line_removals "
+            f"WHERE added_by {_IN_LIST} AND age <= ? ORDER BY rowid",
+            *(wanted, oldest_age),
+        )
+        commits = self.commits(row[2] for row in rows if row[2] is not None)
+        for added_by, age, remover, lines, offsets in rows:
+            removal = LineRemoval(age, commits.get(remover), lines)
+            found[added_by].removals.append((removal, sorted(unpack(offsets))))
+        return found
+
+    def line_credit(self, span: range) -> dict[int, list[Credit]]:
+        """By position, for the commits of which it is known who wrote each line."""
+        query = "SELECT * FROM line_credit WHERE position >= ? AND position < ?"
+        return {
+            position: [
+                Credit(_authors(authors), path, tuple(map(tuple, runs)), replaced)
+                for authors, path, runs, replaced in json.loads(text)
+            ]
+            for position, text in self.rows(query, span.start, span.stop)
+        }
 
     def left_out_files(self, since: float | None) -> list[LeftOutFile]:
         """Those that gained lines since that date, but for the ones that the config ignores."""
@@ -163,10 +195,7 @@ class Index:
         for number, text in self.rows(
             f"SELECT * FROM author_sets WHERE author_set {_IN_LIST}", wanted
         ):
-            listed = (Author(*fields) for fields in json.loads(text))
-            authors[number] = tuple(
-                a._replace(labels=tuple(dict(a.labels).items())) for a in listed
-            )
+            authors[number] = _authors(json.loads(text))
         persons, wanted = self._people, json.dumps(list({row[-2] for row in rows}))
         for number, *fields in self.rows(f"SELECT * FROM people WHERE person {_IN_LIST}", wanted):
             persons[number] = Person(*fields)
@@ -174,3 +203,8 @@ class Index:
         commits = [make((*row[:-2], persons[row[-2]], authors[row[-1]])) for row in rows]
         self._commits.update({commit.position: commit for commit in commits})
         return commits
+
+
+def _authors(listed: list[Any]) -> tuple[Author, ...]:
+    authors = (Author(*fields) for fields in listed)
+    return tuple(author._replace(labels=tuple(dict(author.labels).items())) for author in authors)

@@ -41,7 +41,9 @@ CREATE TABLE paths (
 ) WITHOUT ROWID;
 CREATE TABLE outside_facts (position INTEGER PRIMARY KEY, facts TEXT);
 CREATE TABLE work (
-    position INTEGER PRIMARY KEY, touches_code INTEGER, has_unread_lines INTEGER, lines INTEGER
+    position INTEGER PRIMARY KEY, touches_code INTEGER, has_unread_lines INTEGER, lines INTEGER,
+    -- The lines that it really added or removed, by kind of file.
+    code INTEGER, test INTEGER, config INTEGER, docs INTEGER, data INTEGER
 );
 CREATE TABLE added_lines (position INTEGER PRIMARY KEY, counted BLOB);
 CREATE TABLE restored_lines (position INTEGER PRIMARY KEY, offsets BLOB);
@@ -61,6 +63,7 @@ CREATE TABLE line_owners (path BLOB, position INTEGER, owners BLOB, PRIMARY KEY 
 CREATE TABLE commit_authors (position INTEGER PRIMARY KEY, person INTEGER, author_set INTEGER);
 CREATE TABLE people (person INTEGER PRIMARY KEY, key TEXT, name TEXT, email TEXT);
 CREATE TABLE author_sets (author_set INTEGER PRIMARY KEY, json TEXT);
+CREATE TABLE line_credit (position INTEGER PRIMARY KEY, json TEXT);
 CREATE TABLE sessions (json_id TEXT PRIMARY KEY, first_commit INTEGER, last_time INTEGER);
 CREATE TABLE commit_records (position INTEGER, line BLOB);
 CREATE INDEX commit_records_by_commit ON commit_records (position);

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from git_kaizen.attribution.authorship import SessionFacts
@@ -15,6 +16,7 @@ from git_kaizen.history.progress import Progress
 from git_kaizen.index.facts import LeftOutFile, Undo
 from git_kaizen.index.gaps import gap_warnings
 from git_kaizen.index.opening import open_index
+from git_kaizen.metrics.filters import Filters, agent_name, contact, model_name
 from git_kaizen.metrics.sessions import Session, active_sessions, with_whole_sessions
 from git_kaizen.metrics.window import Query, Window, open_window
 from git_kaizen.metrics.work import Work, read_work
@@ -36,6 +38,9 @@ class Analysis:
     undos: list[Undo]
     warnings: list[str]
     left_out: list[LeftOutFile]
+    filters: Filters = field(default_factory=Filters)
+    # For each filter, the names that it could have matched. Empty without filters.
+    filter_choices: dict[str, set[str]] = field(default_factory=dict)
     # The repository's, among those that are pooled.
     name: str = "."
 
@@ -44,6 +49,22 @@ def analyse(
     repo: Repository, query: Query, progress: Progress | None = None, *, detail: bool = False
 ) -> Analysis:
     """In `detail`, each commit comes with its files and with what a survival curve needs."""
+    analysis = analyse_in_pool(repo, query, progress, detail=detail)
+    query.filters.require_matches(
+        [analysis.filter_choices], bool(analysis.work or analysis.sessions)
+    )
+    return analysis
+
+
+def analyse_in_pool(
+    repo: Repository, query: Query, progress: Progress | None = None, *, detail: bool = False
+) -> Analysis:
+    """A filter that matches nothing is no error here, as it may in another repository."""
+    analysis = _read(repo, query, progress, detail or bool(query.filters.path))
+    return _filtered(analysis, query.filters) if query.filters else analysis
+
+
+def _read(repo: Repository, query: Query, progress: Progress | None, detail: bool) -> Analysis:
     config, config_warnings = load_config_with_warnings(repo)
     window = open_window(repo, query)
     all_records = cache(lambda: read_records(repo))
@@ -57,6 +78,9 @@ def analyse(
         span = with_whole_sessions(index.since(window.since), index, facts, window)
         undos = index.undos(span)
         work = read_work(index, span, undos, config, window.as_of, detail)
+        sessions = active_sessions(work, facts, index, window, costs)
+        if window.until is not None:
+            undos = [undo for undo in undos if undo.target.time < window.until]
         # An undo in the window may be of a commit from the horizon before it.
         reach = None if window.since is None else window.since - config.revert_horizon_days * DAY
         return Analysis(
@@ -64,9 +88,42 @@ def analyse(
             config,
             records,
             facts,
-            work=[item for item in work if window.holds(item.commit.time)],
-            sessions=active_sessions(work, facts, index, window, costs),
+            work=[item for item in work if window.scores(item.commit.time)],
+            sessions=[s for s in sessions if window.until is None or s.began < window.until],
             undos=[u for u in undos if window.holds(max(u.undone_by.time, u.target.time))],
             warnings=[*config_warnings, *window.warnings, *gap_warnings(index, reach)],
             left_out=index.left_out_files(window.since),
         )
+
+
+def _filtered(analysis: Analysis, filters: Filters) -> Analysis:
+    def kept(work: Iterable[Work]) -> Iterator[Work]:
+        for item in work:
+            files = [file for file in item.files if filters.keeps_path(file.path)]
+            own = item.of_authors(filters.keeps_author)
+            if own.authors and filters.keeps_person(item.commit) and (files or not filters.path):
+                yield own.in_files(files)
+
+    sessions = [
+        replace(session, work=work)
+        for session in analysis.sessions
+        if filters.keeps_author(session.author)
+        and ((work := tuple(kept(session.work))) or not (filters.author or filters.path))
+    ]
+    authors = {author for item in analysis.work for author in item.authors}
+    authors.update(session.author for session in analysis.sessions)
+    choices = {
+        "agent": set(map(agent_name, authors)),
+        "model": set(map(model_name, authors)),
+        "author": {contact(item.commit) for item in analysis.work},
+        "path": {path for item in analysis.work for path in item.paths},
+    }
+    return replace(
+        analysis,
+        work=list(kept(analysis.work)),
+        sessions=sessions,
+        undos=[undo for undo in analysis.undos if filters.keeps(undo.target, undo.paths)],
+        left_out=[file for file in analysis.left_out if filters.keeps_path(file.path)],
+        filters=filters,
+        filter_choices=choices,
+    )

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 
-from git_kaizen.agents.models import normal_model
 from git_kaizen.attribution.author import UNKNOWN, Author
 from git_kaizen.errors import BadInput
+from git_kaizen.history.kinds import SCORED
+from git_kaizen.index.facts import ChangedFile
+from git_kaizen.metrics.filters import folder_of, model_name
 from git_kaizen.metrics.slices import Slice
-from git_kaizen.text import nearest
+from git_kaizen.metrics.work import Work
+from git_kaizen.records import timestamp
+from git_kaizen.text import DAY, nearest
 
+_FIRST_MONDAY = 4 * DAY
 # Takes the whole, and the `KEY` of a dimension that has one.
 Split = Callable[[Slice, str], dict[str, Slice]]
 
@@ -21,6 +26,10 @@ class Dimension:
     name: str
     split: Split
     takes_key: bool = False
+    # Whether the work must be read in detail.
+    needs_files: bool = False
+    # Whether its groups are spans of time, and so are listed in the order of their names.
+    is_time: bool = False
 
     @property
     def usage(self) -> str:
@@ -28,11 +37,14 @@ class Dimension:
 
 
 def _by_author(value: Callable[[Author, str], str | None]) -> Split:
-    """A commit that several groups share is once in each."""
+    """A commit that several groups share is once in each, with the lines that each wrote."""
 
     def split(whole: Slice, key: str) -> dict[str, Slice]:
         def name(author: Author) -> str:
             return value(author, key) or (UNKNOWN if author.is_agent else author.agent)
+
+        def part(item: Work, group: str) -> Work:
+            return item.of_authors(lambda author: name(author) == group)
 
         groups: defaultdict[str, Slice] = defaultdict(whole.empty_part)
         names: dict[tuple[Author, ...], set[str]] = {}
@@ -40,7 +52,7 @@ def _by_author(value: Callable[[Author, str], str | None]) -> Split:
             if (own := names.get(item.authors)) is None:
                 own = names[item.authors] = set(map(name, item.authors))
             for group in own:
-                groups[group].work.append(item)
+                groups[group].work.append(part(item, group) if len(own) > 1 else item)
         for session in whole.sessions:
             groups[name(session.author)].sessions.append(session)
         for author, record in whole.executions:
@@ -48,6 +60,71 @@ def _by_author(value: Callable[[Author, str], str | None]) -> Split:
         return dict(groups)
 
     return split
+
+
+def _by_work(parts: Callable[[Work, Slice], Mapping[str, Work]]) -> Split:
+    """A session, with its executions, is in each group that has some of its work."""
+
+    def split(whole: Slice, _key: str) -> dict[str, Slice]:
+        groups: defaultdict[str, Slice] = defaultdict(whole.empty_part)
+        for item in whole.work:
+            for name, part in parts(item, whole).items():
+                groups[name].work.append(part)
+        of_session: dict[str | None, list[str]] = {}
+        for session in whole.sessions:
+            own = defaultdict(list)
+            for item in session.work:
+                for name, part in parts(item, whole).items():
+                    own[name].append(part)
+            of_session[session.id] = [name for name in own if name in groups]
+            for name in of_session[session.id]:
+                groups[name].sessions.append(replace(session, work=tuple(own[name])))
+        for author, record in whole.executions:
+            for name in of_session.get(author.session_id, ()):
+                groups[name].executions.append((author, record))
+        return dict(groups)
+
+    return split
+
+
+def _by_file(name_of: Callable[[ChangedFile, Slice], str]) -> Split:
+    """Files that no score counts are in no group."""
+
+    def parts(item: Work, whole: Slice) -> dict[str, Work]:
+        files = defaultdict(list)
+        for file in item.files:
+            if file.kind in SCORED:
+                files[name_of(file, whole)].append(file)
+        return {name: item.in_files(own) for name, own in files.items()}
+
+    return _by_work(parts)
+
+
+def _folder(file: ChangedFile, whole: Slice) -> str:
+    """The folder at the top, or just below the one that `--path` names. `.` is the top itself."""
+    named = (folder_of(wanted) for wanted in whole.analyses[0].filters.path)
+    above = max((folder for folder in named if file.path.startswith(folder)), default="", key=len)
+    below, slash, _ = file.path.removeprefix(above).partition("/")
+    return above + below if slash else above.removesuffix("/") or "."
+
+
+def _by_time(name_of: Callable[[float], str]) -> Split:
+    def split(whole: Slice, _key: str) -> dict[str, Slice]:
+        groups: defaultdict[str, Slice] = defaultdict(whole.empty_part)
+        for item in whole.work:
+            groups[name_of(item.commit.time)].work.append(item)
+        for session in whole.sessions:
+            groups[name_of(session.began)].sessions.append(session)
+        for author, record in whole.executions:
+            groups[name_of(record.time)].executions.append((author, record))
+        return dict(groups)
+
+    return split
+
+
+def week_start(time: float) -> int:
+    """The start of its Monday, in UTC."""
+    return int(time - (time - _FIRST_MONDAY) % (7 * DAY))
 
 
 def _by_repository(whole: Slice, _key: str) -> dict[str, Slice]:
@@ -59,10 +136,13 @@ DIMENSIONS = {
     for dimension in (
         Dimension("agent", _by_author(lambda author, _: author.agent)),
         Dimension("flavor", _by_author(lambda author, _: author.flavor)),
-        Dimension(
-            "model", _by_author(lambda author, _: author.model and normal_model(author.model))
-        ),
+        Dimension("model", _by_author(lambda author, _: model_name(author))),
         Dimension("session", _by_author(lambda author, _: author.session_id)),
+        Dimension("author", _by_work(lambda item, _: {item.commit.person.name or UNKNOWN: item})),
+        Dimension("path", _by_file(_folder), needs_files=True),
+        Dimension("kind", _by_file(lambda file, _: file.kind), needs_files=True),
+        Dimension("week", _by_time(lambda time: timestamp(week_start(time))[:10]), is_time=True),
+        Dimension("month", _by_time(lambda time: timestamp(time)[:7]), is_time=True),
         Dimension("repo", _by_repository),
         Dimension("label", _by_author(lambda a, key: dict(a.labels).get(key)), takes_key=True),
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from git_kaizen.attribution.author import UNKNOWN, Author, session_ids
 from git_kaizen.attribution.authorship import SessionFacts
@@ -54,7 +54,7 @@ def active_sessions(
     made: defaultdict[str, list[Work]] = defaultdict(list)
     for item in work:
         for session in session_ids(item.authors):
-            made[session].append(item)
+            made[session].append(_of_session(item, session) if item.portions else item)
     claims = {
         session: [r for r in records if r.claims_authorship and r.time <= window.as_of]
         for session, records in facts.records.items()
@@ -99,3 +99,7 @@ def _known_by_cost(session: str, cost: SessionCost, edge: float | None) -> Sessi
     author = Author(cost.agent or cost.flavor or UNKNOWN, source, cost.flavor, cost.model, session)
     readable = edge is None or cost.time > edge
     return Session(session, author, cost.time, cost.time, (), (), False, readable, cost)
+
+
+def _of_session(item: Work, session: str) -> Work:
+    return replace(item.of_authors(lambda a: a.session_id == session), authors=item.authors)

@@ -44,8 +44,12 @@ def _executions(analysis: Analysis) -> list[tuple[Author, Record]]:
     """One that claims a commit outlives `--as-of`, but only to say who made that commit."""
     window = analysis.window
     standing = {execution.id for execution in read_ledger(analysis.records).standing}
-    return [
+    listed = [
         (analysis.session_facts.author(record), record)
         for record in analysis.records.of_kind("execution")
-        if record.id in standing and window.holds(record.time) and record.time <= window.as_of
+        if record.id in standing and window.scores(record.time) and record.time <= window.as_of
     ]
+    filters, sessions = analysis.filters, {session.id for session in analysis.sessions}
+    if filters.author or filters.path:
+        return [(author, record) for author, record in listed if author.session_id in sessions]
+    return [pair for pair in listed if filters.keeps_author(pair[0])] if filters else listed

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from git_kaizen.metrics.catalogue import history_metrics
+from git_kaizen.metrics.dimensions import week_start
 from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.metrics.slices import Slice
 from git_kaizen.metrics.work import Work
 from git_kaizen.text import DAY
 
 WEEK = 7 * DAY
-_FIRST_MONDAY = 4 * DAY
 # A curve ends where fewer commits than this are old enough to say more.
 _FEWEST_COMMITS = 10
 
@@ -61,7 +61,7 @@ def weeks(whole: Slice, most: int) -> list[Week]:
     """The latest weeks, oldest first, with the empty ones between them."""
     by_start: defaultdict[int, list[Work]] = defaultdict(list)
     for item in whole.work:
-        by_start[item.commit.time - (item.commit.time - _FIRST_MONDAY) % WEEK].append(item)
+        by_start[week_start(item.commit.time)].append(item)
     starts = range(min(by_start), max(by_start) + 1, WEEK) if by_start else range(0)
     parts = {
         start: Slice(whole.analyses, by_start[start], cut_from=whole) for start in starts[-most:]

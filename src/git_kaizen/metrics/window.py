@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 import re
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from git_kaizen.errors import BadInput
 from git_kaizen.git.commits import Commit, read_commits
 from git_kaizen.git.repository import Repository
+from git_kaizen.metrics.filters import Filters
 from git_kaizen.records import timestamp
 from git_kaizen.text import DAY, parse_time
 
@@ -32,6 +33,8 @@ class Query:
     branch: str = "HEAD"
     since: str | None = DEFAULT_SPAN
     as_of: str | None = None
+    until: str | None = None
+    filters: Filters = field(default_factory=Filters)
 
 
 @dataclass(frozen=True)
@@ -40,9 +43,15 @@ class Window:
     since: float | None
     as_of: float
     warnings: tuple[str, ...] = ()
+    # Work from then on is not scored. What it did to earlier work is still known.
+    until: float | None = None
 
     def holds(self, moment: float) -> bool:
+        """Whether it is not before the window."""
         return self.since is None or moment >= self.since
+
+    def scores(self, moment: float) -> bool:
+        return self.holds(moment) and (self.until is None or moment < self.until)
 
 
 def open_window(repo: Repository, query: Query) -> Window:
@@ -59,19 +68,22 @@ def open_window(repo: Repository, query: Query) -> Window:
             f"{query.branch} has no commit up to {timestamp(as_of)}", hint="give a later --as-of"
         )
     tip, since = newest[0], None
+    until = None if query.until is None else _date(query.until, "--until", "")
     if query.since is not None:
         span = _SPAN.fullmatch(query.since.strip().lower())
         if span and span[2] in _UNITS:
-            since = max(0.0, tip.time - int(span[1]) * _UNITS[span[2]])
+            since = max(0.0, min(tip.time, until or tip.time) - int(span[1]) * _UNITS[span[2]])
         else:
             since = _date(query.since, "--since", ", or a span such as 90d, 12w or 1y")
         if since > as_of:
             raise BadInput(
                 f"--since {query.since} is later than {timestamp(as_of)}", "give an earlier date"
             )
+        if until is not None and since >= until:
+            raise BadInput(f"--until {query.until} is not after --since", "give a later date")
     hidden = tip.oid != head and query.as_of is None
     warnings = ("the newest commits are dated in the future; a later --as-of shows them",) * hidden
-    return Window(tip, since, as_of, warnings)
+    return Window(tip, since, as_of, warnings, until)
 
 
 def _date(text: str, option: str, other_forms: str) -> float:

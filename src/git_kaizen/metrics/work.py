@@ -3,33 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from git_kaizen.attribution.author import Author
-from git_kaizen.attribution.hands import same_hand
 from git_kaizen.config import Config
-from git_kaizen.index.facts import ChangedFile, IndexedCommit, LineRemoval, Undo
+from git_kaizen.history.kinds import SCORED
+from git_kaizen.history.path_names import Kind
+from git_kaizen.index.facts import ChangedFile, IndexedCommit, Undo
 from git_kaizen.index.reader import Index
+from git_kaizen.metrics.lines import Lines, after_removals, total
+from git_kaizen.metrics.portions import Portion, credit_by_file, portions
 from git_kaizen.text import DAY
 
 # Survival curves end at this age, or at `survival_days` if that is more.
 CURVE_DAYS = 90
-
-
-class Lines(NamedTuple):
-    """A commit's lines that count. `surviving` is None until they have had their time."""
-
-    added: int
-    surviving: int | None
-    # Who removed how many in that time, the most first.
-    removed_by: tuple[tuple[IndexedCommit, int], ...] = ()
-    # Lines that the same hand replaced in that time. They are not among `added`.
-    replaced: int = 0
-    # For survival curves: (seconds after landing, lines, whether they count as removed; if not,
-    # the same hand replaced them or they were lost from sight).
-    departures: tuple[tuple[int, int, bool], ...] = ()
 
 
 @dataclass(slots=True, eq=False)
@@ -43,6 +31,8 @@ class Work:
     touches_code: bool
     matured: bool
     lines: Lines
+    # The lines that it added or removed, for each of the `SCORED` kinds of file.
+    changed_lines: tuple[int, ...]
     # Some or all of its files could not be read. If that leaves no line, `surviving` is None.
     has_unread_lines: bool = False
     undos: tuple[Undo, ...] = ()
@@ -50,6 +40,8 @@ class Work:
     overwrites: bool = False
     # Empty unless the work was read in detail.
     files: Sequence[ChangedFile] = ()
+    # Empty unless it was read in detail, or it is known who wrote each line.
+    portions: tuple[Portion, ...] = ()
 
     @property
     def reverted(self) -> bool:
@@ -59,49 +51,86 @@ class Work:
     def paths(self) -> tuple[str, ...]:
         return tuple(file.path for file in self.files)
 
+    @property
+    def lines_by_kind(self) -> dict[Kind, int]:
+        return {kind: n for kind, n in zip(SCORED, self.changed_lines, strict=True) if n}
+
+    @property
+    def overwriters(self) -> list[int]:
+        """The positions of the commits that overwrote it."""
+        return [undo.undone_by.position for undo in self.undos if undo.status == "overwritten"]
+
+    def of_authors(self, keeps: Callable[[Author], bool]) -> Work:
+        """With only the lines that such authors wrote, where that is known."""
+        if (authors := tuple(filter(keeps, self.authors))) == self.authors:
+            return self
+        own = [portion for portion in self.portions if any(map(keeps, portion.authors))]
+        return replace(self._with_portions(own) if self.portions else self, authors=authors)
+
+    def in_files(self, files: Sequence[ChangedFile]) -> Work:
+        """With only what it did to some of its `files`, and what happened to them."""
+        if len(files) == len(self.files):
+            return self
+        paths = {file.path for file in files}
+        lines = Counter[str]()
+        for file in files:
+            lines[file.kind] += file.added + file.removed
+        return replace(
+            self._with_portions([portion for portion in self.portions if portion.path in paths]),
+            files=files,
+            changed_lines=tuple(
+                min(n, lines[k]) for k, n in zip(SCORED, self.changed_lines, strict=True)
+            ),
+            undos=tuple(
+                undo for undo in self.undos if not undo.paths or not paths.isdisjoint(undo.paths)
+            ),
+        )
+
+    def _with_portions(self, own: Sequence[Portion]) -> Work:
+        lines = total([portion.lines for portion in own], matured=self.lines.surviving is not None)
+        return replace(self, lines=lines, portions=tuple(own))
+
 
 def read_work(
     index: Index, span: range, undos: Iterable[Undo], config: Config, as_of: float, detail: bool
 ) -> list[Work]:
     """The commits at these positions. In `detail`, with their files and their later removals."""
     period, matured_by = config.survival_days * DAY, as_of - config.revert_horizon_days * DAY
-    rows = index.work(span)
-    removals = index.line_removals(span, max(period, CURVE_DAYS * DAY) if detail else period)
+    oldest_age = max(period, CURVE_DAYS * DAY) if detail else period
     work = {}
-    for commit, readable, touches_code, unread, added in rows:
-        lines = Lines(added, added)
-        if commit.position in removals:
-            lines = _after_removals(commit, added, removals[commit.position], period)
-        if as_of - commit.landed < period or (unread and not lines.added):
-            lines = lines._replace(surviving=None)
-        matured = commit.landed <= matured_by
-        item = Work(commit, commit.authors, readable, touches_code, matured, lines, unread)
-        work[commit.position] = item
+    for commit, readable, code, unread, added, changed in index.work(span):
+        matured, lines = commit.landed <= matured_by, Lines(added, added)
+        work[commit.position] = Work(
+            commit, commit.authors, readable, code, matured, lines, changed, unread
+        )
     for undo in undos:
         if target := work.get(undo.target.position):
             target.undos += (undo,)
         if undo.status == "overwritten" and (later := work.get(undo.undone_by.position)):
             later.overwrites = True
+    for position, removals in index.line_removals(span, oldest_age).items():
+        item = work[position]
+        item.lines = after_removals(
+            item.commit, item.lines.added, removals, item.overwriters, period
+        )
+    credits = index.line_credit(span)
     for position, files in index.changed_files(span).items() if detail else ():
         if position in work:
             work[position].files = files
+            credits.setdefault(position, credit_by_file(work[position].commit, files))
+    for position, added_lines in index.added_lines(credits, oldest_age).items():
+        item, own = work[position], credits[position]
+        item.portions = tuple(portions(item.commit, own, added_lines, item.overwriters, period))
+        writers = [
+            author for portion in item.portions if portion.lines.added for author in portion.authors
+        ]
+        if any(credit.authors != item.authors or credit.replaced_before for credit in own):
+            item.authors = tuple(dict.fromkeys([*item.authors, *writers]))
+            item.lines = total([portion.lines for portion in item.portions], matured=True)
+    for item in work.values():
+        if as_of - item.commit.landed < period or (item.has_unread_lines and not item.lines.added):
+            item.lines = item.lines._replace(surviving=None)
+            item.portions = tuple(
+                p._replace(lines=p.lines._replace(surviving=None)) for p in item.portions
+            )
     return list(work.values())
-
-
-def _after_removals(
-    commit: IndexedCommit, added: int, removals: Iterable[LineRemoval], period: int
-) -> Lines:
-    replaced, departures = 0, []
-    removed_by: Counter[IndexedCommit] = Counter()
-    for age, remover, count in removals:
-        own = remover is not None and same_hand(commit, remover)
-        counts = remover is not None and not own
-        if age <= period and not counts:
-            added -= count
-            replaced += count if own else 0
-            continue
-        departures.append((age, count, counts))
-        if remover and age <= period:
-            removed_by[remover] += count
-    removers = tuple(removed_by.most_common())
-    return Lines(added, added - removed_by.total(), removers, replaced, tuple(departures))

@@ -12,8 +12,9 @@ from git_kaizen.history.progress import Progress
 from git_kaizen.index.facts import IndexedCommit, Undo
 from git_kaizen.index.gaps import gap_warnings
 from git_kaizen.index.opening import open_index
+from git_kaizen.metrics.lines import Lines
 from git_kaizen.metrics.window import Query, open_window
-from git_kaizen.metrics.work import Lines, read_work
+from git_kaizen.metrics.work import read_work
 from git_kaizen.records import timestamp
 from git_kaizen.store.parse import Record
 from git_kaizen.store.read import read_records
@@ -53,7 +54,8 @@ def explain(
             if not (commit := index.find(named.oid)):
                 return None
             span = range(commit.position, commit.position + 1)
-            work = read_work(index, span, (), config, window.as_of, detail=False)
+            undone_by = index.undos_of(commit)
+            work = read_work(index, span, undone_by, config, window.as_of, detail=False)
             known = [item.lines for item in work if item.lines.added or not item.has_unread_lines]
             return Explanation(
                 commit,
@@ -62,7 +64,7 @@ def explain(
                 records=index.records_on(commit),
                 lines=known[0] if known else None,
                 survival_days=config.survival_days,
-                undone_by=index.undos_of(commit),
+                undone_by=undone_by,
                 undoes=index.undos(span),
                 warnings=[
                     *window.warnings,

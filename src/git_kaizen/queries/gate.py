@@ -9,6 +9,7 @@ from typing import NamedTuple
 from git_kaizen.agents.models import normal_model
 from git_kaizen.errors import BadInput
 from git_kaizen.history.progress import Progress
+from git_kaizen.metrics.dimensions import dimension_named
 from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.metrics.metric import Metric
 from git_kaizen.metrics.scores import Group, Report, score
@@ -72,7 +73,7 @@ def check(
 ) -> Gate:
     """Checks the total; given `by` or `names`, each group or the named ones."""
     grouped, by = bool(by or names), by or "agent"
-    pool = read_pool(repositories, query, progress)
+    pool = read_pool(repositories, query, progress, detail=dimension_named(by).needs_files)
     report = score(pool.whole, by)
     names = [normal_model(name) for name in names] if by == "model" else names
     groups = _chosen(report, metric, names) if grouped else [report.totals]

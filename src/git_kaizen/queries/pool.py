@@ -13,7 +13,7 @@ from git_kaizen.config import CONFIG_PATH, Config
 from git_kaizen.errors import BadInput, KaizenError
 from git_kaizen.git.repository import Repository
 from git_kaizen.history.progress import Progress
-from git_kaizen.metrics.analysis import Analysis, analyse
+from git_kaizen.metrics.analysis import Analysis, analyse_in_pool
 from git_kaizen.metrics.slices import Slice
 from git_kaizen.metrics.window import Query
 from git_kaizen.sync.website import find_website
@@ -68,7 +68,7 @@ def read_pool(
     """It fails only if no repository can be read."""
     repeats, errors, found = list[str](), dict[str, KaizenError](), []
     repositories = _open_all(wanted.paths, repeats, errors)
-    read = partial(analyse, query=query, detail=detail)
+    read = partial(analyse_in_pool, query=query, detail=detail)
     for name, result in _analyse_each(repositories, read, wanted.jobs, progress):
         if isinstance(result, Analysis):
             found.append(replace(result, name=name))
@@ -78,6 +78,8 @@ def read_pool(
     if not found:
         first = errors[min(errors)]
         raise first if len(errors) == 1 else type(first)("\n".join(failures), first.hint)
+    any_kept = any(one.work or one.sessions for one in found)
+    query.filters.require_matches([one.filter_choices for one in found], any_kept)
     found.sort(key=lambda one: (-one.window.tip.time, -len(one.records.stored), one.name))
     warnings = [*(f"left out {failure}" for failure in failures), *repeats]
     if len(found) > 1:

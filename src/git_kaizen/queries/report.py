@@ -14,8 +14,8 @@ from git_kaizen.queries.pool import Pool, Repositories, read_pool
 def report(
     repositories: Repositories, query: Query, by: str, progress: Progress | None = None
 ) -> Report:
-    dimension_named(by)  # A misspelt key fails before the history is read.
-    return report_on(read_pool(repositories, query, progress), by)
+    detail = dimension_named(by).needs_files
+    return report_on(read_pool(repositories, query, progress, detail=detail), by)
 
 
 def report_on(pool: Pool, by: str) -> Report:

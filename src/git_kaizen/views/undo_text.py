@@ -102,8 +102,9 @@ def _lines(found: Explanation) -> str:
         return "a merge is not scored; the commits that it brought in are"
     if lines is None:
         return "unknown: its files could not be read"
-    own = f" (and {lines.replaced:,} that the same hand replaced)" if lines.replaced else ""
-    added = f"{lines.added:,} added{own}"
+    left_out = {"the same hand replaced": lines.replaced, "were overwritten": lines.overwritten}
+    others = ", and ".join(f"{count:,} that {why}" for why, count in left_out.items() if count)
+    added = f"{lines.added:,} added" + (f" (and {others})" if others else "")
     if not found.on_branch:
         return f"{added}; none has reached the branch"
     if lines.surviving is None:
