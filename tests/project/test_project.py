@@ -21,6 +21,7 @@ LAYERS = [
     {"queries"},
     {"experiments", "optimizer"},
     {"metrics"},
+    {"statistics"},
     {"index"},
     {"undo", "lines", "attribution"},
     {"history"},

@@ -1,0 +1,1 @@
+"""Intervals and fair comparisons over plain rows. Nothing here knows git or a metric."""
