@@ -62,7 +62,11 @@ class World:
             matured=True,
             readable=True,
             reverted=chance.random() < rate,
-            lines=SimpleNamespace(added=added, surviving=surviving),
+            lines=SimpleNamespace(added=added, surviving=surviving, removed_by=()),
+            changed_lines=(added, 0, 0, 0, 0),
+            undos=[
+                SimpleNamespace(status="counted", undone_by=SimpleNamespace(oid=str(next(_SERIAL))))
+            ],
         )
 
     def _denials(self, chance):

@@ -6,6 +6,7 @@ if TYPE_CHECKING:
     from git_kaizen.api import (
         AgentAnalysis,
         BadInput,
+        Comparison,
         Cost,
         Group,
         KaizenError,
@@ -34,6 +35,7 @@ else:
 __all__ = [
     "AgentAnalysis",
     "BadInput",
+    "Comparison",
     "Cost",
     "Group",
     "KaizenError",

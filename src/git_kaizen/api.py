@@ -29,6 +29,7 @@ from git_kaizen.optimizer.values import AgentAnalysis as AgentAnalysis
 from git_kaizen.optimizer.values import Recommendation as Recommendation
 from git_kaizen.queries import report as queries
 from git_kaizen.queries.pool import Repositories
+from git_kaizen.statistics.verdicts import Comparison as Comparison
 
 
 class KaizenWarning(UserWarning):

@@ -17,9 +17,9 @@ from git_kaizen.experiments.plan import Plan
 from git_kaizen.experiments.progress import standing
 from git_kaizen.experiments.registration import PlanRefused, admit
 from git_kaizen.experiments.registry import Experiment
-from git_kaizen.metrics import statistics
 from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.metrics.slices import Slice
+from git_kaizen.statistics import intervals
 from git_kaizen.text import DAY
 
 from simulation import FULL, World, analysis_of
@@ -31,25 +31,25 @@ counts = st.integers(1, 5000).flatmap(lambda n: st.tuples(st.integers(0, n), st.
 def test_wilson_agrees_with_scipy(pair):
     hits, trials = pair
     theirs = binomtest(hits, trials).proportion_ci(method="wilson")
-    assert statistics.wilson(hits / trials, trials) == pytest.approx(tuple(theirs), abs=1e-9)
+    assert intervals.wilson(hits / trials, trials) == pytest.approx(tuple(theirs), abs=1e-9)
 
 
 @given(st.integers(0, 5000), st.integers(1, 5000))
 def test_the_interval_of_a_count_agrees_with_statsmodels(total, sessions):
     theirs = confint_poisson(total, sessions, method="score")
-    assert statistics.poisson(total / sessions, sessions) == pytest.approx(theirs, abs=1e-9)
+    assert intervals.poisson(total / sessions, sessions) == pytest.approx(theirs, abs=1e-9)
 
 
 @given(counts, counts)
 def test_the_interval_of_a_difference_agrees_with_statsmodels(one, other):
     a, b = (Measurement.proportion(hits, n, n, n) for hits, n in (one, other))
-    ours = statistics.newcombe(a.value, (a.low, a.high), b.value, (b.low, b.high))
+    ours = intervals.newcombe(a.value, (a.low, a.high), b.value, (b.low, b.high))
     assert ours == pytest.approx(confint_proportions_2indep(*one, *other, method="newcomb"))
 
 
 def test_the_needed_sample_agrees_with_statsmodels():
     theirs = NormalIndPower().solve_power(effect_size=0.2, alpha=0.05, power=0.8)
-    assert statistics.size_to_detect(0.2, variance=2) == pytest.approx(theirs, rel=1e-3)
+    assert intervals.size_to_detect(0.2, variance=2) == pytest.approx(theirs, rel=1e-3)
 
 
 @pytest.mark.parametrize("size", [1, 2, 5, 10])
@@ -60,7 +60,7 @@ def test_scattered_reverts_get_the_plain_wilson_interval(size):
 
 def test_sessions_that_are_reverted_whole_count_as_one_trial_each():
     found = Measurement.of_clusters([(5, 5)] * 3 + [(0, 5)] * 299)
-    assert (found.low, found.high) == pytest.approx(statistics.wilson(3 / 302, 302))
+    assert (found.low, found.high) == pytest.approx(intervals.wilson(3 / 302, 302))
 
 
 @given(st.lists(counts, min_size=1, max_size=20))

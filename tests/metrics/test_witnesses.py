@@ -176,10 +176,10 @@ def test_as_of_takes_the_authorship_of_later_records_and_nothing_else(repo):
     assert group["self_reported"]["success_rate"]["status"] == "no_source"
 
 
-def test_the_finding_compares_only_named_groups_that_have_commits(repo):
+def test_the_finding_compares_only_groups_that_have_commits(repo):
     add_sessions(repo, 2, labels={"prompt": "v1"})
     add_sessions(repo, 2)
     repo.kaizen("metrics", "record", "idler", "--success", "--session-id", "idle")
-    for by in ("agent", "label:prompt"):
-        assert "only one group" in repo.json("report", "--by", by)["finding"]
+    assert "only one group" in repo.json("report")["finding"]
+    assert "at least 56 more commits" in repo.json("report", "--by", "label:prompt")["finding"]
     assert "did you mean `prompt`" in repo.json("report", "--by", "label:promt")["warnings"][-1]

@@ -5,8 +5,6 @@ import subprocess
 import pytest
 
 import git_kaizen
-from git_kaizen.metrics.comparison import finding, rank
-from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.records import timestamp
 
 from scratch import DAY, Repo, numbered
@@ -85,7 +83,7 @@ def test_text_fits_eighty_columns_and_carries_no_escape(repo):
     for command in (["report"], ["reverts"], ["explain", target]):
         text = repo.kaizen(*command).stdout
         assert "\x1b" not in text and max(map(len, text.splitlines())) <= 80
-    assert " ".join(repo.kaizen("report").stdout.split()).endswith("not a controlled trial.")
+    assert "too little matured work" in " ".join(repo.kaizen("report").stdout.split())
 
 
 @pytest.mark.parametrize(("no_color", "coloured"), [("", True), ("1", False)])
@@ -144,26 +142,6 @@ def test_a_dominating_commit_is_named_and_widens_the_interval(repo):
     assert (survival["value"], survival["dominant_commit"]) == (1, huge)
     assert survival["low"] < 0.3
     assert huge[:10] in report["warnings"][0]
-
-
-def matured(surviving, reverted, commits):
-    return {
-        "line_survival": Measurement.proportion(surviving, commits, commits, commits),
-        "revert_rate": Measurement.proportion(reverted, commits, commits, commits),
-    }
-
-
-def test_the_finding_claims_only_what_the_intervals_support():
-    groups = {"young": matured(9, 0, 9), "b": matured(700, 10, 1000), "a": matured(900, 12, 1000)}
-    assert rank(groups) == ["a", "b", "young"]
-    assert finding(groups).startswith("On matured work, a keeps more of its lines than b; ")
-
-
-def test_the_finding_says_how_much_more_work_would_tell():
-    sentence = finding({"a": matured(90, 1, 100), "b": matured(80, 1, 100)})
-    assert "telling a from b would take about 200 more matured commits" in sentence
-    assert "a keeps more" in finding({"a": matured(180, 2, 200), "b": matured(160, 2, 200)})
-    assert "at least 21 more" in finding({"a": matured(90, 1, 100), "b": matured(9, 0, 9)})
 
 
 def test_the_api_groups_by_repository_as_the_command_does(repo):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from git_kaizen.metrics.measurement import ENOUGH, Measurement
 from git_kaizen.metrics.metric import Metric
-from git_kaizen.metrics.statistics import newcombe, size_to_detect
+from git_kaizen.statistics.intervals import newcombe, size_to_detect
 
 # 0.35 - 0.30 must reach 0.05.
 ROUNDING = 1e-12

@@ -7,6 +7,7 @@ from operator import attrgetter
 from git_kaizen.errors import BadInput
 from git_kaizen.metrics import events, history, self_reported, sources, value
 from git_kaizen.metrics.metric import Metric
+from git_kaizen.metrics.rates import Rate
 from git_kaizen.text import nearest
 
 _CODE_PATH = "whether a session's commits touch a code path"
@@ -23,7 +24,7 @@ CATALOGUE = _by_name(
         word="reverted",
         source=sources.HISTORY,
         unit="commits",
-        compute=history.share_of_commits(attrgetter("reverted")),
+        compute=history.share_of_commits(attrgetter("reverted"), history.undoing_commit),
         reads=("counted undos",),
         higher_is_better=False,
         advantage="is reverted less often",
@@ -35,10 +36,11 @@ CATALOGUE = _by_name(
         word="survival",
         source=sources.HISTORY,
         unit="lines",
-        compute=history.line_survival,
+        compute=Rate(history.surviving_lines),
         reads=("surviving lines",),
         advantage="keeps more of its lines",
         caption="Lines left after {days} days",
+        margin=0.05,
         ranks=True,
         waiting_days=attrgetter("survival_days"),
     ),
@@ -51,6 +53,8 @@ CATALOGUE = _by_name(
         compute=history.share_of_commits(attrgetter("overwrites")),
         reads=("overwrites",),
         higher_is_better=False,
+        advantage="overwrites others' work less often",
+        margin=0.01,
         caption="Commits that overwrote another hand's work",
     ),
     Metric(

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from git_kaizen.metrics.statistics import Cluster, effective_size, effective_units, poisson, wilson
+from git_kaizen.statistics.clusters import Cluster, effective_size, effective_units
+from git_kaizen.statistics.intervals import poisson, wilson
 
 ENOUGH = 30
 _SATURATED_WITHIN = 0.02

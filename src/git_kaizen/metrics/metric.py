@@ -28,7 +28,10 @@ class Metric:
     higher_is_better: bool = True
     form: Form = "share"
     # How a finding says that a group is better, as in "A keeps more of its lines than B".
+    # Groups are compared on each metric that has one, and whose `compute` is a `Rate`.
     advantage: str | None = None
+    # A difference between groups that is smaller than this is not worth acting on.
+    margin: float = 0.02
     # A chart's title, in which `{days}` stands for `waiting_days`. By default the title.
     caption: str | None = None
     # Whether groups are listed in its order.

@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from git_kaizen.metrics.catalogue import CATALOGUE, SELF_REPORTED
-from git_kaizen.metrics.comparison import finding, rank
+from git_kaizen.metrics.comparison import compared_metrics, rows_by_group
 from git_kaizen.metrics.cost import Cost, cost_of
 from git_kaizen.metrics.dimensions import split
+from git_kaizen.metrics.finding import finding
 from git_kaizen.metrics.left_out import LeftOut, by_kind
 from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.metrics.metric import Metric
@@ -15,6 +16,7 @@ from git_kaizen.metrics.oddities import oddities
 from git_kaizen.metrics.slices import Slice
 from git_kaizen.metrics.value import Review, review
 from git_kaizen.records import timestamp
+from git_kaizen.statistics.verdicts import Comparison, compare_groups
 from git_kaizen.text import nearest
 
 
@@ -37,7 +39,7 @@ class Group:
 
 @dataclass(frozen=True)
 class Report:
-    """Times are UTC in ISO 8601. `finding` is one sentence on what the figures show."""
+    """Times are UTC in ISO 8601. `finding` is one sentence on what the `comparisons` show."""
 
     # None if several repositories are pooled.
     tip: str | None
@@ -51,6 +53,7 @@ class Report:
     # Experiments that wait for their evaluation, by name.
     due: tuple[str, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
+    comparisons: tuple[Comparison, ...] = ()
 
     def groups_for(self, metric: Metric, most: int) -> tuple[list[Group], int]:
         """The groups that a table of one metric lists, and how many more have a figure.
@@ -77,9 +80,8 @@ class Report:
 
 def score(whole: Slice, by: str) -> Report:
     analyses, parts = whole.analyses, split(whole, by)
-    groups = {name: measure(name, part) for name, part in parts.items()}
-    by_size = sorted(groups, key=lambda name: (-groups[name].commits, -groups[name].sessions, name))
-    ranked = [groups[name] for name in rank({name: groups[name].matured for name in by_size})]
+    ranked = sorted((measure(name, part) for name, part in parts.items()), key=_place)
+    comparisons = compare_groups(rows_by_group(parts))
     windows = [analysis.window for analysis in analyses]
     starts = [window.since for window in windows if window.since is not None]
     alone = len(analyses) == 1
@@ -95,9 +97,10 @@ def score(whole: Slice, by: str) -> Report:
         by=by,
         totals=measure("total", whole),
         groups=ranked,
-        finding=finding({group.name: group.matured for group in ranked}),
+        finding=finding(comparisons, matured_commits(ranked)),
         warnings=warnings + _unlabelled(whole, by) + oddities(whole.sources) + _dominated(ranked),
         left_out=tuple(by_kind(file for analysis in analyses for file in analysis.left_out)),
+        comparisons=tuple(comparisons),
     )
 
 
@@ -110,6 +113,23 @@ def measure(name: str, part: Slice) -> Group:
     sizes = len(part.work), len(part.sessions)
     own = {key: metric.measure(part, False) for key, metric in SELF_REPORTED.items()}
     return Group(name, *sizes, metrics, matured, review(part), own, cost_of(part.sessions))
+
+
+def matured_commits(groups: list[Group]) -> dict[str, int]:
+    """For each group with work to score, the most that any compared metric has matured."""
+    names = [metric.name for metric in compared_metrics()]
+    return {
+        group.name: max(group.matured[name].sample for name in names)
+        for group in groups
+        if any(group.metrics[name].is_shown for name in names)
+    }
+
+
+def _place(group: Group) -> tuple[float, int, int, str]:
+    """Those with enough matured work by the metric that ranks, then the others by size."""
+    found = group.matured[compared_metrics()[0].name]
+    rank = -(found.value or 0) if found.status == "ok" else 1
+    return rank, -group.commits, -group.sessions, group.name
 
 
 def _unlabelled(whole: Slice, by: str) -> list[str]:

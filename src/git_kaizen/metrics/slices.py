@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from git_kaizen.attribution.author import Author
 from git_kaizen.metrics.analysis import Analysis
@@ -25,6 +26,8 @@ class Slice:
     sessions: list[Session] = field(default_factory=list)
     executions: list[tuple[Author, Record]] = field(default_factory=list)
     cut_from: Slice | None = None
+    # What metrics have read from it. Fill the lists before anything is measured.
+    cache: dict[object, Any] = field(default_factory=dict, init=False)
 
     @classmethod
     def whole(cls, analyses: Sequence[Analysis]) -> Slice:

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from git_kaizen.metrics.profiles import Profile
-from git_kaizen.metrics.statistics import wilson
 from git_kaizen.optimizer.self_reports import FEWEST_EXECUTIONS
 from git_kaizen.optimizer.values import Recommendation
+from git_kaizen.statistics.intervals import wilson
 
 # Good work is reverted now and then, and some of its lines are reworked.
 _USUAL_REVERTS, _USUAL_REWORK = 0.05, 0.3

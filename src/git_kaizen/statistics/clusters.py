@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from itertools import compress
-from operator import not_
+from operator import mul, not_
 
 from git_kaizen.statistics.intervals import Z
 from git_kaizen.statistics.rows import WEEK, WEEK_OFFSET, Row, column
@@ -19,6 +19,8 @@ _Squares = list[tuple[float, int]]
 
 # What is left of the doubt that a cluster's trials all go alike, after each pair that was seen.
 _DOUBT = 0.7
+# A sample may show no large commit that was lost, but a commit's lines go at least this alike.
+_LEAST_ALIKE = 0.6
 # With fewer days or weeks than this, their differences are mostly chance.
 _ENOUGH_STRETCHES = 8
 
@@ -27,6 +29,7 @@ def effective_trials(rows: Sequence[Row]) -> float:
     """The fewest that the rows amount to, taken by session, by cause or by stretch of days."""
     hits, trials = column(rows, "hits"), column(rows, "trials")
     found = _effective_size(_tally(column(rows, "session"), hits, trials))
+    found = min(found, sum(trials) ** 2 / sum(map(mul, trials, trials)) / _LEAST_ALIKE)
     if sum(hits) in (0, sum(trials)):
         return found
     if any(causes := column(rows, "cause")):
@@ -72,7 +75,7 @@ def _tally(keys: Sequence[Hashable], hits: Sequence[int], trials: Sequence[int])
 
 def _effective_size(tally: _Tally) -> float:
     hits, trials = _sums(tally)
-    floor = trials**2 / sum(size * size * times for (_, size), times in tally.items())
+    floor = _kish_size(tally, trials)
     if hits in (0, trials) or tally.total() < 2:
         return floor
     if 2 * hits > trials:
@@ -93,7 +96,12 @@ def _seen_size(tally: _Tally) -> float:
         return trials
     rate = hits / trials
     effect = _total(_squares(tally, rate, trials)) / (trials * rate * (1 - rate))
-    return max(1.0, trials / max(1.0, effect))
+    return max(_kish_size(tally, trials), trials / max(1.0, effect))
+
+
+def _kish_size(tally: _Tally, trials: int) -> float:
+    """How many equal clusters carry as much information as these unequal ones."""
+    return trials**2 / sum(size * size * times for (_, size), times in tally.items())
 
 
 def _sums(tally: _Tally) -> tuple[int, int]:

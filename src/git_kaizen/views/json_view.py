@@ -15,6 +15,7 @@ from git_kaizen.metrics.sources import REVIEWS
 from git_kaizen.metrics.value import Review
 from git_kaizen.queries.explain import Explanation
 from git_kaizen.queries.undos import UndoList
+from git_kaizen.statistics.verdicts import Comparison
 from git_kaizen.views.cost import cost_json
 
 Json = dict[str, Any]
@@ -28,6 +29,7 @@ def report_json(report: Report) -> Json:
         "as_of": report.as_of,
         "by": report.by,
         "finding": report.finding,
+        "comparisons": [comparison_json(one) for one in report.comparisons],
         "due_experiments": list(report.due),
         "left_out": [_left_out(found) for found in report.left_out],
         "totals": _group(report.totals),
@@ -53,6 +55,13 @@ def _group(group: Group) -> Json:
     }
     sizes = {"commits": group.commits, "sessions": group.sessions}
     return sizes | {"metrics": metrics, "self_reported": own, "cost": cost_json(group.cost)}
+
+
+def comparison_json(found: Comparison) -> Json:
+    """The interval keeps more digits, so that one which excludes zero is seen to."""
+    short = {name: rounded(getattr(found, name)) for name in ("raw_difference", "overlap")}
+    fair = {name: getattr(found, name) for name in ("difference", "low", "high")}
+    return vars(found) | short | {k: None if v is None else round(v, 6) for k, v in fair.items()}
 
 
 def figure_json(found: Measurement) -> Json:

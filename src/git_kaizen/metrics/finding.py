@@ -1,0 +1,85 @@
+"""What the comparisons show, as one sentence."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from git_kaizen.attribution.author import BOT, UNATTRIBUTED, UNKNOWN
+from git_kaizen.metrics.catalogue import CATALOGUE
+from git_kaizen.statistics.verdicts import ENOUGH_ROWS, Comparison
+
+CAVEAT = "this is not a controlled trial."
+
+# These groups are no one agent, and an unmarked commit need not be a person's.
+_MIXED = {UNATTRIBUTED: "unattributed work", BOT: "bots' work", UNKNOWN: "other agent work"}
+_MOST_CLAIMS, _MOST_NAMED = 2, 3
+_NOTABLE_GAP = 0.05
+
+
+def finding(comparisons: Sequence[Comparison], matured: Mapping[str, int]) -> str:
+    """`matured` counts the matured commits of each group that has any work."""
+    ordered = sorted(comparisons, key=lambda one: (one.a in _MIXED) + (one.b in _MIXED))
+    if claims := _claims(ordered):
+        return f"On like work, {', and '.join(claims[:_MOST_CLAIMS])}; {CAVEAT}"
+    if tested := [one for one in ordered if one.status != "not_comparable"]:
+        return f"No group is shown to do better on like work: {_no_winner(tested[0])}."
+    if ordered:
+        return (
+            f"No fair comparison is possible: {_spoken(ordered[0].a)} and {_spoken(ordered[0].b)} "
+            "have too little work from the same weeks, kinds of file and sizes of change."
+        )
+    if not matured:
+        return "No commit in this window can be scored, so there is nothing to compare."
+    if len(matured) < 2:
+        return "There is only one group to score, so the figures compare nothing."
+    one, other = sorted(matured, key=lambda name: (-matured[name], name))[:2]
+    short = max(1, sum(max(0, ENOUGH_ROWS - matured[name]) for name in (one, other)))
+    return (
+        f"There is too little matured work to name a winner: comparing {_spoken(one)} with "
+        f"{_spoken(other)} needs at least {short} more commit{'s' * (short > 1)}."
+    )
+
+
+def points(difference: float) -> str:
+    """The size of a difference between two rates, such as `12 points` or `0.4 points`."""
+    amount = abs(100 * difference)
+    text = f"{amount:.0f}" if amount >= 9.95 else f"{amount:.1f}"
+    return f"{text} points"
+
+
+def _spoken(name: str) -> str:
+    return _MIXED.get(name, name)
+
+
+def _claims(comparisons: Sequence[Comparison]) -> list[str]:
+    """For each metric, the group that beats the most others."""
+    wins: dict[str, dict[str, list[Comparison]]] = {}
+    for one in comparisons:
+        if one.winner:
+            wins.setdefault(one.metric, {}).setdefault(one.winner, []).append(one)
+    claims = []
+    for metric, by_winner in wins.items():
+        winner = max(by_winner, key=lambda name: (name not in _MIXED, len(by_winner[name])))
+        won = by_winner[winner]
+        beaten = [_spoken(one.b if one.a == winner else one.a) for one in won]
+        if len(beaten) > _MOST_NAMED:
+            beaten[_MOST_NAMED - 1 :] = [f"{len(beaten) - _MOST_NAMED + 1} others"]
+        listed = " and ".join(filter(None, [", ".join(beaten[:-1]), beaten[-1]]))
+        by = f" (by {points(won[0].difference or 0)})" if len(won) == 1 else ""
+        claims.append(f"{_spoken(winner)} {CATALOGUE[metric].advantage} than {listed}{by}")
+    return claims
+
+
+def _no_winner(found: Comparison) -> str:
+    a, b, title = _spoken(found.a), _spoken(found.b), CATALOGUE[found.metric].title.lower()
+    fair, raw = found.difference or 0, found.raw_difference
+    if found.status == "same":
+        reach = max(-(found.low or 0), found.high or 0)
+        text = f"{a} and {b} are within {points(reach)} in {title}"
+    else:
+        text = (
+            f"telling {a} from {b} in {title} would take about {found.more_needed:,} more commits"
+        )
+    if abs(raw) - abs(fair) >= _NOTABLE_GAP:
+        text += f"; their raw gap of {points(raw)} is {points(fair)} on like work"
+    return text
