@@ -91,7 +91,7 @@ def test_entires_tokens_count_whether_or_not_a_commit_names_the_checkpoint(repo)
 
 def test_every_format_shows_the_cost_and_says_who_reported_it(repo):
     work(repo, "s", 40, agent="<b>x")
-    assert "Cost" not in repo.kaizen("report").stdout
+    assert "cost" not in repo.kaizen("report").stdout.lower()
     run = ("--success", "--session=s", "--tokens=2500000", "--cost-usd=1.5")
     repo.kaizen("metrics", "record", "a", *run)
     for form in ("terminal", "markdown", "html"):

@@ -28,7 +28,7 @@ def test_without_records_six_metrics_have_no_source_and_share_one_note(repo):
         *["self"] * 2,
     ]
     assert {(m["status"], m["value"]) for m in list(metrics.values())[3:]} == {("no_source", None)}
-    text = repo.kaizen("report").stdout
+    text = repo.kaizen("report", "--full").stdout
     assert text.count("No source") == 1 and len(text.splitlines()) < 25
 
 
@@ -44,7 +44,7 @@ def test_zero_denials_differ_from_no_guard(repo):
     events(repo, *[(one, "denial")] * 5)
     found = totals(repo)["denials_per_session"]
     assert found["low"] < found["value"] == 2.5 < found["high"]
-    assert "2.50    5 in 2" in repo.kaizen("report").stdout
+    assert "2.50    5 in 2" in repo.kaizen("report", "--full").stdout
 
 
 def test_odd_events_are_kept_and_flagged_and_lift_no_rate_above_1(repo):

@@ -154,7 +154,7 @@ def test_the_getting_started_walk_through_works(repo):
         "-ec",
         "".join(blocks("getting-started.md", "sh")[1:]).replace("cd your-repository", ""),
     )
-    assert re.search(r"helper +100.0% +1 of 1 .*too_few", output.stdout)
+    assert re.search(r"helper +1 .* 100.0%\*", output.stdout)
 
 
 @pytest.mark.parametrize("source", ["wheel", "git URL"])
@@ -170,4 +170,6 @@ def test_an_installed_copy_records_and_reports(source, request, repo, tmp_path, 
     repo.run(venv / "bin/git-kaizen", "init")
     assert str(venv) in (repo.path / ".git/kaizen/hooks/post-commit").read_text()
     repo.git("commit", "--allow-empty", "-m", "x", env={"CLAUDE_CODE_SESSION_ID": "s"})
-    assert re.search(r"claude +0.0% +0 of 1 ", repo.run(venv / "bin/git-kaizen", "report").stdout)
+    assert re.search(
+        r"claude +1 .* 0.0%\* \(0\)", repo.run(venv / "bin/git-kaizen", "report").stdout
+    )

@@ -159,7 +159,7 @@ def test_each_table_lists_the_groups_that_matter_to_it(repo):
         repo.commit({f"f{n}.py": f"x = {n}\n"}, session=f"busy{n}")
     repo.record("session", session_id="idle", agent="claude", phase="start")
     text = repo.kaizen("report", "--by", "session").stdout
-    reverts, value = text.split("Real value")
+    reverts, value = text.split("witness:")
     assert "idle" in value and "idle" not in reverts
 
 

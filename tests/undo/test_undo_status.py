@@ -25,7 +25,7 @@ def test_a_session_undoing_itself_is_not_counted_but_somebody_else_is(repo):
     (claude,) = [g for g in repo.json("report")["groups"] if g["name"] == "claude"]
     rate = claude["metrics"]["revert_rate"]
     assert (rate["numerator"], rate["denominator"], claude["sessions"]) == (1, 3, 1)
-    assert "1 of 3" in repo.kaizen("report").stdout
+    assert "1 of 3" in repo.kaizen("report", "--full").stdout
 
 
 @pytest.mark.parametrize(

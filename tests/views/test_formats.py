@@ -107,7 +107,7 @@ def test_tables_have_the_numbers_of_the_json(shop, form):
 def test_the_terminal_has_the_numbers_of_the_json(shop):
     wanted = figures_of(json.loads(report(shop, "json")))
     checked = set()
-    for block in report(shop, "terminal").split("\n\n"):
+    for block in report(shop, "terminal", "--full").split("\n\n"):
         title = re.search(r"\((\w+); witness", block)
         for line in block.split("\n")[2:] if title else ():
             name, *cells = re.split(r"\s{2,}", line.strip())

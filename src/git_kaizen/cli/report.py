@@ -45,14 +45,21 @@ _SUFFIXES = {".json": "json", ".md": "markdown", ".csv": "csv", ".html": "html",
     default="-",
     help="Write to this file instead of printing.",
 )
+@click.option("--full", is_flag=True, help="In the terminal, show a table for each metric.")
 @json_option
 def report(
-    query: Query, repositories: Repositories, by: str, form: str | None, output: str, as_json: bool
+    query: Query,
+    repositories: Repositories,
+    by: str,
+    form: str | None,
+    output: str,
+    full: bool,
+    as_json: bool,
 ) -> None:
     """Show whose work lasts.
 
-    Each metric comes with its counts, its 95% interval and its status, overall and by group, the
-    independently witnessed ones first. The HTML page adds charts and every undo's evidence.
+    One screen has the finding, each group's figures and the like-for-like comparisons. --full and
+    the other formats give every count and 95% interval. The HTML page adds charts and evidence.
     """
     if as_json and form not in (None, "json"):
         raise BadInput(f"--json and --format {form} contradict each other", "give one of them")
@@ -66,9 +73,9 @@ def report(
     if form == "terminal" and output == "-":
         from git_kaizen.views.terminal import console, print_report
 
-        print_report(scores, console())
+        print_report(scores, console(), full=full)
     else:
-        _deliver(_render(form, scores), output)
+        _deliver(_render(form, scores, full), output)
 
 
 def _page(repositories: Repositories, query: Query, by: str) -> str:
@@ -81,7 +88,7 @@ def _page(repositories: Repositories, query: Query, by: str) -> str:
     return page_html(found)
 
 
-def _render(form: str, scores: Report) -> str:
+def _render(form: str, scores: Report, full: bool) -> str:
     """Each view is imported only when it is wanted, because their libraries are slow to load."""
     if form == "json":
         return json_text(report_json(scores)) + "\n"
@@ -96,7 +103,7 @@ def _render(form: str, scores: Report) -> str:
     from git_kaizen.views.terminal import console, print_report
 
     text = io.StringIO()
-    print_report(scores, console(text))
+    print_report(scores, console(text), full=full)
     return text.getvalue()
 
 

@@ -38,6 +38,8 @@ class Analysis:
     undos: list[Undo]
     warnings: list[str]
     left_out: list[LeftOutFile]
+    # Whether the branch has commits from before the window.
+    has_older_work: bool = False
     filters: Filters = field(default_factory=Filters)
     # For each filter, the names that it could have matched. Empty without filters.
     filter_choices: dict[str, set[str]] = field(default_factory=dict)
@@ -93,6 +95,7 @@ def _read(repo: Repository, query: Query, progress: Progress | None, detail: boo
             undos=[u for u in undos if window.holds(max(u.undone_by.time, u.target.time))],
             warnings=[*config_warnings, *window.warnings, *gap_warnings(index, reach)],
             left_out=index.left_out_files(window.since),
+            has_older_work=index.since(window.since).start > 0,
         )
 
 

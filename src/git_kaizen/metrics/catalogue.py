@@ -78,6 +78,7 @@ CATALOGUE = _by_name(
     Metric(
         name="stall_resume_rate",
         title="Stalls resumed",
+        word="resumed",
         source=sources.WATCHDOG,
         unit="stalls",
         compute=events.stall_resume_rate,
@@ -86,6 +87,7 @@ CATALOGUE = _by_name(
     Metric(
         name="acceptance_completion_rate",
         title="Acceptance",
+        word="accepted",
         source=sources.ACCEPTANCE,
         unit="checks",
         compute=events.acceptance_completion_rate,
@@ -94,6 +96,7 @@ CATALOGUE = _by_name(
     Metric(
         name="real_value_rate",
         title="Real value",
+        word="value",
         source=sources.SESSIONS,
         unit="sessions",
         compute=value.real_value_rate,
@@ -102,6 +105,7 @@ CATALOGUE = _by_name(
     Metric(
         name="noop_streak",
         title="Noop streak",
+        word="noops",
         source=sources.SESSIONS,
         unit="sessions",
         compute=value.noop_streak,
@@ -115,6 +119,7 @@ SELF_REPORTED = _by_name(
     Metric(
         name="success_rate",
         title="Self-reported success",
+        word="success",
         source=sources.EXECUTIONS,
         unit="executions",
         compute=self_reported.success_rate,
@@ -122,6 +127,7 @@ SELF_REPORTED = _by_name(
     Metric(
         name="avg_quality_score",
         title="Self-reported quality",
+        word="quality",
         source=sources.EXECUTIONS,
         unit="executions",
         compute=self_reported.avg_quality_score,

@@ -11,14 +11,14 @@ from git_kaizen.statistics.verdicts import ENOUGH_ROWS, Comparison
 CAVEAT = "this is not a controlled trial."
 
 # These groups are no one agent, and an unmarked commit need not be a person's.
-_MIXED = {UNATTRIBUTED: "unattributed work", BOT: "bots' work", UNKNOWN: "other agent work"}
+MIXED = {UNATTRIBUTED: "unattributed work", BOT: "bots' work", UNKNOWN: "other agent work"}
 _MOST_CLAIMS, _MOST_NAMED = 2, 3
 _NOTABLE_GAP = 0.05
 
 
 def finding(comparisons: Sequence[Comparison], matured: Mapping[str, int]) -> str:
     """`matured` counts the matured commits of each group that has any work."""
-    ordered = sorted(comparisons, key=lambda one: (one.a in _MIXED) + (one.b in _MIXED))
+    ordered = sorted(comparisons, key=lambda one: (one.a in MIXED) + (one.b in MIXED))
     if claims := _claims(ordered):
         return f"On like work, {', and '.join(claims[:_MOST_CLAIMS])}; {CAVEAT}"
     if tested := [one for one in ordered if one.status != "not_comparable"]:
@@ -48,7 +48,7 @@ def points(difference: float) -> str:
 
 
 def _spoken(name: str) -> str:
-    return _MIXED.get(name, name)
+    return MIXED.get(name, name)
 
 
 def _claims(comparisons: Sequence[Comparison]) -> list[str]:
@@ -59,7 +59,7 @@ def _claims(comparisons: Sequence[Comparison]) -> list[str]:
             wins.setdefault(one.metric, {}).setdefault(one.winner, []).append(one)
     claims = []
     for metric, by_winner in wins.items():
-        winner = max(by_winner, key=lambda name: (name not in _MIXED, len(by_winner[name])))
+        winner = max(by_winner, key=lambda name: (name not in MIXED, len(by_winner[name])))
         won = by_winner[winner]
         beaten = [_spoken(one.b if one.a == winner else one.a) for one in won]
         if len(beaten) > _MOST_NAMED:

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
+from git_kaizen.attribution.author import BOT
 from git_kaizen.metrics.catalogue import CATALOGUE, SELF_REPORTED
 from git_kaizen.metrics.comparison import compared_metrics, rows_by_group
 from git_kaizen.metrics.cost import Cost, cost_of
-from git_kaizen.metrics.dimensions import split
-from git_kaizen.metrics.finding import finding
+from git_kaizen.metrics.dimensions import dimension_named, split
+from git_kaizen.metrics.finding import MIXED, finding
 from git_kaizen.metrics.left_out import LeftOut, by_kind
 from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.metrics.metric import Metric
@@ -54,12 +58,40 @@ class Report:
     due: tuple[str, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
     comparisons: tuple[Comparison, ...] = ()
+    next_command: str = ""
+    until: str | None = None
+
+    def leading_comparisons(self, most: int) -> list[Comparison]:
+        """The best group's wins first; then the metric that ranks, and named agents' pairs."""
+        wins = Counter((one.metric, one.winner) for one in self.comparisons if one.winner)
+
+        def place(one: Comparison) -> tuple[bool, bool, int, int]:
+            mixed = len(MIXED.keys() & {one.a, one.b})
+            ranks = CATALOGUE[one.metric].ranks
+            return one.winner is None, not ranks, mixed, -wins[one.metric, one.winner or ""]
+
+        return sorted(self.comparisons, key=place)[:most]
+
+    def groups_with_commits(self, most: int) -> tuple[list[Group], int]:
+        """The largest or, of spans of time, the latest; and how many more there are."""
+        working = [group for group in self.groups if group.commits]
+        if dimension_named(self.by).is_time:
+            return _chosen(working, working[::-1], most)
+        return _chosen(working, sorted(working, key=lambda group: -group.commits), most)
+
+    def groups_with_sessions(self, metrics: Sequence[Metric], most: int) -> tuple[list[Group], int]:
+        """Those that matter most to each of these metrics in turn, and how many more there are."""
+        ranked = [self._by_importance(metric) for metric in metrics]
+        in_turn = {g.name: g for row in zip_longest(*ranked) for g in row if g}
+        return _chosen([g for g in self.groups if g.name in in_turn], [*in_turn.values()], most)
 
     def groups_for(self, metric: Metric, most: int) -> tuple[list[Group], int]:
-        """The groups that a table of one metric lists, and how many more have a figure.
+        """The groups that a table of one metric lists, and how many more have a figure."""
+        measured = [group for group in self.groups if group.figure(metric).is_shown]
+        return _chosen(measured, self._by_importance(metric), most)
 
-        Where there are too many, those are chosen that fall furthest short, then the largest.
-        """
+    def _by_importance(self, metric: Metric) -> list[Group]:
+        """The groups with a figure: those that fall furthest short first, then the largest."""
 
         def importance(group: Group) -> tuple[float, int]:
             found = group.figure(metric)
@@ -67,20 +99,26 @@ class Report:
             return round((metric.headroom(found) or 0) * weight, 6), found.denominator
 
         measured = [group for group in self.groups if group.figure(metric).is_shown]
-        chosen = {group.name for group in sorted(measured, key=importance, reverse=True)[:most]}
-        return [group for group in measured if group.name in chosen], len(measured) - len(chosen)
+        return sorted(measured, key=importance, reverse=True)
 
     def groups_with_cost(self, most: int) -> tuple[list[Group], int]:
         """The dearest groups, in the report's order, and how many more have a known cost."""
         known = [group for group in self.groups if group.cost.known]
         dearest = sorted(known, key=lambda g: (g.cost.tokens or 0, g.cost.usd or 0), reverse=True)
-        chosen = {group.name for group in dearest[:most]}
-        return [group for group in known if group.name in chosen], len(known) - len(chosen)
+        return _chosen(known, dearest, most)
+
+
+def _chosen(groups: list[Group], preferred: list[Group], most: int) -> tuple[list[Group], int]:
+    """The first of the `preferred`, in the order of `groups`; and how many are left."""
+    names = {group.name for group in preferred[:most]}
+    return [group for group in groups if group.name in names], len(groups) - len(names)
 
 
 def score(whole: Slice, by: str) -> Report:
     analyses, parts = whole.analyses, split(whole, by)
     ranked = sorted((measure(name, part) for name, part in parts.items()), key=_place)
+    if dimension_named(by).is_time:
+        ranked.sort(key=lambda group: group.name)
     comparisons = compare_groups(rows_by_group(parts))
     windows = [analysis.window for analysis in analyses]
     starts = [window.since for window in windows if window.since is not None]
@@ -94,6 +132,7 @@ def score(whole: Slice, by: str) -> Report:
         tip=windows[0].tip.oid if alone else None,
         since=timestamp(min(starts)) if starts else None,
         as_of=timestamp(max(window.as_of for window in windows)),
+        until=None if windows[0].until is None else timestamp(windows[0].until),
         by=by,
         totals=measure("total", whole),
         groups=ranked,
@@ -151,5 +190,5 @@ def _dominated(groups: list[Group]) -> list[str]:
         ".kaizen/config.yaml"
         for group in groups
         for name, found in group.metrics.items()
-        if found.dominant_commit and found.status == "ok"
+        if found.dominant_commit and found.status == "ok" and group.name != BOT
     ]

@@ -29,6 +29,11 @@ class Source:
     start: str
     writes: Writes
 
+    @property
+    def is_of_sessions(self) -> bool:
+        """Whether its rows are about sessions, and not about commits or pull requests."""
+        return self.ledger not in ("history", "pulls")
+
 
 def _commits(analysis: Analysis) -> dict[str, float]:
     tip = analysis.window.tip

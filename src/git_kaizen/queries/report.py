@@ -8,6 +8,7 @@ from git_kaizen.history.progress import Progress
 from git_kaizen.metrics.dimensions import dimension_named
 from git_kaizen.metrics.scores import Report, score
 from git_kaizen.metrics.window import Query
+from git_kaizen.queries.next_command import next_command
 from git_kaizen.queries.pool import Pool, Repositories, read_pool
 
 
@@ -15,7 +16,9 @@ def report(
     repositories: Repositories, query: Query, by: str, progress: Progress | None = None
 ) -> Report:
     detail = dimension_named(by).needs_files
-    return report_on(read_pool(repositories, query, progress, detail=detail), by)
+    pool = read_pool(repositories, query, progress, detail=detail)
+    found = report_on(pool, by)
+    return replace(found, next_command=next_command(found, pool, repositories, query))
 
 
 def report_on(pool: Pool, by: str) -> Report:

@@ -26,6 +26,7 @@ def report_json(report: Report) -> Json:
         "warnings": report.warnings,
         "tip": report.tip,
         "since": report.since,
+        "until": report.until,
         "as_of": report.as_of,
         "by": report.by,
         "finding": report.finding,

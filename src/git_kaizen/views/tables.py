@@ -73,4 +73,17 @@ def window_text(report: Report) -> str:
     sessions = figures.plural(report.totals.sessions, "session")
     start = f"from {report.since[:10]}" if report.since else "in all history up"
     tip = f", at {report.tip[:10]}" if report.tip else ""
-    return f"{commits} and {sessions} {start} to {report.as_of[:10]}{tip}."
+    return f"{commits} and {sessions} {start} to {_end(report)}{tip}."
+
+
+def heading(report: Report) -> str:
+    """A shorter `window_text`, for the terminal."""
+    start = f"{report.since[:10]} to" if report.since else "all history to"
+    commits = figures.plural(report.totals.commits, "commit")
+    sessions = figures.plural(report.totals.sessions, "session")
+    tip = f"; tip {report.tip[:10]}" if report.tip else ""
+    return f"{commits}, {sessions}; {start} {_end(report)}{tip}"
+
+
+def _end(report: Report) -> str:
+    return min(report.as_of, report.until or report.as_of)[:10]

@@ -15,6 +15,7 @@ from git_kaizen.views import figures, tables
 from git_kaizen.views.cost import CostTable, cost_table
 from git_kaizen.views.left_out_text import left_out_text
 from git_kaizen.views.plain import plain
+from git_kaizen.views.screen import screen
 
 _MOST_GROUPS = 20
 
@@ -31,8 +32,19 @@ def console(file: TextIO | None = None) -> Console:
     )
 
 
-def print_report(report: Report, out: Console) -> None:
-    _print_wrapped(_heading(report), out)
+def print_report(report: Report, out: Console, *, full: bool) -> None:
+    if full:
+        _print_in_full(report, out)
+        return
+    for line in screen(report, out.width):
+        out.print(line.text, style=line.style, soft_wrap=True)
+
+
+def _print_in_full(report: Report, out: Console) -> None:
+    """A table for each metric, with every count and interval."""
+    _print_wrapped(report.finding, out, "bold")
+    out.print()
+    _print_wrapped(tables.heading(report), out)
     for table in tables.metric_tables(report, _MOST_GROUPS):
         _print_title(table.title, table.metric, table.witness, out)
         drawn = new_table(*table.headings[:-1])
@@ -48,7 +60,10 @@ def print_report(report: Report, out: Console) -> None:
     notes = [f"{status}: {', '.join(names)}." for status, names in absent.items()]
     notes = [" ".join([*notes, "`git kaizen audit` has the cures."])] if notes else []
     notes += filter(None, [left_out_text(report.left_out)])
-    for paragraph in ([*notes, *map(figures.due_text, report.due)], [report.finding]):
+    for paragraph in (
+        [*notes, *map(figures.due_text, report.due)],
+        [f"Next: {report.next_command}"],
+    ):
         if paragraph:
             out.print()
         for line in paragraph:
@@ -91,14 +106,6 @@ def print_table(table: Table, out: Console) -> None:
         line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
         line.rstrip()
         out.print(line)
-
-
-def _heading(report: Report) -> str:
-    start = f"{report.since[:10]} to" if report.since else "all history to"
-    commits = figures.plural(report.totals.commits, "commit")
-    sessions = figures.plural(report.totals.sessions, "session")
-    tip = f"; tip {report.tip[:10]}" if report.tip else ""
-    return f"{commits}, {sessions}; {start} {report.as_of[:10]}{tip}"
 
 
 def _print_title(title: str, name: str, witness: str, out: Console) -> None:
