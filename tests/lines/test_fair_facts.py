@@ -6,7 +6,7 @@ import pytest
 
 from git_kaizen.history.punctuation import differ_in_format_only
 
-from scratch import HOUR, numbered
+from scratch import HOUR, Repo, numbered
 
 BASE = numbered("base", 30)
 PAT, SAM = ("Pat", "pat@example.com"), ("Sam", "sam@example.com")
@@ -193,3 +193,16 @@ def test_undoing_one_copy_of_a_cherry_pick_undoes_both(repo, declared):
     repo.make("merge", "-q", "--no-edit", "release")
     later = repo.revert(copy) if declared else repo.commit({"fix.py": None}, "It breaks login")
     assert repo.undos() == {(fix, later): "counted", (copy, later): "counted"}
+
+
+def test_taking_another_projects_main_swaps_nothing(repo, tmp_path):
+    other = Repo.create(tmp_path / "other")
+    other.commit({"tool.py": numbered("tool", 5)})
+    target = repo.commit({"new.py": numbered("new", 20)}, author=PAT)
+    repo.wait(20)
+    repo.commit({"new.py": None}, author=SAM)
+    repo.make(
+        "pull", "-q", "--no-rebase", "--no-edit", "--allow-unrelated-histories", other.path, "main"
+    )
+    assert repo.git("log", "-1", "--format=%s").startswith("Merge branch 'main' of")
+    assert lines(repo, target) == (20, 20)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from git_kaizen.git.commits import Commit
-from git_kaizen.history.pull_merges import with_shared_parent_first
+from git_kaizen.history.pull_merges import is_pull, says_it_pulls
 
 
 class Graph:
@@ -16,7 +16,16 @@ class Graph:
     """
 
     def __init__(self, commits: Sequence[Commit]) -> None:
-        self.by_id = {commit.oid: with_shared_parent_first(commit) for commit in commits}
+        self.by_id = {commit.oid: commit for commit in commits}
+        self._arrange(commits[0].oid)
+        merges = filter(says_it_pulls, commits)
+        pulls = {merge.oid for merge in merges if is_pull(merge, self.by_id, self.descends)}
+        for oid in pulls:
+            self.by_id[oid] = self.by_id[oid]._replace(parents=self.by_id[oid].parents[::-1])
+        if pulls:
+            self._arrange(commits[0].oid)
+
+    def _arrange(self, tip: str) -> None:
         self.commits: list[Commit] = []
         self.position: dict[str, int] = {}
         self.mainline: list[Commit] = []
@@ -25,7 +34,7 @@ class Graph:
         # Every position up to `_base` is an ancestor; bit n of `_beyond` is position base + 1 + n.
         self._base: list[int] = []
         self._beyond: list[int] = []
-        commit: Commit | None = self.by_id[commits[0].oid]
+        commit: Commit | None = self.by_id[tip]
         while commit:
             self.mainline.append(commit)
             commit = self.by_id.get(commit.parents[0]) if commit.parents else None
