@@ -1,5 +1,6 @@
 """An index that has grown says what a fresh one says, whatever happened on the way."""
 
+import json
 import random
 import shutil
 import sqlite3
@@ -13,6 +14,7 @@ from git_kaizen.index import files
 from git_kaizen.lines.tracker import Tracker
 from git_kaizen.metrics.analysis import analyse
 from git_kaizen.metrics.window import Query
+from git_kaizen.relink.shares import file_key
 
 from generated import GeneratedHistory
 from scratch import numbered
@@ -58,7 +60,7 @@ class Team:
 
     def act(self):
         actions = [self.edit] * 3 + [self.revert] * 2 + [self.merge, self.rewrite, self.rename]
-        self.chance.choice([*actions, self.configure, self.record, self.attributes])()
+        self.chance.choice([*actions, self.configure, self.record, self.attributes, self.credit])()
         self.repo.wait(self.chance.choice([0, 0, 1, 6]))
 
     def earlier(self):
@@ -114,6 +116,19 @@ class Team:
     def record(self):
         commit = self.earlier()
         self.repo.record("commit", on=commit, commit=commit, agent="late", session_id="a")
+
+    def credit(self):
+        """git-ai's note, or our own records, say who wrote some lines of an earlier commit."""
+        commit, paths = self.earlier(), [f"f{n}.py" for n in range(6)]
+        if self.chance.random() < 0.5:
+            ranges = "".join(f"{path}\n  s_1 1-{self.chance.randint(1, 9)}\n" for path in paths)
+            sessions = json.dumps({"sessions": {"s_1": {"agent_id": {"tool": "codex", "id": "c"}}}})
+            self.repo.git("notes", "--ref=ai", "add", "-fm", f"{ranges}---\n{sessions}", commit)
+        else:
+            claim = self.repo.record("commit", on=commit, agent="squashed", session_id="b")
+            files = {file_key(path.encode()): {"lines": 2, "replaced": 3} for path in paths}
+            shares = [{"claims": [claim["id"]], "files": files}]
+            self.repo.record("credit", on=commit, commit=commit, shares=shares)
 
     def attributes(self):
         self.repo.commit({".gitattributes": f"f{self.chance.randrange(4)}.py linguist-generated\n"})

@@ -4,7 +4,6 @@ import json
 from collections import Counter
 
 import pytest
-from credited import credit
 
 from git_kaizen.relink import shares
 
@@ -13,6 +12,22 @@ from scratch import numbered
 
 CLAUDE = "Co-Authored-By: Claude <noreply@anthropic.com>"
 TEN_OF_FORTY = {"a": (10, 30), "unattributed": (300, 0)}
+
+
+def credit(repo, commit):
+    """By session, else by agent: its lines in the commit, and those replaced before."""
+    found = {}
+    for part in repo.json("explain", commit)["lines_by_author"]:
+        name = "+".join(author["session_id"] or author["agent"] for author in part["authors"])
+        found[name] = part["lines_added"] - part["replaced_before"], part["replaced_before"]
+    return found
+
+
+def survival(repo, *options):
+    """By group: surviving and added lines."""
+    groups = repo.json("report", "--all", *options)["groups"]
+    figures = {group["name"]: group["metrics"]["line_survival"] for group in groups}
+    return {name: (f["numerator"], f["denominator"]) for name, f in figures.items()}
 
 
 @pytest.fixture
@@ -64,6 +79,7 @@ def test_a_local_squash_tells_a_clone_without_the_branch_whose_lines_it_has(
     clone.git("fetch", "-q", "origin", "refs/notes/kaizen:refs/notes/kaizen")
     clone.git("cat-file", "-e", tip, status=1)
     assert credit(clone, commit) == TEN_OF_FORTY
+    assert survival(clone) == {"claude": (10, 40), "unattributed": (340, 340)}
     note = clone.git("notes", "--ref=kaizen", "show", commit)
     assert "f.py" not in note and "compute" not in note
 
@@ -83,6 +99,8 @@ def test_a_hosts_squash_gets_the_same_record_from_the_branch_and_from_its_finger
     for clone in (dev, teammate):
         sync(clone, push=False)
         assert credit(clone, commit) == TEN_OF_FORTY
+    teammate.git("pull", "-q")
+    assert survival(teammate, "--agent", "claude") == {"claude": (10, 40)}
     assert dev.records("credit") == teammate.records("credit")
 
 
@@ -154,8 +172,36 @@ def test_a_line_that_both_wrote_goes_with_its_neighbours(topic):
     agent, person = "int a() {\nreturn 0;\n}\n", "int p() {\nreturn 0;\n}\n"
     topic.commit({"f.c": agent}, session="a")
     topic.commit({"f.c": person + agent})
-    offsets = credit(topic, merge_squash(topic), offsets=True)
-    assert offsets == {"unattributed": [0, 1, 2], "a": [3, 4, 5]}
+    merge_squash(topic)
+    topic.commit({"f.c": person}, session="b")
+    assert survival(topic, "--by", "session")["a"] == (0, 3)
+
+
+def test_later_removals_count_against_whoever_wrote_those_lines(topic):
+    topic.commit({"a.py": numbered("a", 10), "docs/a.md": numbered("d", 5)}, session="a")
+    topic.commit({"b.py": numbered("b", 20)}, session="b", agent="codex")
+    commit = merge_squash(topic)
+    topic.commit({"a.py": numbered("a", 7), "b.py": numbered("b", 12)}, session="b", agent="codex")
+    assert survival(topic) == {"claude": (12, 15), "codex": (12, 12), "unattributed": (40, 40)}
+    assert survival(topic, "--path", "docs") == {"claude": (5, 5)}
+    assert "15 by claude, session a; 12 still there" in topic.kaizen("explain", commit).stdout
+
+
+def test_a_persons_lines_that_an_agent_replaced_are_lost_too(topic):
+    topic.commit({"f.py": numbered("person", 8)})
+    topic.commit({"f.py": numbered("agent", 5)}, session="a")
+    assert credit(topic, merge_squash(topic)) == {"a": (5, 0), "unattributed": (0, 8)}
+
+
+def test_lock_files_and_a_notebooks_outputs_count_for_nobody(topic):
+    def notebook(source, output):
+        cell = {"outputs": [{"text": [output]}], "source": [f"{line}\n" for line in source]}
+        return json.dumps({"cells": [cell]}, indent=1)
+
+    files = {"n.ipynb": notebook(["a = 1", "b = 2"], "1"), "uv.lock": numbered("old", 50)}
+    topic.commit(files, session="a")
+    topic.commit({"n.ipynb": notebook(["a = 1", "mine()"], "2"), "uv.lock": numbered("new", 50)})
+    assert credit(topic, merge_squash(topic)) == {"a": (1, 1), "unattributed": (1, 0)}
 
 
 def test_the_rest_goes_to_another_tools_mark(topic):
@@ -216,9 +262,7 @@ def test_git_ais_ranges_credit_only_their_lines(repo):
     )
     note = f"{ranges}\n---\n{json.dumps({'sessions': sessions})}"
     repo.git("notes", "--ref=ai", "add", "-F", "-", commit, stdin=note)
-    offsets = credit(repo, commit, offsets=True)
-    assert offsets == {
-        "one": [1, 4, 5],
-        "two": [9],
-        "unattributed": [0, 2, 6, 7, 8, *range(10, 15)],
-    }
+    assert credit(repo, commit) == {"one": (3, 0), "two": (1, 0), "unattributed": (10, 0)}
+    repo.commit({"a b.py": text.replace(numbered("new", 2), "")}, session="later")
+    by_session = survival(repo, "--by", "session")
+    assert (by_session["one"], by_session["two"]) == ((1, 3), (1, 1))

@@ -134,6 +134,9 @@ class Authorship:
                 return [(_with_model(self._adopt(s, source, marked), marked), s) for s in found]
         return []
 
+    def has_git_ai_note(self, commit: Commit) -> bool:
+        return commit.oid in self._foreign.get("git-ai", ())
+
     def marked(self, commit: Commit) -> list[Author]:
         """The authors by the commit's own marks: at least one."""
         return [self.facts.complete(author) for author in self._marks.authors(commit)]

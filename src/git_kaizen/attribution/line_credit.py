@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import hashlib
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from git_kaizen.attribution.author import UNATTRIBUTED, Author
@@ -13,7 +16,7 @@ from git_kaizen.attribution.authorship import Authorship
 from git_kaizen.attribution.git_ai import ForeignSession, parse_ranges
 from git_kaizen.git.commits import Commit
 from git_kaizen.history.delta import Delta, unpack
-from git_kaizen.relink.shares import Shares, file_key, find_claimants, shares_on
+from git_kaizen.relink.shares import Shares, encode_shares, file_key, find_claimants, shares_on
 from git_kaizen.store.parse import Record
 
 Authors = tuple[Author, ...]
@@ -38,39 +41,59 @@ class _AddedLines(NamedTuple):
     hashes: Sequence[int]
 
 
-def is_credited_by_line(authorship: Authorship, commit: Commit) -> bool:
-    """If not, all its lines are the work of all its authors. This needs no patch."""
-    evidence = authorship.evidence(commit)
-    if any(isinstance(source, ForeignSession) and source.ranges for _, source in evidence):
-        return True
-    has_claims = any(isinstance(source, Record) for _, source in evidence)
-    return has_claims and shares_on(commit.oid, authorship.records.on(commit.oid)) is not None
+class LineCredit:
+    """Lines that were replaced in the `left_out` files do not count."""
 
+    def __init__(self, authorship: Authorship, left_out: Iterable[bytes] = ()) -> None:
+        self._authorship = authorship
+        self._left_out = frozenset(map(file_key, left_out))
 
-def line_credit(authorship: Authorship, commit: Commit, delta: Delta) -> dict[Authors, Portion]:
-    """Each non-blank line that the commit added is in exactly one portion."""
-    files = dict(_added_lines(delta))
-    evidence = authorship.evidence(commit)
-    claims = {source.id: author for author, source in evidence if isinstance(source, Record)}
-    sessions = [(a, s) for a, s in evidence if isinstance(s, ForeignSession) and s.ranges]
-    portions: defaultdict[Authors, Portion] = defaultdict(Portion)
-    if claims and (shares := shares_on(commit.oid, authorship.records.on(commit.oid))) is not None:
-        writers = _by_shares(shares, claims, files)
-        paths = {file_key(file.path): file.path for file in delta.files}
-        for who, replaced in shares.items():
-            for key, share in replaced.items():
-                if share.replaced and (authors := _authors(who, claims)):
-                    portions[authors].replaced[paths.get(key)] += share.replaced
-    elif sessions:
-        writers = _by_ranges(sessions, files)
-    else:
-        writers = {path: [authorship.of(commit)] * len(files[path].hashes) for path in files}
-    others = _other_authors(authorship, commit)
-    for path, file in files.items():
-        for n, (line, authors) in enumerate(zip(file.hashes, writers[path], strict=True)):
-            if line:
-                portions[authors or others].lines[path].append(file.offset + n)
-    return dict(portions)
+    def evidence_digest(self, commit: Commit) -> str | None:
+        """It changes if `portions` would. None if all lines are by all the commit's authors."""
+        authorship, shares = self._authorship, self._shares(commit)
+        if shares is None and not authorship.has_git_ai_note(commit):
+            return None
+        evidence = authorship.evidence(commit)
+        claims = [(author, source.id) for author, source in evidence if isinstance(source, Record)]
+        if claims and shares is not None:
+            stated = encode_shares(shares)
+            basis: object = claims, stated, sorted(self._left_out & set().union(*shares.values()))
+        elif any(isinstance(source, ForeignSession) for _, source in evidence):
+            basis = evidence
+        else:
+            return None
+        return hashlib.sha256(ascii([basis, authorship.marked(commit)]).encode()).hexdigest()[:32]
+
+    def portions(self, commit: Commit, delta: Delta) -> dict[Authors, Portion]:
+        """Each non-blank line that the commit added is in exactly one portion."""
+        files = dict(_added_lines(delta))
+        evidence = self._authorship.evidence(commit)
+        claims = {source.id: author for author, source in evidence if isinstance(source, Record)}
+        sessions = [(a, s) for a, s in evidence if isinstance(s, ForeignSession) and s.ranges]
+        others = _other_authors(self._authorship, commit)
+        portions: defaultdict[Authors, Portion] = defaultdict(Portion)
+        if claims and (shares := self._shares(commit)) is not None:
+            writers = _by_shares(shares, claims, files)
+            paths = {file_key(file.path): file.path for file in delta.files}
+            for who, by_file in shares.items():
+                authors = _authors(who, claims) if who else others
+                for key, share in by_file.items():
+                    if authors and share.replaced and key not in self._left_out:
+                        portions[authors].replaced[paths.get(key)] += share.replaced
+        elif sessions:
+            writers = _by_ranges(sessions, files)
+        else:
+            everyone = self._authorship.of(commit)
+            writers = {path: [everyone] * len(file.hashes) for path, file in files.items()}
+        for path, file in files.items():
+            for authors, run in groupby(enumerate(writers[path]), key=itemgetter(1)):
+                if offsets := [file.offset + n for n, _ in run if file.hashes[n]]:
+                    portions[authors or others].lines[path] += offsets
+        return dict(portions)
+
+    def _shares(self, commit: Commit) -> Shares | None:
+        records = self._authorship.records.on(commit.oid)
+        return shares_on(commit.oid, records) if records else None
 
 
 def _added_lines(delta: Delta) -> Iterator[tuple[bytes, _AddedLines]]:
@@ -119,8 +142,9 @@ def _other_authors(authorship: Authorship, commit: Commit) -> Authors:
     nothing of the rest. An author whose tool is not known may have left any agent's mark.
     """
     tools = {author.flavor for author in authorship.of(commit)}
+    # Only the commit's authors have sessions in the index.
     others = (
-        author
+        author._replace(session_id=None)
         for author in authorship.marked(commit)
         if not author.is_agent or tools.isdisjoint([author.flavor, None])
     )

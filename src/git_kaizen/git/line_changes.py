@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from zlib import crc32
 
+from git_kaizen.git.notebooks import source_only
+
 _WHITE_SPACE = b" \t\r\f\v"
 _COMMIT = re.compile(b"[0-9a-f]{40,64}")
 _PATH = re.compile(rb"(---|\+\+\+|rename from|rename to) (.*?)\t?")
@@ -33,14 +35,14 @@ class FileLines:
 def parse_line_changes(rows: Iterable[bytes]) -> Iterator[list[FileLines]]:
     """The files of each commit in the output of `diff-tree --stdin -p -U0 --no-prefix`."""
     files: list[FileLines] | None = None
-    hunk: list[bytes] | None = None
+    hunks: list[bytes] = []
     for row in rows:
-        if hunk is not None and row[:1] in (b"+", b"-", b"\\"):
-            hunk.append(row)
+        if row.startswith(b"@@") or (hunks and row[:1] in (b"+", b"-", b"\\")):
+            hunks.append(row)
             continue
-        if files and hunk:
-            _add_hunk(files[-1], hunk)
-        hunk = [] if row.startswith(b"@@") else None
+        if files and hunks:
+            _add_hunks(files[-1], hunks)
+            hunks = []
         if _COMMIT.fullmatch(row):
             if files is not None:
                 yield files
@@ -52,10 +54,18 @@ def parse_line_changes(rows: Iterable[bytes]) -> Iterator[list[FileLines]]:
                 files[-1].old_path = _unquote_path(named[2])
             else:
                 files[-1].new_path = _unquote_path(named[2])
-    if files and hunk:
-        _add_hunk(files[-1], hunk)
+    if files and hunks:
+        _add_hunks(files[-1], hunks)
     if files is not None:
         yield files
+
+
+def _add_hunks(file: FileLines, rows: list[bytes]) -> None:
+    text = b"\n".join(rows)
+    if (file.new_path or file.old_path).endswith(b".ipynb"):
+        text = source_only(text)
+    for hunk in text.split(b"\n@@"):
+        _add_hunk(file, hunk.split(b"\n")[1:])
 
 
 def _unquote_path(spelling: bytes) -> bytes:

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, filterfalse
 from zlib import crc32
 
+from git_kaizen.git.notebooks import source_only
 from git_kaizen.history.carry import Carry, Span
 from git_kaizen.history.delta import BINARY, TEXT, Delta, FileChange, pack, stand_in
-from git_kaizen.history.notebooks import source_only
 from git_kaizen.history.path_names import in_vendor_folder
 
 _WHITE_SPACE = b" \t\r\f\v"

@@ -24,7 +24,7 @@ from git_kaizen.history.ignored_revisions import (
     listed_revisions,
 )
 from git_kaizen.history.progress import Progress
-from git_kaizen.index import author_rows, commit_rows, line_rows, undo_rows
+from git_kaizen.index import author_rows, commit_rows, credit_rows, line_rows, undo_rows
 from git_kaizen.index.files import IndexFile
 from git_kaizen.index.path_rows import KnownPaths
 from git_kaizen.index.schema import (
@@ -88,6 +88,7 @@ class Growth:
         if start < len(graph.commits):
             self._run_finders(start, paths)
         hands.write(database)
+        credit_rows.write(database, graph, authorship, self._deltas)
         undo_rows.write_statuses(database, graph, hands.are_same, self._horizon)
         write_note(database, "named_commits", self._namer.objects)
         write_note(database, "same_records_between", records.unchanged_between(as_of))

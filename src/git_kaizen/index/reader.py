@@ -149,7 +149,7 @@ class Index:
 
     def line_credit(self, span: range) -> dict[int, list[Credit]]:
         """By position, for the commits of which it is known who wrote each line."""
-        query = "SELECT * FROM line_credit WHERE position >= ? AND position < ?"
+        query = "SELECT position, json FROM line_credit WHERE position >= ? AND position < ?"
         return {
             position: [
                 Credit(_authors(authors), path, tuple(map(tuple, runs)), replaced)

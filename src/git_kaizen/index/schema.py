@@ -63,14 +63,14 @@ CREATE TABLE line_owners (path BLOB, position INTEGER, owners BLOB, PRIMARY KEY 
 CREATE TABLE commit_authors (position INTEGER PRIMARY KEY, person INTEGER, author_set INTEGER);
 CREATE TABLE people (person INTEGER PRIMARY KEY, key TEXT, name TEXT, email TEXT);
 CREATE TABLE author_sets (author_set INTEGER PRIMARY KEY, json TEXT);
-CREATE TABLE line_credit (position INTEGER PRIMARY KEY, json TEXT);
+CREATE TABLE line_credit (position INTEGER PRIMARY KEY, evidence TEXT, json TEXT);
 CREATE TABLE sessions (json_id TEXT PRIMARY KEY, first_commit INTEGER, last_time INTEGER);
 CREATE TABLE commit_records (position INTEGER, line BLOB);
 CREATE INDEX commit_records_by_commit ON commit_records (position);
 CREATE TABLE undos (position INTEGER, target INTEGER, merge TEXT, json TEXT);
 CREATE INDEX undos_by_target ON undos (target);
 """
-COMMIT_TABLES = ("commits", "file_changes", "absent_objects")
+COMMIT_TABLES = ("commits", "file_changes", "absent_objects", "line_credit")
 FINDER_TABLES = (
     *(
         "work",

@@ -102,8 +102,8 @@ def _read(repo: Repository, query: Query, progress: Progress | None, detail: boo
 def _filtered(analysis: Analysis, filters: Filters) -> Analysis:
     def kept(work: Iterable[Work]) -> Iterator[Work]:
         for item in work:
-            files = [file for file in item.files if filters.keeps_path(file.path)]
             own = item.of_authors(filters.keeps_author)
+            files = [file for file in own.files if filters.keeps_path(file.path)]
             if own.authors and filters.keeps_person(item.commit) and (files or not filters.path):
                 yield own.in_files(files)
 

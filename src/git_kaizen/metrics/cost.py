@@ -82,5 +82,6 @@ def _matured(sessions: list[Session]) -> list[Session]:
 
 
 def _lasting_lines(session: Session) -> float:
-    """Sessions that share a commit's lines each get an equal part."""
-    return sum((w.lines.surviving or 0) / len(session_ids(w.authors)) for w in session.work)
+    """Sessions that share lines each get an equal part of them."""
+    parts = (part for item in session.work for part in item.portions or [item])
+    return sum((part.lines.surviving or 0) / len(session_ids(part.authors)) for part in parts)

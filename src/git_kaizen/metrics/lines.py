@@ -24,6 +24,8 @@ class Lines(NamedTuple):
     # For survival curves: (seconds after landing, lines, whether they count as removed; if not,
     # they were replaced by the same hand, overwritten, or lost from sight).
     departures: tuple[tuple[int, int, bool], ...] = ()
+    # Lines that another hand replaced before a squash. They are among `added`, and are lost.
+    replaced_before: int = 0
 
 
 def after_removals(
@@ -68,4 +70,5 @@ def total(parts: Sequence[Lines], *, matured: bool) -> Lines:
         sum(part.replaced for part in parts),
         sum(part.overwritten for part in parts),
         tuple(departure for part in parts for departure in part.departures),
+        sum(part.replaced_before for part in parts),
     )

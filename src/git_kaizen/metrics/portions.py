@@ -48,5 +48,9 @@ def portions(
         )
         if replaced_before:
             departures = ((0, replaced_before, True), *lines.departures)
-            lines = lines._replace(added=lines.added + replaced_before, departures=departures)
+            lines = lines._replace(
+                added=lines.added + replaced_before,
+                departures=departures,
+                replaced_before=replaced_before,
+            )
         yield Portion(authors, path, lines)

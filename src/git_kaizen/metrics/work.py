@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -60,12 +60,25 @@ class Work:
         """The positions of the commits that overwrote it."""
         return [undo.undone_by.position for undo in self.undos if undo.status == "overwritten"]
 
+    def lines_by_authors(self) -> dict[tuple[Author, ...], Lines]:
+        """One entry for the whole commit, unless it is known who wrote each line."""
+        parts = defaultdict(list)
+        for portion in self.portions:
+            if portion.lines.added or portion.lines.replaced:
+                parts[portion.authors].append(portion.lines)
+        matured = self.lines.surviving is not None
+        known = {authors: total(own, matured=matured) for authors, own in parts.items()}
+        return known or {self.authors: self.lines}
+
     def of_authors(self, keeps: Callable[[Author], bool]) -> Work:
-        """With only the lines that such authors wrote, where that is known."""
+        """With only the lines and files that such authors wrote, where that is known."""
         if (authors := tuple(filter(keeps, self.authors))) == self.authors:
             return self
         own = [portion for portion in self.portions if any(map(keeps, portion.authors))]
-        return replace(self._with_portions(own) if self.portions else self, authors=authors)
+        others = {portion.path for portion in self.portions} - {portion.path for portion in own}
+        files = [file for file in self.files if file.path not in others]
+        narrowed = self._with_portions(own) if self.portions else self
+        return replace(narrowed, authors=authors, files=files)
 
     def in_files(self, files: Sequence[ChangedFile]) -> Work:
         """With only what it did to some of its `files`, and what happened to them."""
@@ -75,8 +88,11 @@ class Work:
         lines = Counter[str]()
         for file in files:
             lines[file.kind] += file.added + file.removed
+        own = [portion for portion in self.portions if portion.path in paths]
+        writers = {author for portion in own for author in portion.authors}
         return replace(
-            self._with_portions([portion for portion in self.portions if portion.path in paths]),
+            self._with_portions(own),
+            authors=tuple(filter(writers.__contains__, self.authors)) or self.authors,
             files=files,
             changed_lines=tuple(
                 min(n, lines[k]) for k, n in zip(SCORED, self.changed_lines, strict=True)

@@ -68,6 +68,14 @@ def _authors(analysis: Analysis) -> Iterator[Row]:
             yield {"commit_id": item.commit.oid, **_author(author)}
 
 
+def _line_credit(analysis: Analysis) -> Iterator[Row]:
+    for item in analysis.work:
+        for part, (authors, lines) in enumerate(item.lines_by_authors().items()):
+            counts = {"part": part, "lines_added": lines.added, "lines_surviving": lines.surviving}
+            for author in authors:
+                yield {"commit_id": item.commit.oid, **counts, **_author(author)}
+
+
 def _author(author: Author) -> Row:
     return author._asdict() | {"labels": json.dumps(dict(author.labels))}
 
@@ -167,6 +175,10 @@ TABLES = {
         _commits,
     ),
     "authors": DumpTable({"commit_id": TEXT} | _AUTHOR, _authors),
+    "line_credit": DumpTable(
+        {"commit_id": TEXT} | _typed(COUNT, "part lines_added lines_surviving") | _AUTHOR,
+        _line_credit,
+    ),
     "sessions": DumpTable(
         _AUTHOR
         | _typed(TIME, "began_at ended_at")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from git_kaizen.attribution.author import Author
 from git_kaizen.errors import BadInput
 from git_kaizen.git.commits import read_commits
 from git_kaizen.git.repository import Repository
@@ -30,6 +31,7 @@ class Explanation:
     on_branch: bool
     records: list[Record]
     lines: Lines | None
+    lines_by_authors: dict[tuple[Author, ...], Lines]
     survival_days: int
     undone_by: list[Undo]
     undoes: list[Undo]
@@ -56,13 +58,14 @@ def explain(
             span = range(commit.position, commit.position + 1)
             undone_by = index.undos_of(commit)
             work = read_work(index, span, undone_by, config, window.as_of, detail=False)
-            known = [item.lines for item in work if item.lines.added or not item.has_unread_lines]
+            known = [item for item in work if item.lines.added or not item.has_unread_lines]
             return Explanation(
                 commit,
                 is_merge=not work,
                 on_branch=True,
                 records=index.records_on(commit),
-                lines=known[0] if known else None,
+                lines=known[0].lines if known else None,
+                lines_by_authors=known[0].lines_by_authors() if known else {},
                 survival_days=config.survival_days,
                 undone_by=undone_by,
                 undoes=index.undos(span),
@@ -81,4 +84,11 @@ def explain(
         "--branch names another branch"
     )
     lines = found.lines and found.lines._replace(surviving=None)
-    return replace(found, on_branch=False, lines=lines, warnings=[*found.warnings, warning])
+    parts = {who: own._replace(surviving=None) for who, own in found.lines_by_authors.items()}
+    return replace(
+        found,
+        on_branch=False,
+        lines=lines,
+        lines_by_authors=parts,
+        warnings=[*found.warnings, warning],
+    )

@@ -59,7 +59,7 @@ class Folds:
         if (
             have_one_author(claims.values())
             and sum(share.lines for share in claimed) == sum(len(file.added) for file in squash)
-            and not any(share.replaced for share in claimed)
+            and not any(share.replaced for files in shares.values() for share in files.values())
         ):
             return None
         return shares | {frozenset([name]): {} for name in claims.keys() - NOBODY.union(*shares)}

@@ -14,7 +14,7 @@ from git_kaizen.git.spans import Differ, Span, present_commits
 from git_kaizen.relink.proof import Claims
 from git_kaizen.relink.rewrite import Rewrite
 
-_MAP_ROW = re.compile(rb"^([0-9a-f]{40,64}) ([0-9a-f]{40,64})\r?$", re.MULTILINE)
+_MAP_ROW = re.compile(rb"([0-9a-f]{40,64}) ([0-9a-f]{40,64})")
 
 
 def from_commit_map(repo: Repository, differ: Differ, claims: Claims) -> Iterator[Rewrite]:

@@ -108,7 +108,7 @@ class Replay:
                 elif writers is not None:
                     lines[line].append(_Writer(writers[file.new_path][n], origin is None))
         for (f, n), writer in gone.items():
-            if writer and writer.is_new and writer.claimants and (f, n) not in kept:
+            if writer and writer.is_new and (f, n) not in kept:
                 key = file_key(files[f].new_path or files[f].old_path)
                 if not self._is_by(writer, hands):
                     self._replaced[key][files[f].removed[n]].append(writer)

@@ -131,6 +131,15 @@ def explanation_json(found: Explanation) -> Json:
         "sessions": [_author(author) for author in found.commit.authors if author.is_agent],
         "lines_added": lines.added if lines else 0 if found.is_merge else None,
         "lines_surviving": lines.surviving if lines else None,
+        "lines_by_author": [
+            {
+                "authors": list(map(_author, authors)),
+                "lines_added": own.added,
+                "lines_surviving": own.surviving,
+                "replaced_before": own.replaced_before,
+            }
+            for authors, own in found.lines_by_authors.items()
+        ],
         "removed_by": [{"commit": commit.oid, "lines": count} for commit, count in removers],
         "reverts": [_undo(undo) for undo in found.undone_by],
         "undoes": [_undo(undo) for undo in found.undoes],

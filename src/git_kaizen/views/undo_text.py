@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from git_kaizen.attribution.author import Author
 from git_kaizen.index.facts import IndexedCommit, Undo
+from git_kaizen.metrics.lines import Lines
 from git_kaizen.queries.explain import Explanation
 from git_kaizen.queries.undos import UndoList
 from git_kaizen.text import DAY
@@ -78,6 +79,9 @@ def explanation_text(found: Explanation) -> Iterator[str]:
     for record in found.records:
         yield f"Record    {record.kind} {record.id} {figures.day(record.time)}"
     yield from figures.wrapped("Lines     ", _lines(found))
+    for authors, own in found.lines_by_authors.items():
+        if authors != commit.authors or own.replaced_before:
+            yield from figures.wrapped(f"{own.added:>9,} ", _portion(authors, own))
     for remover, count in found.lines.removed_by if found.lines else ():
         yield _cut(f"{count:>9,} removed by {_commit(remover)}")
     if found.on_branch and not found.undone_by:
@@ -94,6 +98,16 @@ def _author(author: Author) -> str:
     told = [f"{name} {value}" for name, value in facts.items() if value and value != author.agent]
     told += [f"{key}={value}" for key, value in author.labels]
     return f"{', '.join([author.agent, *told])} (source: {author.source})"
+
+
+def _portion(authors: Sequence[Author], lines: Lines) -> str:
+    names = (f"{a.agent}, session {a.session_id}" if a.session_id else a.agent for a in authors)
+    facts = [f"by {' and '.join(names)}"]
+    if lines.replaced_before:
+        facts.append(f"another hand replaced {lines.replaced_before:,} before this commit")
+    if lines.surviving is not None:
+        facts.append(f"{lines.surviving:,} still there")
+    return "; ".join(facts)
 
 
 def _lines(found: Explanation) -> str:
