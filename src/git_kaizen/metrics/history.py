@@ -24,8 +24,9 @@ def share_of_commits(
         matured, young = list[Row](), list[Row]()
         for item in part.work:
             if item.readable:
-                hit = has_trait(item)
-                row = _row(item, int(hit), 1, cause(item) if hit and cause else None)
+                row = item.row or _row(item)
+                if has_trait(item):
+                    row = row._replace(hits=1, cause=cause(item) if cause else None)
                 (matured if item.matured else young).append(row)
         return Rows(matured, young, len(young))
 
@@ -45,14 +46,17 @@ def surviving_lines(part: Slice) -> Rows:
             maturing += lines.added
         elif lines.added:
             remover = lines.removed_by[0][0].oid if lines.removed_by else None
-            rows.append(_row(item, lines.surviving, lines.added, remover))
+            oid, _, _, time, kind, size, session, _ = item.row or _row(item)
+            rows.append(Row(oid, lines.surviving, lines.added, time, kind, size, session, remover))
     return Rows(rows, [], maturing)
 
 
-def _row(item: Work, hits: int, trials: int, cause: str | None) -> Row:
+def _row(item: Work) -> Row:
+    """The commit as one trial without a hit. Most rates and groups share it, so it is kept."""
     commit, session = item.commit, item.authors[0].session_id
     kind, size = _kind_and_size(item.changed_lines)
-    return Row(commit.oid, hits, trials, commit.time, kind, size, session, cause)
+    item.row = Row(commit.oid, 0, 1, commit.time, kind, size, session, None)
+    return item.row
 
 
 @lru_cache(maxsize=1 << 16)

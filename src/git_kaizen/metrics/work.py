@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from git_kaizen.attribution.author import Author
 from git_kaizen.config import Config
@@ -14,6 +14,7 @@ from git_kaizen.index.facts import ChangedFile, IndexedCommit, Undo
 from git_kaizen.index.reader import Index
 from git_kaizen.metrics.lines import Lines, after_removals, total
 from git_kaizen.metrics.portions import Portion, credit_by_file, portions
+from git_kaizen.statistics.rows import Row
 from git_kaizen.text import DAY
 
 # Survival curves end at this age, or at `survival_days` if that is more.
@@ -42,6 +43,8 @@ class Work:
     files: Sequence[ChangedFile] = ()
     # Empty unless it was read in detail, or it is known who wrote each line.
     portions: tuple[Portion, ...] = ()
+    # How the statistics see it, once a metric has asked.
+    row: Row | None = field(default=None, init=False)
 
     @property
     def reverted(self) -> bool:

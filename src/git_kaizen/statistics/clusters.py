@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from itertools import compress
-from operator import mul, not_
+from itertools import compress, repeat
+from operator import add, mul, ne, not_
 
 from git_kaizen.statistics.intervals import Z
 from git_kaizen.statistics.rows import WEEK, WEEK_OFFSET, Row, column
@@ -64,11 +64,13 @@ def effective_units(counts: Sequence[int]) -> float:
 def _tally(keys: Sequence[Hashable], hits: Sequence[int], trials: Sequence[int]) -> _Tally:
     """Rows with the same key are one cluster. A row without a key is one by itself."""
     tally = Counter(compress(zip(hits, trials, strict=True), map(not_, keys)))
-    hits_of = dict.fromkeys(filter(None, keys), 0)
-    trials_of = hits_of.copy()
-    for key, hit, size in compress(zip(keys, hits, trials, strict=True), keys):
+    # Counting is quick, and most rows are one trial without a hit.
+    trials_of = dict(Counter(filter(None, keys)))
+    hits_of = dict.fromkeys(trials_of, 0)
+    unusual = map(mul, map(bool, keys), map(ne, map(add, hits, trials), repeat(1)))
+    for key, hit, size in compress(zip(keys, hits, trials, strict=True), unusual):
         hits_of[key] += hit
-        trials_of[key] += size
+        trials_of[key] += size - 1
     tally.update(zip(hits_of.values(), trials_of.values(), strict=True))
     return tally
 
