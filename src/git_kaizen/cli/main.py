@@ -16,6 +16,7 @@ from git_kaizen.text import nearest
 # Command to the module that defines it, in the order of the help. Only one is ever imported.
 COMMANDS = {
     "report": "report",
+    "compare": "compare",
     "reverts": "history",
     "explain": "history",
     "check": "check",

@@ -8,8 +8,7 @@ from git_kaizen.attribution.author import BOT, UNATTRIBUTED, UNKNOWN
 from git_kaizen.metrics.catalogue import CATALOGUE
 from git_kaizen.statistics.verdicts import ENOUGH_ROWS, Comparison
 
-CAVEAT = "this is not a controlled trial."
-
+_CAVEAT = "this is not a controlled trial."
 # These groups are no one agent, and an unmarked commit need not be a person's.
 MIXED = {UNATTRIBUTED: "unattributed work", BOT: "bots' work", UNKNOWN: "other agent work"}
 _MOST_CLAIMS, _MOST_NAMED = 2, 3
@@ -20,10 +19,10 @@ def finding(comparisons: Sequence[Comparison], matured: Mapping[str, int]) -> st
     """`matured` counts the matured commits of each group that has any work."""
     ordered = sorted(comparisons, key=lambda one: (one.a in MIXED) + (one.b in MIXED))
     if claims := _claims(ordered):
-        return f"On like work, {', and '.join(claims[:_MOST_CLAIMS])}; {CAVEAT}"
+        return f"On like work, {', and '.join(claims[:_MOST_CLAIMS])}; {_CAVEAT}"
     if tested := [one for one in ordered if one.status != "not_comparable"]:
         return f"No group is shown to do better on like work: {_no_winner(tested[0])}."
-    if ordered:
+    if ordered and sum(count >= ENOUGH_ROWS for count in matured.values()) > 1:
         return (
             f"No fair comparison is possible: {_spoken(ordered[0].a)} and {_spoken(ordered[0].b)} "
             "have too little work from the same weeks, kinds of file and sizes of change."
@@ -38,6 +37,26 @@ def finding(comparisons: Sequence[Comparison], matured: Mapping[str, int]) -> st
         f"There is too little matured work to name a winner: comparing {_spoken(one)} with "
         f"{_spoken(other)} needs at least {short} more commit{'s' * (short > 1)}."
     )
+
+
+def change_finding(comparisons: Sequence[Comparison], date: str) -> str:
+    """For comparisons of the work after a date with the work before it."""
+    changes = [
+        f"{CATALOGUE[one.metric].title.lower()} {'rose' if one.difference > 0 else 'fell'} by "
+        + points(one.difference)
+        for one in comparisons
+        if one.winner and one.difference
+    ]
+    if changes:
+        listed = ", and ".join(changes[:_MOST_CLAIMS])
+        return f"On like work, {listed} after {date}, which is more than chance; {_CAVEAT}"
+    if first := next((one for one in comparisons if one.status != "not_comparable"), None):
+        reach = points(max(-(first.low or 0), first.high or 0))
+        return (
+            f"No change after {date} stands out from chance and drift, though one of up to {reach} "
+            f"in {CATALOGUE[first.metric].title.lower()} could be hidden; {_CAVEAT}"
+        )
+    return f"There is too little matured like work on both sides of {date} to compare; {_CAVEAT}"
 
 
 def points(difference: float) -> str:

@@ -115,11 +115,17 @@ def _chosen(groups: list[Group], preferred: list[Group], most: int) -> tuple[lis
 
 
 def score(whole: Slice, by: str) -> Report:
-    analyses, parts = whole.analyses, split(whole, by)
+    parts = split(whole, by)
+    return report_of(whole, by, parts, compare_groups(rows_by_group(parts)))
+
+
+def report_of(
+    whole: Slice, by: str, parts: dict[str, Slice], comparisons: list[Comparison]
+) -> Report:
+    analyses = whole.analyses
     ranked = sorted((measure(name, part) for name, part in parts.items()), key=_place)
     if dimension_named(by).is_time:
         ranked.sort(key=lambda group: group.name)
-    comparisons = compare_groups(rows_by_group(parts))
     windows = [analysis.window for analysis in analyses]
     starts = [window.since for window in windows if window.since is not None]
     alone = len(analyses) == 1
@@ -136,7 +142,7 @@ def score(whole: Slice, by: str) -> Report:
         by=by,
         totals=measure("total", whole),
         groups=ranked,
-        finding=finding(comparisons, matured_commits(ranked)),
+        finding=finding(comparisons, _matured_commits(ranked)),
         warnings=warnings + _unlabelled(whole, by) + oddities(whole.sources) + _dominated(ranked),
         left_out=tuple(by_kind(file for analysis in analyses for file in analysis.left_out)),
         comparisons=tuple(comparisons),
@@ -154,7 +160,7 @@ def measure(name: str, part: Slice) -> Group:
     return Group(name, *sizes, metrics, matured, review(part), own, cost_of(part.sessions))
 
 
-def matured_commits(groups: list[Group]) -> dict[str, int]:
+def _matured_commits(groups: list[Group]) -> dict[str, int]:
     """For each group with work to score, the most that any compared metric has matured."""
     names = [metric.name for metric in compared_metrics()]
     return {

@@ -25,6 +25,11 @@ _SHORTEST_SPAN = 3 * DAY
 _TIME = attrgetter("time")
 
 
+class Side(NamedTuple):
+    rate: float
+    rows: int
+
+
 class Change(NamedTuple):
     """One metric's comparison, and how it was made.
 
@@ -32,8 +37,8 @@ class Change(NamedTuple):
     """
 
     comparison: Comparison
-    before: list[Row]
-    after: list[Row]
+    before: Side
+    after: Side
     controlled: bool
     drift: float | None
 
@@ -97,9 +102,9 @@ def compare_around(
             control, step = [], _step(own, [], moment, span)
         drift, freedom = _drift(own, control, moment, span)
         step = step._replace(drift=drift or 0.0, freedom=freedom)
-        raw = raw_rate(after) - raw_rate(before)
-        pairs.append(Pair(rule, AFTER, BEFORE, step, raw, len(before) + len(after)))
-        notes.append((before, after, bool(control), drift))
+        old, new = (Side(raw_rate(side), len(side)) for side in (before, after))
+        pairs.append(Pair(rule, AFTER, BEFORE, step, new.rate - old.rate, (new.rows, old.rows)))
+        notes.append((old, new, bool(control), drift))
     return [Change(found, *note) for found, note in zip(judged(pairs), notes, strict=True)]
 
 

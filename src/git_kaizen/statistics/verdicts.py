@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, compress
 from statistics import NormalDist
 from typing import Literal, NamedTuple, Protocol
 
@@ -62,14 +62,14 @@ class Estimated(Protocol):
 
 
 class Pair(NamedTuple):
-    """A difference that awaits its verdict. `rows` counts those of both groups."""
+    """A difference that awaits its verdict. `rows` counts those of each group."""
 
     rule: Rule
     a: str
     b: str
     estimate: Estimated
     raw_difference: float
-    rows: int
+    rows: tuple[int, int]
 
 
 def compare_groups(rows: Mapping[Rule, Mapping[str, Sequence[Row]]]) -> list[Comparison]:
@@ -85,18 +85,23 @@ def compare_groups(rows: Mapping[Rule, Mapping[str, Sequence[Row]]]) -> list[Com
 
 
 def compare_pair(
-    rows: Mapping[Rule, Mapping[str, Sequence[Row]]], a: str, b: str
+    rows: Mapping[Rule, Mapping[str, Sequence[Row]]], a: str, b: str, least_rows: int = 0
 ) -> list[Comparison]:
-    """`a` minus `b`, on each metric for which both have any rows."""
+    """`a` minus `b`, on each metric for which both have rows. Too few are not comparable."""
     both = {rule: groups for rule, groups in rows.items() if groups.get(a) and groups.get(b)}
-    return judged([pair for rule in both for pair in _estimated(rule, both[rule], [(a, b)])])
+    pairs = [pair for rule in both for pair in _estimated(rule, both[rule], [(a, b)])]
+    return judged(pairs, least_rows)
 
 
-def judged(pairs: Sequence[Pair]) -> list[Comparison]:
+def judged(pairs: Sequence[Pair], least_rows: int = ENOUGH_ROWS) -> list[Comparison]:
     """The pairs share the 5% of false winners, by Bonferroni's rule with weights."""
     # Whether two groups are comparable does not depend on their outcomes, so only those count.
-    parts = sum(pair.rule.priority for pair in pairs if pair.estimate.is_comparable)
-    return [_verdict(pair, parts) for pair in pairs]
+    tested = [pair.estimate.is_comparable and min(pair.rows) >= least_rows for pair in pairs]
+    parts = sum(pair.rule.priority for pair in compress(pairs, tested))
+    return [
+        _verdict(pair, _ERROR_RATE * pair.rule.priority / parts) if is_tested else _untested(pair)
+        for pair, is_tested in zip(pairs, tested, strict=True)
+    ]
 
 
 def _estimated(
@@ -110,25 +115,27 @@ def _estimated(
     paired = {name: groups[name] for pair in wanted for name in pair}
     work, raw = LikeWork(paired), {name: raw_rate(rows) for name, rows in paired.items()}
     return [
-        Pair(rule, a, b, work.estimate(a, b), raw[a] - raw[b], len(groups[a]) + len(groups[b]))
+        Pair(rule, a, b, work.estimate(a, b), raw[a] - raw[b], (len(groups[a]), len(groups[b])))
         for a, b in wanted
     ]
 
 
-def _verdict(pair: Pair, parts: float) -> Comparison:
-    rule, a, b, estimate, raw, rows = pair
-    found = Comparison(rule.metric, a, b, None, None, None, raw, estimate.overlap, "not_comparable")
-    if not estimate.is_comparable:
-        return found
+def _untested(pair: Pair) -> Comparison:
+    rule, a, b, estimate, raw, _ = pair
+    return Comparison(rule.metric, a, b, None, None, None, raw, estimate.overlap, "not_comparable")
+
+
+def _verdict(pair: Pair, error_rate: float) -> Comparison:
+    rule, a, b, estimate, _, rows = pair
     difference = estimate.difference
-    low, high = estimate.interval(NormalDist().inv_cdf(1 - _ERROR_RATE * rule.priority / parts / 2))
-    found = replace(found, difference=difference, low=low, high=high)
+    low, high = estimate.interval(NormalDist().inv_cdf(1 - error_rate / 2))
+    found = replace(_untested(pair), difference=difference, low=low, high=high)
     if low > 0 or high < 0:
         winner = a if (difference > 0) == rule.higher_is_better else b
         return replace(found, status="different", winner=winner)
     if max(-low, high) <= rule.margin:
         return replace(found, status="same")
-    more = _more_needed(rule, difference, low, high, rows)
+    more = _more_needed(rule, difference, low, high, sum(rows))
     return replace(found, status="unclear", more_needed=more)
 
 

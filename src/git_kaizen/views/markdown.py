@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from git_kaizen.metrics.scores import Report
-from git_kaizen.views import figures
+from git_kaizen.views import comparisons, figures
 from git_kaizen.views.cost import CostTable, cost_table
 from git_kaizen.views.left_out_text import left_out_text
 from git_kaizen.views.plain import plain
@@ -14,6 +14,7 @@ from git_kaizen.views.tables import Table, metric_tables, unmeasured, window_tex
 
 # Hosts limit the length of a comment.
 _MOST_GROUPS, _MOST_WARNINGS, _LONGEST_NAME = 20, 20, 120
+_MOST_COMPARISONS = 20
 _ESCAPES = str.maketrans(
     {"&": "&amp;", "<": "&lt;", ">": "&gt;", "|": "&#124;", "$": "&#36;"}
     | {mark: "\\" + mark for mark in "\\`*_[]~"}
@@ -33,6 +34,7 @@ def escaped(text: str) -> str:
 
 def _blocks(report: Report) -> Iterator[str]:
     yield from ("## Whose work lasts", escaped(report.finding), window_text(report))
+    yield from _comparisons(report)
     for table in metric_tables(report, _MOST_GROUPS):
         yield f"### {table.title} (`{table.metric}`; witness: {table.witness})"
         yield _table(table)
@@ -53,6 +55,17 @@ def _blocks(report: Report) -> Iterator[str]:
         notes.append(f"And {figures.plural(more, 'more warning')}.")
     if notes:
         yield "\n".join(f"- {escaped(note)}" for note in notes)
+
+
+def _comparisons(report: Report) -> Iterator[str]:
+    if not (shown := comparisons.most_telling(report.comparisons, _MOST_COMPARISONS)):
+        return
+    rows = [comparisons.HEADINGS, [":--"] * 3 + ["--:"] * 4 + [":--"]]
+    rows += [[escaped(text[:_LONGEST_NAME]) for text in comparisons.cells(one)] for one in shown]
+    more = len(report.comparisons) - len(shown)
+    yield "### Like for like"
+    yield "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    yield comparisons.METHOD + (f" The JSON has {more:,} more." if more else "")
 
 
 def _table(table: Table | CostTable) -> str:

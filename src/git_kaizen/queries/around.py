@@ -1,0 +1,82 @@
+"""Did the work get better or worse after a date?"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from git_kaizen.errors import BadInput
+from git_kaizen.git.commits import read_commits
+from git_kaizen.history.progress import Progress
+from git_kaizen.metrics.comparison import compared_metrics, matured_rows, rule_of
+from git_kaizen.metrics.filters import Filters
+from git_kaizen.metrics.finding import change_finding
+from git_kaizen.metrics.slices import Slice
+from git_kaizen.metrics.window import Query
+from git_kaizen.queries.pool import Pool, Repositories, read_pool
+from git_kaizen.records import timestamp
+from git_kaizen.statistics.before_after import Change, compare_around, span_around
+from git_kaizen.statistics.rows import Row
+from git_kaizen.statistics.verdicts import Rule
+from git_kaizen.text import DAY, parse_time
+
+
+@dataclass(frozen=True)
+class Around:
+    """`days` of work before the `moment` are compared with as many after it."""
+
+    moment: str
+    days: int
+    as_of: str
+    changes: list[Change]
+    finding: str
+    warnings: list[str]
+
+
+def around(
+    repositories: Repositories, query: Query, when: str, progress: Progress | None = None
+) -> Around:
+    """The work that a filter by agent, model or author leaves out is the control."""
+    pool = read_pool(repositories, query, progress)
+    moment, times = _moment(pool, when), [item.commit.time for item in pool.whole.work]
+    if not times or not min(times) < moment <= max(times):
+        dates = " to ".join(timestamp(end(times))[:10] for end in (min, max) if times)
+        raise BadInput(
+            f"there is no work on both sides of {timestamp(moment)}",
+            hint=f"the chosen work runs from {dates}" if dates else "widen the window",
+        )
+    own, others = _rows(pool.whole), {}
+    if (everyone := Filters(path=query.filters.path)) != query.filters:
+        chosen = {item.commit.oid for item in pool.whole.work}
+        every = _rows(read_pool(repositories, replace(query, filters=everyone)).whole)
+        others = {rule: [row for row in every[rule] if row.id not in chosen] for rule in every}
+    span = span_around(next(iter(own.values())), moment)
+    changes = compare_around(own, others, moment, span)
+    warnings = pool.warnings + [warning for one in pool.analyses for warning in one.warnings]
+    return Around(
+        timestamp(moment),
+        span // DAY,
+        timestamp(max(one.window.as_of for one in pool.analyses)),
+        changes,
+        change_finding([change.comparison for change in changes], timestamp(moment)[:10]),
+        warnings,
+    )
+
+
+def _rows(whole: Slice) -> dict[Rule, list[Row]]:
+    return {rule_of(metric): matured_rows(metric, whole) for metric in compared_metrics()}
+
+
+def _moment(pool: Pool, when: str) -> float:
+    """A revision counts from when it reached the branch."""
+    for analysis in pool.analyses:
+        repo = pool.repositories[analysis.name]
+        if oid := repo.find_commit(when):
+            landed = (item.commit.landed for item in analysis.work if item.commit.oid == oid)
+            return next(landed, None) or read_commits(repo, [oid], "--no-walk")[0].time
+    try:
+        return parse_time(when)
+    except ValueError:
+        raise BadInput(
+            f"--around {when!r} is neither a revision nor a date",
+            hint="give a commit, a tag, or a date such as 2026-03-01",
+        ) from None
