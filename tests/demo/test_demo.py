@@ -39,6 +39,14 @@ def test_all_of_its_history(demo):
     assert set(demo.undos().values()) == set(STATUSES) - set(KINDS)
 
 
+def test_it_has_a_tempting_false_winner_beside_a_real_one(demo):
+    report = demo.json("report")
+    assert report["finding"].startswith("On like work, tdd-workflow keeps more of its lines than ")
+    found = demo.json("compare", "scaffolder", "refactorer")["comparisons"][0]
+    assert found["raw_difference"] > 0.08 > 0.03 > abs(found["difference"])
+    assert found["winner"] is None
+
+
 def test_its_last_week(demo):
     metrics = totals(demo, "--since", "7d")
     assert fraction(metrics["real_value_rate"]) == (278, 280, "saturated")

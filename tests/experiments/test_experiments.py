@@ -175,6 +175,32 @@ def test_without_a_control_the_frozen_baseline_is_the_rival(repo, wiped, outcome
     assert decision.outcome == outcome and words in decision.reason
 
 
+def test_arms_that_ran_in_different_weeks_decide_nothing(repo):
+    registered_long_ago(repo)
+    add_sessions(repo, 30, wiped=20, **V1)
+    repo.wait(14)
+    add_sessions(repo, 30, **V2)
+    decision = state(repo).pending
+    assert decision.outcome == "inconclusive" and "the same weeks" in decision.reason
+
+
+def test_a_baseline_that_the_first_release_froze_is_recomputed(repo):
+    add_sessions(repo, 60, wiped=60)  # Too old for a baseline.
+    repo.wait(200)
+    add_sessions(repo, 100, wiped=4)
+    repo.wait(40)
+    add_sessions(repo, 20, wiped=20)  # Too young.
+    plan = parse_plan(PLAN | {"control": None}, "plan")
+    old = experiment_record(plan, Measurement.proportion(100, 200, 200, 200), repo.now + 1)
+    del old["definitions"]
+    append(repo.open(), [old])
+    add_sessions(repo, 30, wiped=3, **V2)
+    assert "recomputed" in repo.kaizen("experiment", "show", "trial").stdout
+    assert repo.json("experiment", "evaluate", "trial")["status"] == "reject"
+    baseline = repo.json("experiment", "show", "trial")["baseline"]
+    assert (baseline["numerator"], baseline["denominator"]) == (4, 104)
+
+
 def test_a_large_improvement_whose_interval_holds_zero_is_inconclusive(repo):
     registered_long_ago(repo, min_sample=4)
     add_sessions(repo, 4, wiped=1, **V2)

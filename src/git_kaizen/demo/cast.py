@@ -27,13 +27,17 @@ class Agent(NamedTuple):
     quality: float
     # Dollars for a million tokens; None if its tool gives no price.
     price: float | None
+    # The share of its sessions that only add tests, which nobody rewrites.
+    on_tests: float = 0.2
 
 
 # Invented figures must not rank a real product, so no name here is one.
 _AGENTS = {
     Agent("generalist", "tool-a", "model-a-large", 0.32, 0.84, 2.4): 4,
     Agent("generalist", "tool-a", "model-a-small", 0.55, 0.80, 0.8): 2,
-    Agent("refactorer", "tool-b", "model-b", 0.60, 0.82, None): 5,
+    Agent("refactorer", "tool-b", "model-b", 0.60, 0.82, None): 3,
+    # Its lines last longest, but only because it gets the tests: on like work it is no better.
+    Agent("scaffolder", "tool-b", "model-b", 0.60, 0.82, None, on_tests=0.92): 2,
     Agent("tdd-workflow", "tool-a", "model-a-large", 0.14, 0.76, 2.4): 3,
     # It thinks the most of itself, and its work lasts the least.
     Agent("quick-fix", "tool-c", "model-c", 0.95, 0.93, 1.1): 3,
@@ -72,6 +76,10 @@ class Run:
     @property
     def end(self) -> int:
         return self.start + self.commits * PAUSE
+
+    @property
+    def adds_tests(self) -> bool:
+        return not self.story and Random(f"tests {self.id}").random() < self.agent.on_tests
 
     @property
     def reworked(self) -> float:

@@ -46,6 +46,16 @@ class Codebase:
         ]
         return Function(name, path, lines)
 
+    def invent_test(self) -> Function:
+        verb, kind, noun = self._names.pop()
+        name, path = f"{verb}_{kind}_{noun}s", f"tests/{self._chance.choice(_PACKAGES)}/{noun}s.py"
+        checks = [
+            f"    assert {name}({noun}s, rules).{field} == {self._chance.randint(100, 9999)}"
+            for field in _FIELDS
+        ]
+        lines = [f"def test_{name}({noun}s, rules):", f'    rules.allow("{name}")', *checks]
+        return Function(f"test_{name}", path, [*lines, f'    assert rules.finished("{name}")'])
+
     def add(self, function: Function) -> dict[str, str]:
         self._modules.setdefault(function.path, []).append(function)
         return self._text(function.path)

@@ -9,6 +9,7 @@ from git_kaizen.text import DAY
 
 SUGGESTIONS = (
     "git kaizen report",
+    "git kaizen compare scaffolder refactorer",
     "git kaizen report --by label:prompt",
     "git kaizen reverts",
     "git kaizen audit",

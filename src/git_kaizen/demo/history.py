@@ -51,6 +51,9 @@ class _Author:
         elif run.idle:
             note = f"Session {run.id} looked around and changed no code.\n"
             files, message = {f"notes/{run.id}.md": note}, "Leave a note"
+        elif run.adds_tests:
+            test = self._code.invent_test()
+            files, message = self._code.add(test), f"Add {test.name}"
         else:
             files, message = self._feature(run, time)
         run.made.append(self.history.commit(files, message, _OPERATOR, time))

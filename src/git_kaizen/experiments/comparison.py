@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from git_kaizen.metrics.measurement import ENOUGH, Measurement
 from git_kaizen.metrics.metric import Metric
 from git_kaizen.statistics.intervals import newcombe, size_to_detect
+from git_kaizen.statistics.rows import Row
 
 # 0.35 - 0.30 must reach 0.05.
 ROUNDING = 1e-12
@@ -31,7 +33,25 @@ def compare(metric: Metric, treatment: Measurement, control: Measurement, wanted
             return Result("inconclusive", f"the {arm} arm has no value: it is {found.status}")
         estimates.append((found.value, (found.low, found.high)))
     better, worse = estimates if metric.higher_is_better else estimates[::-1]
-    gain, (low, high) = better[0] - worse[0], newcombe(*better, *worse)
+    return _by_rule(better[0] - worse[0], *newcombe(*better, *worse), wanted)
+
+
+def compare_like_work(
+    metric: Metric, treatment: Sequence[Row], control: Sequence[Row], wanted: float
+) -> Result:
+    """As a report compares two groups, but this is the only comparison that is made."""
+    from git_kaizen.statistics.like_work import LikeWork
+
+    arms = {"treatment": treatment, "control": control}
+    better, worse = arms if metric.higher_is_better else reversed(arms)
+    estimate = LikeWork(arms).estimate(better, worse)
+    if not estimate.has_like_work:
+        alike = "the same weeks, kinds of file and sizes of change"
+        return Result("inconclusive", f"the arms have too little work from {alike}")
+    return _by_rule(estimate.difference, *estimate.interval(), wanted)
+
+
+def _by_rule(gain: float, low: float, high: float, wanted: float) -> Result:
     seen, registered = f"the improvement of {gain:+.4f}", f"the registered {wanted:g}"
     interval = f"its interval ({low:+.4f} to {high:+.4f})"
     reaches = gain >= wanted - ROUNDING

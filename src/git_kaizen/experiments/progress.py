@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 from git_kaizen.experiments.arms import arm_slice, enrolled, matures
-from git_kaizen.experiments.comparison import Result, compare
+from git_kaizen.experiments.comparison import Result, compare, compare_like_work
+from git_kaizen.experiments.registration import recomputed
 from git_kaizen.experiments.registry import Decision, Experiment, read_registry
 from git_kaizen.git.repository import Repository
 from git_kaizen.metrics.analysis import Analysis, analyse
+from git_kaizen.metrics.comparison import matured_rows
 from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.metrics.sessions import Session
 from git_kaizen.metrics.slices import Slice
@@ -39,7 +42,9 @@ class Standing:
 
 
 def covering(experiments: list[Experiment], branch: str, as_of: str | None) -> Query:
-    """A window that holds all of these experiments' sessions."""
+    """A window that holds these experiments' sessions, and the work of outdated baselines."""
+    if any(experiment.is_outdated for experiment in experiments):
+        return Query(branch, None, as_of)
     earliest = min(experiment.registered for experiment in experiments)
     return Query(branch, timestamp(max(0, earliest - _LOOK_BACK)), as_of)
 
@@ -50,7 +55,8 @@ def standings(repo: Repository, analysis: Analysis) -> list[Standing]:
     waiting = [experiment for experiment in experiments if not experiment.decision]
     if not waiting:
         return [decided(experiment) for experiment in experiments]
-    if not all(window.holds(experiment.registered - _LOOK_BACK) for experiment in waiting):
+    starts = (-math.inf if one.is_outdated else one.registered - _LOOK_BACK for one in waiting)
+    if not all(map(window.holds, starts)):
         analysis = analyse(repo, covering(waiting, window.tip.oid, timestamp(window.as_of)))
     whole = Slice.whole([analysis])
     return [standing(experiment, whole) for experiment in experiments]
@@ -71,6 +77,8 @@ def standing(experiment: Experiment, whole: Slice) -> Standing:
     """Sessions count in the order in which they matured, so the sample is the same at any look."""
     if experiment.decision:
         return decided(experiment)
+    if experiment.is_outdated:
+        experiment = recomputed(experiment, whole)
     plan, analysis = experiment.plan, whole.analyses[0]
     now = analysis.window.as_of
     ripe, young = {}, {}
@@ -98,13 +106,15 @@ def _judge(
 ) -> tuple[Result, dict[str, Measurement]]:
     plan, metric = experiment.plan, experiment.metric
     rivals = {"treatment": plan.control, "control": plan.treatment}
-    arms = {
-        arm: metric.measure(arm_slice(whole, sessions, rivals[arm]), True)
-        for arm, sessions in samples.items()
-    }
+    parts = {arm: arm_slice(whole, sessions, rivals[arm]) for arm, sessions in samples.items()}
+    arms = {arm: metric.measure(part, True) for arm, part in parts.items()}
     for arm, sessions in samples.items():
         reviewed = (session.id in whole.sources.opinions for session in sessions)
         if metric.ledger == "verdicts" and not any(reviewed):
             return Result("inconclusive", f"no session of the {arm} arm was reviewed"), arms
+    rows = {arm: matured_rows(metric, part) for arm, part in parts.items()}
+    if plan.control and all(rows.values()):
+        wanted = plan.min_improvement
+        return compare_like_work(metric, rows["treatment"], rows["control"], wanted), arms
     control = arms.get("control", experiment.baseline)
     return compare(metric, arms["treatment"], control, plan.min_improvement), arms

@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 from git_kaizen.errors import Refused
 from git_kaizen.experiments.arms import arm_slice, matures, usable
 from git_kaizen.experiments.comparison import ROUNDING, advised_sample
 from git_kaizen.experiments.plan import Plan
+from git_kaizen.experiments.registry import Experiment
 from git_kaizen.metrics.analysis import Analysis
 from git_kaizen.metrics.audit import cure
 from git_kaizen.metrics.catalogue import CATALOGUE
+from git_kaizen.metrics.comparison import matured_rows
 from git_kaizen.metrics.measurement import ENOUGH, Measurement
 from git_kaizen.metrics.metric import Metric
 from git_kaizen.metrics.slices import Slice
+from git_kaizen.metrics.work import Work
+from git_kaizen.statistics.clusters import effective_trials
+from git_kaizen.statistics.rows import MOST_WEIGHT, Row
 from git_kaizen.text import DAY, nearest
 
-_PACE_DAYS = 30
+_PACE_DAYS, _BASELINE_DAYS = 30, 90
 
 
 class PlanRefused(Refused):
@@ -50,13 +55,17 @@ def admit(plan: Plan, analysis: Analysis, *, allow_self_witnessed: bool) -> Fore
             [f"the metric {plan.metric!r} is not in the catalogue; {cures}", *reasons]
         )
     whole = Slice.whole([analysis])
-    baseline, sessions = _baseline(plan, metric, whole)
+    part = _baseline_work(plan, metric, whole)
+    baseline = metric.measure(part, True)
     reasons += _faults_of_metric(plan, metric, baseline, allow_self_witnessed)
     if reasons:
         raise PlanRefused(reasons)
     controlled = plan.control is not None
+    sessions, evidence = _sessions_behind(baseline, metric, part), baseline
+    if controlled and (rows := matured_rows(metric, part)):
+        evidence = replace(baseline, effective_size=effective_trials(_as_compared(rows)))
     advised = advised_sample(
-        metric, baseline, sessions, plan.min_improvement, controlled=controlled
+        metric, evidence, sessions, plan.min_improvement, controlled=controlled
     )
     pace = _pace(whole, metric)
 
@@ -71,23 +80,55 @@ def admit(plan: Plan, analysis: Analysis, *, allow_self_witnessed: bool) -> Fore
     return Forecast(baseline, headroom, advised, pace, needed, days(advised), warnings)
 
 
-def _baseline(plan: Plan, metric: Metric, whole: Slice) -> tuple[Measurement, int]:
-    """On matured work: the control's, if there is enough of it. Also the sessions behind it."""
-    analysis = whole.analyses[0]
+def recomputed(experiment: Experiment, whole: Slice) -> Experiment:
+    """With the baseline that today's definitions give for the work that had matured by then."""
+    metric, then = experiment.metric, experiment.registered
+    earlier = [item for item in whole.work if item.commit.landed <= then]
+    start = max((item.commit.landed for item in earlier), default=then) - _BASELINE_DAYS * DAY
+    end = then - metric.waiting_days(whole.analyses[0].config) * DAY
+
+    def of_baseline(work: Iterable[Work]) -> list[Work]:
+        return [item for item in work if item.commit.time >= start and item.commit.landed <= end]
+
+    sessions = [
+        replace(session, work=tuple(own))
+        for session in whole.sessions
+        if (own := of_baseline(session.work))
+    ]
+    past = Slice(whole.analyses, of_baseline(earlier), sessions, cut_from=whole)
+    baseline = metric.measure(_baseline_work(experiment.plan, metric, past), True)
+    return replace(experiment, baseline=baseline)
+
+
+def _baseline_work(plan: Plan, metric: Metric, whole: Slice) -> Slice:
+    """The control's, if enough of it has matured; else all."""
     sessions = usable(whole, metric)
     own = [s for s in sessions if plan.arm_of(dict(s.author.labels)) == "control"]
     part = arm_slice(whole, own, plan.treatment)
     if len(own) < ENOUGH or metric.measure(part, True).sample < ENOUGH:
-        part = Slice(whole.analyses, whole.work, sessions, cut_from=whole)
-    found = metric.measure(part, True)
+        return Slice(whole.analyses, whole.work, sessions, cut_from=whole)
+    return part
+
+
+def _as_compared(rows: list[Row]) -> list[Row]:
+    """With the weights that a comparison gives them, and without the drift that it removes."""
+    weights = [min(row.trials, MOST_WEIGHT) for row in rows]
+    return [
+        row._replace(hits=round(weight * row.hits / row.trials), trials=weight, time=0)
+        for row, weight in zip(rows, weights, strict=True)
+    ]
+
+
+def _sessions_behind(found: Measurement, metric: Metric, part: Slice) -> int:
+    analysis = part.analyses[0]
     if metric.ledger != "history":
-        return found, max(1, len(part.sessions))
+        return max(1, len(part.sessions))
     ripe = [
         s for s in part.sessions if matures(s, metric, analysis.config) <= analysis.window.as_of
     ]
     theirs = len({item.commit.oid for session in ripe for item in session.work})
     # Commits that belong to no session count as so many sessions of the usual size.
-    return found, max(1, round(found.sample * len(ripe) / theirs) if theirs else found.sample)
+    return max(1, round(found.sample * len(ripe) / theirs) if theirs else found.sample)
 
 
 def _faults_of_plan(plan: Plan, now: float) -> Iterator[str]:

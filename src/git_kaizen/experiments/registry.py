@@ -21,6 +21,8 @@ _STATUSES = ("no_source", "no_denominator", "too_few", "saturated", "stale", "ok
 _COUNTS, _AMOUNTS = ("numerator", "denominator"), ("value", "low", "high")
 _SHORTEST_ID = 6
 _LARGEST = 1e18
+# Raise it whenever a metric of the history is defined anew. The first release stored none.
+_DEFINITIONS = 2
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ class Experiment:
     baseline: Measurement
     record_id: str
     decision: Decision | None = None
+    # Its baseline was frozen under other definitions, so it must not meet today's figures.
+    is_outdated: bool = False
 
     @property
     def metric(self) -> Metric:
@@ -90,12 +94,13 @@ def read_registry(records: RecordSet) -> Registry:
         if known is None or record.time < known.registered:
             continue
         try:
-            decision = _decision(record, known)
+            decision, used = _decision(record, known), record.fields.get("baseline")
+            baseline = known.baseline if used is None else _measurement(used, known.metric)
         except ValueError:
             skipped += 1
             continue
         if known.decision is None:
-            found[known.plan.id] = replace(known, decision=decision)
+            found[known.plan.id] = replace(known, decision=decision, baseline=baseline)
         elif known.decision.outcome != decision.outcome:
             warnings.append(
                 f"another clone later decided {known.plan.name} as {decision.outcome}; "
@@ -107,13 +112,14 @@ def read_registry(records: RecordSet) -> Registry:
 
 
 def experiment_record(plan: Plan, baseline: Measurement, moment: float) -> dict[str, Any]:
-    stamp, frozen = timestamp(moment), _stored(baseline)
-    return new_record("experiment", timestamp=stamp, plan=asdict(plan), baseline=frozen)
+    fields = {"plan": asdict(plan), "baseline": _stored(baseline), "definitions": _DEFINITIONS}
+    return new_record("experiment", timestamp=timestamp(moment), **fields)
 
 
 def decision_record(experiment: Experiment, decision: Decision) -> dict[str, Any]:
     fields = asdict(decision) | {"arms": {arm: _stored(m) for arm, m in decision.arms.items()}}
     del fields["time"]
+    fields["baseline"] = _stored(experiment.baseline)
     stamp = timestamp(decision.time)
     return new_record("decision", timestamp=stamp, experiment=experiment.plan.id, **fields)
 
@@ -129,7 +135,8 @@ def _experiment(record: Record) -> Experiment:
     baseline = _measurement(record.fields.get("baseline"), CATALOGUE[plan.metric])
     if baseline.low is None:
         raise ValueError
-    return Experiment(plan, record.time, baseline, record.id)
+    outdated = plan.ledger == "history" and record.fields.get("definitions") != _DEFINITIONS
+    return Experiment(plan, record.time, baseline, record.id, is_outdated=outdated)
 
 
 def _decision(record: Record, experiment: Experiment) -> Decision:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from git_kaizen.attribution.author import BOT, UNATTRIBUTED, UNKNOWN
 from git_kaizen.metrics.catalogue import CATALOGUE
@@ -39,17 +39,18 @@ def finding(comparisons: Sequence[Comparison], matured: Mapping[str, int]) -> st
     )
 
 
-def change_finding(comparisons: Sequence[Comparison], date: str) -> str:
-    """For comparisons of the work after a date with the work before it."""
+def change_finding(comparisons: Sequence[Comparison], controlled: Container[str], date: str) -> str:
+    """For the work after a date against that before it. The `controlled` metrics had a control."""
     changes = [
         f"{CATALOGUE[one.metric].title.lower()} {'rose' if one.difference > 0 else 'fell'} by "
         + points(one.difference)
+        + " against everyone else's" * (one.metric in controlled)
         for one in comparisons
         if one.winner and one.difference
     ]
     if changes:
         listed = ", and ".join(changes[:_MOST_CLAIMS])
-        return f"On like work, {listed} after {date}, which is more than chance; {_CAVEAT}"
+        return f"After {date}, on like work, {listed}; {_CAVEAT}"
     if first := next((one for one in comparisons if one.status != "not_comparable"), None):
         reach = points(max(-(first.low or 0), first.high or 0))
         return (
@@ -100,5 +101,5 @@ def _no_winner(found: Comparison) -> str:
             f"telling {a} from {b} in {title} would take about {found.more_needed:,} more commits"
         )
     if abs(raw) - abs(fair) >= _NOTABLE_GAP:
-        text += f"; their raw gap of {points(raw)} is {points(fair)} on like work"
+        text += f"; their raw gap of {points(raw)} shrinks to {points(fair)}"
     return text

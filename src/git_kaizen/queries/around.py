@@ -51,13 +51,16 @@ def around(
         others = {rule: [row for row in every[rule] if row.id not in chosen] for rule in every}
     span = span_around(next(iter(own.values())), moment)
     changes = compare_around(own, others, moment, span)
+    controlled = {change.comparison.metric for change in changes if change.controlled}
     warnings = pool.warnings + [warning for one in pool.analyses for warning in one.warnings]
     return Around(
         timestamp(moment),
         span // DAY,
         timestamp(max(one.window.as_of for one in pool.analyses)),
         changes,
-        change_finding([change.comparison for change in changes], timestamp(moment)[:10]),
+        change_finding(
+            [change.comparison for change in changes], controlled, timestamp(moment)[:10]
+        ),
         warnings,
     )
 

@@ -42,8 +42,12 @@ class Estimate(NamedTuple):
         return cls(0.0, (0.0, 0.0), (1.0, 1.0), 0.0, (), True, (0, 0), 0.0)
 
     @property
+    def has_like_work(self) -> bool:
+        return self.overlap >= _LEAST_OVERLAP
+
+    @property
     def is_comparable(self) -> bool:
-        return self.overlap >= _LEAST_OVERLAP and min(self.matched) >= _LEAST_MATCHED
+        return self.has_like_work and min(self.matched) >= _LEAST_MATCHED
 
     def interval(self, z: float = Z) -> Interval:
         """Newcombe's, so that rare hits and rates near 1 get the lopsided interval they need."""

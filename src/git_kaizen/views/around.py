@@ -10,6 +10,8 @@ from git_kaizen.statistics.before_after import AFTER, BEFORE, Change
 from git_kaizen.views import comparisons, figures
 from git_kaizen.views.json_view import Json, comparison_json, rounded
 
+_NO_DRIFT = 0.0005
+
 
 def around_json(found: Around) -> Json:
     return {
@@ -53,6 +55,8 @@ def _method(found: Around, first: Change) -> Iterator[str]:
         yield "No other work is the control; --agent, --model or --author would leave some."
     if first.drift is None:
         yield "The history is too short to show how far the figures drift anyway."
+    elif first.drift < _NO_DRIFT:
+        yield f"At other dates {title} moves no more than chance explains."
     else:
         drift = f"{100 * first.drift:.1f} points"
         yield f"At other dates {title} drifts by about {drift}, and the intervals allow for that."

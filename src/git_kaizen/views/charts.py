@@ -17,12 +17,14 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.metrics.trends import Week
+from git_kaizen.statistics.verdicts import Comparison
 from git_kaizen.views import figures
+from git_kaizen.views.plain import plain
 from git_kaizen.views.svg import PAINT, SERIES, drawing
 
 _DASHES = ((), (4, 1.5), (1, 1.5), (5, 1.5, 1, 1.5), (2.5, 2.5), (8, 2))
 _ROW_HEIGHT = 38
-_NAME_WIDTH = 24
+_NAME_WIDTH, _PAIR_NAME_WIDTH = 24, 15
 _PLOT_MARGINS = (18, 10, 24, 42)
 _HALF_A_YEAR = 26
 _UNKNOWN = Measurement("no_denominator")
@@ -58,6 +60,35 @@ def intervals(rows: Sequence[tuple[str, Pen, Measurement]], description: str) ->
             axes.plot(found.value, place, "o", c=colour, mfc=inside, ms=8, mew=1.5, clip_on=False)
         axes.set_xlim(_percent_ticks(axes.xaxis, *_range([found for _, _, found in rows])))
         axes.set(ylim=(len(rows) - 0.7, -0.7), yticks=[])
+        axes.spines["bottom"].set_visible(False)
+        axes.tick_params(axis="x", length=4, pad=3)
+        return chart.inline(description)
+
+
+def differences(rows: Sequence[Comparison], description: str) -> Markup:
+    """For each pair, the gap on like work on its interval, and the raw gap as a cross."""
+    with drawing(len(rows) * _ROW_HEIGHT + 24, (0, 16, 24, 10)) as chart:
+        axes = chart.axes
+        across, ends = axes.get_yaxis_transform(), [0.01]
+        for place, found in enumerate(rows):
+            a, b = (_label(plain(name), _PAIR_NAME_WIDTH) for name in (found.a, found.b))
+            status = found.status.replace("_", " ")
+            axes.text(-0.02, place - 0.26, f"{a} \N{MINUS SIGN} {b}", transform=across)
+            axes.text(1.04, place - 0.26, status, transform=across, ha="right", c=PAINT["muted"])
+            axes.axhline(place, color=PAINT["rule"], linewidth=1, zorder=1)
+            axes.plot([0, 0], [place - 0.17, place + 0.17], c=PAINT["ink"], lw=1, zorder=3)
+            axes.plot(found.raw_difference, place, "x", c=PAINT["muted"], ms=6, zorder=4)
+            ends.append(abs(found.raw_difference))
+            if found.difference is None:
+                continue
+            colour, span = PAINT[SERIES[0] if found.winner else "rest"], (found.low, found.high)
+            axes.plot([end or 0 for end in span], [place] * 2, c=colour, lw=5, alpha=0.55)
+            axes.plot(found.difference, place, "o", c=colour, ms=8)
+            ends += [abs(end or 0) for end in span]
+        reach = 1.08 * max(ends)
+        axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], symmetric=True))
+        axes.xaxis.set_major_formatter(FuncFormatter(_signed_points))
+        axes.set(xlim=(-reach, reach), ylim=(len(rows) - 0.7, -0.7), yticks=[])
         axes.spines["bottom"].set_visible(False)
         axes.tick_params(axis="x", length=4, pad=3)
         return chart.inline(description)
@@ -149,11 +180,16 @@ def _week_axis(axes: Axes, weeks: Sequence[Week], metrics: Sequence[str]) -> Non
     axes.grid(axis="y")
 
 
-def _label(name: str) -> str:
+def _signed_points(difference: float, _place: int) -> str:
+    points = round(100 * difference, 4)
+    return f"{points:+g}" if points else "0"
+
+
+def _label(name: str, most: int = _NAME_WIDTH) -> str:
     """Short enough for its half of a row, and nothing that XML forbids."""
     shown = "".join(c if c.isprintable() else "\ufffd" for c in name)
     widths = accumulate(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in shown)
-    fitting = sum(width <= _NAME_WIDTH for width in widths)
+    fitting = sum(width <= most for width in widths)
     return (
         shown if fitting == len(shown) else f"{shown[: fitting // 2]}…{shown[1 - fitting // 2 :]}"
     )

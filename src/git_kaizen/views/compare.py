@@ -11,7 +11,6 @@ from git_kaizen.statistics.verdicts import Comparison
 from git_kaizen.views import comparisons, figures
 from git_kaizen.views.json_view import Json, report_json, rounded
 from git_kaizen.views.plain import plain
-from git_kaizen.views.tables import window_text
 
 _MOST_EXPLAINED, _MOST_OF_A_KIND = 2, 2
 
@@ -35,7 +34,8 @@ def pair_lines(found: PairReport) -> Iterator[str]:
         yield from figures.wrapped(
             f"{letter}  ", f"{group.name}, {figures.plural(group.commits, 'commit')}"
         )
-    yield from figures.wrapped("", f"Of {window_text(report)}")
+    start = f"From {report.since[:10]}" if report.since else "All history up"
+    yield f"{start} to {report.as_of[:10]}, by {plain(report.by)[:40]}."
     if not report.comparisons:
         return
     rows = [(c, a.matured[c.metric].value, b.matured[c.metric].value) for c in report.comparisons]

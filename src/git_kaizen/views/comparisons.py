@@ -8,7 +8,7 @@ from git_kaizen.metrics.catalogue import CATALOGUE
 from git_kaizen.statistics.verdicts import Comparison
 from git_kaizen.views import figures
 
-HEADINGS = ["metric", "A", "B", "raw gap", "on like work", "interval", "like work", "result"]
+HEADINGS = ["metric", "A", "B", "raw gap", "on like work", "interval", "overlap", "result"]
 METHOD = (
     "Gaps are A minus B in points, on matured work. Like work has the same week, kind of file and "
     "size of change, and no commit weighs much. The intervals hold together 95% of the time."

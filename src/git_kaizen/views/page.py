@@ -12,7 +12,7 @@ from git_kaizen.metrics.catalogue import CATALOGUE, SELF_REPORTED, history_metri
 from git_kaizen.metrics.scores import Report
 from git_kaizen.queries.page import Page
 from git_kaizen.undo.status import STATUSES
-from git_kaizen.views import charts, figures, tables, undo_text
+from git_kaizen.views import charts, comparisons, figures, tables, undo_text
 from git_kaizen.views.charts import PENS, Pen
 from git_kaizen.views.cost import cost_table
 from git_kaizen.views.left_out_text import left_out_text
@@ -21,10 +21,12 @@ from git_kaizen.views.plain import plain
 _MOST_DRAWN, _MOST_LISTED = 10, 100
 
 
-class Comparison(NamedTuple):
-    """`charts` are by metric. `hidden` counts the groups that only the tables have."""
+class Grouping(NamedTuple):
+    """`gaps` and `charts` are by metric. `hidden` counts the groups that only the tables have."""
 
     by: str
+    gaps: dict[str, Markup]
+    pairs: list[list[str]]
     charts: dict[str, Markup]
     hidden: int
     tables: list[tables.Table]
@@ -41,9 +43,7 @@ def page_html(page: Page) -> str:
     return template.render(
         vars(page),
         left_out=left_out_text(page.report.left_out),
-        comparisons=[
-            _comparison(one, pens if one is page.report else {}) for one in page.groupings
-        ],
+        groupings=[_grouping(one, pens if one is page.report else {}) for one in page.groupings],
         cost=cost_table(page.report, _MOST_LISTED),
         curves=_curves(page, pens) if page.curves else None,
         volume=_volume(page, pens) if page.weeks else None,
@@ -67,6 +67,7 @@ def _environment() -> Environment:
     )
     environment.globals |= {"figures": figures, "tables": tables, "undo_text": undo_text}
     environment.globals |= {"catalogue": CATALOGUE | SELF_REPORTED, "meanings": STATUSES}
+    environment.globals |= {"comparisons": comparisons}
     environment.filters |= {"count": "{:,}".format, "with_code": _with_code}
     return environment
 
@@ -77,7 +78,7 @@ def _with_code(text: str) -> Markup:
     return Markup().join(Markup("<code>{}</code>").format(p) if n % 2 else p for n, p in pieces)
 
 
-def _comparison(report: Report, pens: Mapping[str, Pen]) -> Comparison:
+def _grouping(report: Report, pens: Mapping[str, Pen]) -> Grouping:
     working = [group for group in report.groups if group.commits]
     largest = {g.name for g in sorted(working, key=lambda group: -group.commits)[:_MOST_DRAWN]}
     drawn = [(group, pens.get(group.name, Pen())) for group in working if group.name in largest]
@@ -90,7 +91,17 @@ def _comparison(report: Report, pens: Mapping[str, Pen]) -> Comparison:
         if drawn
     }
     listed = list(tables.metric_tables(report, _MOST_LISTED))
-    return Comparison(report.by, drawings, len(working) - len(drawn), listed)
+    pairs = list(map(comparisons.cells, report.comparisons))
+    return Grouping(report.by, _gaps(report), pairs, drawings, len(working) - len(drawn), listed)
+
+
+def _gaps(report: Report) -> dict[str, Markup]:
+    drawings = {}
+    for name in dict.fromkeys(one.metric for one in report.comparisons):
+        own = [one for one in report.comparisons if one.metric == name]
+        description = plain(f"{CATALOGUE[name].title} by {report.by}: gaps on like work")
+        drawings[name] = charts.differences(comparisons.most_telling(own, _MOST_DRAWN), description)
+    return drawings
 
 
 def _curves(page: Page, pens: Mapping[str, Pen]) -> Plot:
