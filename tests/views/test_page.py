@@ -145,6 +145,10 @@ def test_a_browser_shows_the_page_whole_and_asks_for_nothing(kind, repo, tmp_pat
             inks.add(page.evaluate("getComputedStyle(document.querySelector('text')).fill"))
         assert seen == [file.as_uri()] and len(inks) == 2
         assert page.locator("script").count() == 0
-        assert page.locator("figure > svg").count() == (8 if kind == "demo" else 7)
+        assert page.locator("figure > svg").count() == page.locator("figure").count() - (
+            kind != "demo"
+        )
+        gaps = page.locator("svg[aria-label='Line survival by agent: gaps on like work']")
+        assert gaps.count() == (kind == "demo")
         assert page.locator(".undos > li").count() == len(repo.json("reverts")["reverts"])
         assert page.locator("#experiments h3").count() == (2 if kind == "demo" else 0)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from git_kaizen.metrics.catalogue import CATALOGUE
 from git_kaizen.statistics.verdicts import Comparison
 from git_kaizen.views import figures
+from git_kaizen.views.columns import columns
 
 HEADINGS = ["metric", "A", "B", "raw gap", "on like work", "interval", "overlap", "result"]
 METHOD = (
@@ -38,17 +39,10 @@ def cells(found: Comparison) -> list[str]:
     return [title, found.a, found.b, *gaps, f"{found.overlap:.0%}", result(found)]
 
 
-def most_telling(comparisons: Sequence[Comparison], most: int) -> list[Comparison]:
-    """In their own order. Where there are too many, the winners stay and the incomparable go."""
-    by_worth = sorted(comparisons, key=lambda one: (not one.winner, one.difference is None))
-    chosen = set(by_worth[:most])
-    return [one for one in comparisons if one in chosen]
-
-
 def gap_table(
     headings: tuple[str, str], rows: Sequence[tuple[Comparison, float | None, float | None]]
-) -> Iterator[str]:
-    """For one pair: a line a metric, with each side's own rate. It fits 80 columns."""
+) -> list[str]:
+    """For one pair: a line a metric, with each side's own rate."""
     table = [["metric", *headings, "raw gap", "like work", "interval", "result"]]
     for found, *rates in rows:
         own = [figures.NOTHING if rate is None else figures.percent(rate) for rate in rates]
@@ -56,7 +50,4 @@ def gap_table(
         winner = headings[found.winner != found.a]
         outcome = f"{winner} better" if found.winner else result(found)
         table.append([CATALOGUE[found.metric].heading, *own, *gaps, outcome])
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    for first, *middle, last in table:
-        aligned = (text.rjust(width) for text, width in zip(middle, widths[1:], strict=False))
-        yield "  ".join([first.ljust(widths[0]), *aligned, last])
+    return [line.text for line in columns(table, figures.WIDTH)]

@@ -58,7 +58,7 @@ def _blocks(report: Report) -> Iterator[str]:
 
 
 def _comparisons(report: Report) -> Iterator[str]:
-    if not (shown := comparisons.most_telling(report.comparisons, _MOST_COMPARISONS)):
+    if not (shown := report.leading_comparisons(_MOST_COMPARISONS)):
         return
     rows = [comparisons.HEADINGS, [":--"] * 3 + ["--:"] * 4 + [":--"]]
     rows += [[escaped(text[:_LONGEST_NAME]) for text in comparisons.cells(one)] for one in shown]

@@ -18,7 +18,7 @@ from git_kaizen.views.cost import cost_table
 from git_kaizen.views.left_out_text import left_out_text
 from git_kaizen.views.plain import plain
 
-_MOST_DRAWN, _MOST_LISTED = 10, 100
+_MOST_DRAWN, _MOST_PAIRS, _MOST_LISTED = 10, 6, 100
 
 
 class Grouping(NamedTuple):
@@ -96,11 +96,12 @@ def _grouping(report: Report, pens: Mapping[str, Pen]) -> Grouping:
 
 
 def _gaps(report: Report) -> dict[str, Markup]:
-    drawings = {}
-    for name in dict.fromkeys(one.metric for one in report.comparisons):
-        own = [one for one in report.comparisons if one.metric == name]
+    """A metric on which no two groups differ at all, as when nothing happened, is not drawn."""
+    drawings, leading = {}, report.leading_comparisons(len(report.comparisons))
+    for name in dict.fromkeys(one.metric for one in report.comparisons if one.raw_difference):
+        own = [one for one in leading if one.metric == name]
         description = plain(f"{CATALOGUE[name].title} by {report.by}: gaps on like work")
-        drawings[name] = charts.differences(comparisons.most_telling(own, _MOST_DRAWN), description)
+        drawings[name] = charts.differences(own[:_MOST_PAIRS], description)
     return drawings
 
 

@@ -10,7 +10,7 @@ from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.metrics.metric import Metric
 from git_kaizen.metrics.scores import Group, Report
 from git_kaizen.statistics.verdicts import Comparison
-from git_kaizen.views import figures, tables
+from git_kaizen.views import comparisons, figures, tables
 from git_kaizen.views.columns import Line, columns, paragraph
 from git_kaizen.views.cost import cost_table
 from git_kaizen.views.left_out_text import left_out_text
@@ -88,16 +88,13 @@ def _comparisons(report: Report, most: int) -> list[list[str]]:
 
 
 def _comparison(found: Comparison) -> list[str]:
-    fair = interval = figures.NOTHING
-    if found.difference is not None and found.low is not None and found.high is not None:
-        fair, interval = _signed(found.difference), f"{_signed(found.low)} to {_signed(found.high)}"
     pair, metric = _pair(found.a, found.b), CATALOGUE[found.metric].heading
     return [
         pair,
         metric,
-        _signed(found.raw_difference),
-        fair,
-        interval,
+        comparisons.gap(found.raw_difference),
+        comparisons.gap(found.difference),
+        comparisons.interval(found),
         found.status.replace("_", " "),
     ]
 
@@ -155,10 +152,6 @@ def _counted_cell(metric: Metric, found: Measurement) -> str:
     return (
         f"{_cell(found)} of {size // 1000:,}k" if size >= 10_000 else f"{_cell(found)} of {size:,}"
     )
-
-
-def _signed(difference: float) -> str:
-    return f"{round(100 * difference, 1) + 0:+.1f}"
 
 
 def _maturing(report: Report) -> str:
