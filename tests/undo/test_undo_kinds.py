@@ -123,7 +123,7 @@ def test_a_small_part_of_a_larger_removal_is_superseded(repo, target):
     small = repo.commit({"site.py": numbered("site", 63)}, "Add a footer")
     later = repo.commit({"site.py": None}, "Remove the site")
     assert repo.undos() == {(made, later): "counted", (small, later): "superseded"}
-    assert "3 of the 63 lines" in repo.kaizen("explain", small).stdout
+    assert "63 lines" in repo.json("explain", small)["reverts"][0]["reason"]
 
 
 @pytest.mark.parametrize(
@@ -143,3 +143,21 @@ def test_a_small_part_of_a_rollback_counts(repo, target):
     small = repo.commit({"app.py": BASE + FEATURE + "limit = 1\n"}, "Limit it")
     later = repo.commit({"app.py": BASE}, "Roll back the cache")
     assert repo.undos() == {(target, later): "counted", (small, later): "counted"}
+
+
+@pytest.mark.parametrize(
+    ("message", "status"), [("Site 2.0", "superseded"), ("Delete the site", "counted")]
+)
+def test_much_work_that_goes_unmentioned_among_other_changes_is_superseded(
+    repo, target, message, status
+):
+    made = repo.commit({"site.py": numbered("site", 60)}, "Add the site")
+    later = repo.commit({"site.py": None, "db.py": numbered("db", 28)}, message)
+    assert repo.undos() == {(made, later): status}
+
+
+def test_a_line_that_goes_back_with_much_state_is_housekeeping(repo, target):
+    state = ".beads/issues.jsonl"
+    synced = repo.commit({state: numbered("issue", 99), "db.py": numbered("db", 31)})
+    later = repo.commit({state: None, "db.py": numbered("db", 30)})
+    assert repo.undos() == {(synced, later): "housekeeping"}

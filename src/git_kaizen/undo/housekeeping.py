@@ -16,7 +16,7 @@ from git_kaizen.undo.pairs import Pair
 from git_kaizen.undo.patch_text import Line, Patch, shared
 
 _NOTES = re.compile(
-    rb"(?:^|/)(?:(?:change.?log|release.?notes|todos?|scratch\w*|handoff|progress)(?:[._-][^/]*)?"
+    rb"(?:^|/)(?:(?:change.?log|release.?notes|todos?|scratch\w*|handoff|progress|next.session)(?:[._-][^/]*)?"
     rb"|(?:[^/]*[_-])?(?:changes|history|news|notes|plan|summary|tasks)\.(?:md|rst)"
     rb"|(?:changelogs?|relnotes|plans|scratch|te?mp)/.*)$",
     re.IGNORECASE,
@@ -46,6 +46,8 @@ def by_messages(pair: Pair) -> str:
     if words := wording.for_a_while(pair.target.subject):
         return f'the removal was planned: the target\'s subject says "{words}"'
     subject = pair.undone_by.subject
+    if not pair.declared and wording.dependency_update(subject) and not wording.rollback(subject):
+        return "a routine update of a dependency moved its version"
     if pair.declared or not wording.removal(subject) or wording.fault(subject):
         return ""
     words = wording.served_its_purpose(subject)

@@ -7,15 +7,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from git_kaizen.git.commits import Commit
-from git_kaizen.history.changes import GAINED, Changes, file_of
+from git_kaizen.history.changes import GAINED, Changes, file_of, overlap
 from git_kaizen.history.graph import Graph
 from git_kaizen.history.path_names import Kind
-from git_kaizen.undo import housekeeping
+from git_kaizen.undo import housekeeping, wording
 from git_kaizen.undo.file_versions import PutBack
 from git_kaizen.undo.overwrites import OwnWork, Wiped, overwritten
 from git_kaizen.undo.pairs import Pair
 from git_kaizen.undo.silent import Reversal
 from git_kaizen.undo.superseded import Removal, why_superseded
+
+_BESIDE_STATE = 1 / 50
 
 
 class Meanings:
@@ -35,6 +37,7 @@ class Meanings:
         If the later commit `declares` a revert, these are part of that rollback.
         """
         pairs = [self.of_declared(pair) for pair in pairs]
+        pairs = pairs if declares else [self._by_state(pair, reversal) for pair in pairs]
         undecided = [] if declares else [pair for pair in pairs if not pair.kind]
         wiped = [self._wiped(pair, reversal) for pair in undecided]
         own = self._own_work(later, undecided, reversal)
@@ -49,6 +52,23 @@ class Meanings:
                 reason = reasons.get(pair.key)
                 judged.append(pair.of_kind("superseded", reason) if reason else pair)
         return judged
+
+    def _by_state(self, pair: Pair, reversal: Reversal) -> Pair:
+        """A tool's state can outweigh the few written lines that went with it."""
+        state = {
+            self._changes.file_key(file)
+            for file in self._changes.files(pair.target.oid)
+            if self._kinds[file.path] == "state"
+        }
+        subject = pair.undone_by.subject
+        if pair.kind or not state or wording.rollback(subject) or wording.removal(subject):
+            return pair
+        written = {
+            k: n for k, n in self._changes.of(pair.target.oid).items() if file_of(k) not in state
+        }
+        if overlap(written, reversal.inverse) > _BESIDE_STATE * pair.lines_reversed:
+            return pair
+        return pair.of_kind("housekeeping", "nearly all that went back is in state files")
 
     def _put_back(self, pair: Pair, reversal: Reversal) -> list[PutBack]:
         files = reversal.put_back.get(self._graph.position[pair.target.oid], {})

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from git_kaizen.git.commits import Commit
 from git_kaizen.text import DAY
 from git_kaizen.undo import wording
 from git_kaizen.undo.pairs import Pair
@@ -13,7 +12,11 @@ from git_kaizen.undo.pairs import Pair
 _SMALL_PART = 1 / 4
 # Sooner than this, what goes is still being tried out. Later than that, it has been in use.
 _TRIED_OUT, _IN_USE = DAY // 24, 7 * DAY
-_REPLACED_SHARE = 1 / 10
+# Lines. Whoever takes back the first many says so. The second many are a whole subsystem.
+_WORTH_A_MENTION, _SUBSYSTEM = 40, 1000
+_PARTS_OF_A_SUBSYSTEM = 3
+# New lines, as a share of all that the later commit changes.
+_REPLACES_OLD_WORK, _REPLACES_NEW_WORK = 1 / 10, 1 / 5
 
 
 class Removal(NamedTuple):
@@ -23,37 +26,51 @@ class Removal(NamedTuple):
     changed: int
     new_lines: int
 
+    @property
+    def other_lines(self) -> int:
+        return self.changed - sum([pair.lines_reversed for pair in self.pairs])
+
 
 def why_superseded(pair: Pair, removal: Removal, file_put_back: bool) -> str:
     """Empty if it is not."""
-    together, changed, new_lines = removal
-    later, reversed_lines = pair.undone_by, pair.lines_reversed
-    opening, age = wording.opening(later), later.time - pair.target.time
-    if wording.rollback(opening) or age < _TRIED_OUT:
+    subject, opening = pair.undone_by.subject, wording.opening(pair.undone_by)
+    # A rebase gives a whole branch one committer date.
+    age = abs(pair.undone_by.author_time - pair.target.author_time)
+    if wording.rollback(opening):
         return ""
-    rest = changed - sum([other.lines_reversed for other in together])
-    largest = max(rest, *[other.lines_reversed for other in together])
-    # A rollback that does not say so puts an old file back, or undoes commits of like size.
-    if wording.removal(later.subject):
-        is_small = reversed_lines < _SMALL_PART * changed
-    else:
-        is_small = not file_put_back and reversed_lines < _SMALL_PART * (largest + reversed_lines)
-    if is_small:
-        return f"it is {reversed_lines:,} of the {changed:,} lines that the later commit changes"
-    if words := wording.successor(later.subject):
-        return "" if wording.fault(later.subject) else f'the later subject says "{words}"'
+    if (words := wording.successor(subject)) and not wording.fault(subject):
+        return f'the later subject says "{words}"'
+    if age < _TRIED_OUT and removal.changed < _SUBSYSTEM:
+        return ""
+    if _is_small_part(pair, removal, file_put_back):
+        return f"it is {pair.lines_reversed:,} of the later commit's {removal.changed:,} lines"
     if wording.fault(opening):
         return ""
     if words := wording.successor(opening):
         return f'the later message says "{words}", and names no fault'
-    return _why_replaced(later, age, changed, new_lines)
+    return _why_replaced(pair, removal, age) if wording.topic(subject) else ""
 
 
-def _why_replaced(later: Commit, age: int, changed: int, new_lines: int) -> str:
-    subject, in_use = later.subject, age > _IN_USE
+def _is_small_part(pair: Pair, removal: Removal, file_put_back: bool) -> bool:
+    lines = pair.lines_reversed
+    # A rollback that does not say so puts an old file back, or undoes commits of like size.
+    if wording.removal(pair.undone_by.subject):
+        return lines < _SMALL_PART * removal.changed
+    largest = max(removal.other_lines, *[other.lines_reversed for other in removal.pairs])
+    return not file_put_back and lines < _SMALL_PART * (largest + lines)
+
+
+def _why_replaced(pair: Pair, removal: Removal, age: int) -> str:
+    subject, in_use = pair.undone_by.subject, age > _IN_USE
+    removes, sizeable = wording.removal(subject), pair.lines_reversed >= _WORTH_A_MENTION
     words = wording.restructuring(subject) or wording.new_work(subject)
-    if words and new_lines and (in_use or not wording.removal(subject)):
+    if words and removal.new_lines and (in_use or not removes):
         return f'the later subject says "{words}", and new lines came with it'
-    if in_use and new_lines >= _REPLACED_SHARE * changed and wording.topic(subject):
-        return f"after {age // DAY} days in use, new lines took its place"
+    share = _REPLACES_OLD_WORK if in_use else _REPLACES_NEW_WORK
+    if (in_use or sizeable) and removal.new_lines >= share * removal.changed:
+        return f"{removal.new_lines:,} new lines took its place, and the message names no fault"
+    if removal.changed >= _SUBSYSTEM and len(removal.pairs) >= _PARTS_OF_A_SUBSYSTEM:
+        return f"it went with {len(removal.pairs) - 1:,} other commits, in no rollback"
+    if sizeable and removal.other_lines > 0 and not removes:
+        return "it went among other changes, and the message speaks of no removal or fault"
     return ""

@@ -45,24 +45,26 @@ restructuring = Phrases(
     r"|mov(?:e|es|ed|ing)|renam\w+|extract\w*|switch\w*|use|redesign\w*|inline|condense",
 )
 successor = Phrases(
-    r"supersed\w+|obsolete|dead (?:\S+ ){0,3}(?:code|functions?)|legacy|deprecated|redundant"
+    r"supersed\w+|obsolete|outdated|is dead|dead (?:\S+ ){0,3}(?:code|functions?)"
+    r"|legacy|deprecated|redundant|integrated (?:in)?to"
     r"|no longer (?:needed|used|necessary|required)|in favou?r of|upstream"
     r"|now (?:[\w-]+ )?(?:handled|provided|covered|lives?|unused|built-in)"
     r"|replac(?:e|es|ed|ing)|consolidat\w+|reorgani[sz]\w+|migrat(?:e|ed|ing) (?:\S+ ){0,4}to"
     r"|mov(?:e|ed|ing) (?:\S+ ){0,5}to|use (?:\S+ ){1,5}instead"
 )
 new_work = Phrases(verbs=r"feat|add\w*|implement\w*|introduc\w+|improv\w+|support|unify|adopt")
+dependency_update = Phrases(r"bump \S+ from|update (?:dependency|module)|bump the \S+ group")
 duplicate = Phrases(r"duplicat\w+|dedup\w*|dup|dupes?|twice")
 stale_source = Phrases(
     r"sync(?:ed)? (?:\S+ ){0,3}(?:from|with)|cherry.?pick\w*|recover (?:\S+ ){0,5}from"
     r"|merged? (?:in |with |from )?(?:main|master|upstream|origin|branch)|^rebased?"
-    r"|(?:resolv|fix)\w* (?:merge |rebase )conflicts?|auto-?(?:save|commit)"
+    r"|(?:resolv|fix)\w* (?:merge |rebase )conflicts?|auto-?(?:save|commit)|^\w+ sync(?=: )"
 )
 for_a_while = Phrases(
     r"temporarily|temporary(?! (?:file|dir|folder|path))|do not merge|to be (?:reverted|removed)"
-    r"|(?:will|then) (?:revert|remove)|(?:revert|remove) (?:me|later)|test commit"
+    r"|(?:will|then) (?:revert|remove)|(?:revert|remove) (?:me|later)|(?:test|demo) commit"
     r"|(?:debug(?:ging)?|diagnostic) (?:log|print|output|statement|step)\w*|for debugging"
-    r"|trigger (?:\w+ )?(?:ci|build|workflow)",
+    r"|trigger (?:\w+ )?(?:ci|build|workflow)|^add\w* (?:more |some )?log(?:s|ging)$",
     verbs=r"(?:add\w* )?te?mp(?! (?:file|dir|folder|path))|debug|diagnose",
 )
 served_its_purpose = Phrases(
