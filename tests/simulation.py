@@ -60,6 +60,7 @@ class World:
             authors=(author,),
             commit=SimpleNamespace(oid=str(next(_SERIAL)), time=time, landed=time),
             matured=True,
+            row=None,
             readable=True,
             reverted=chance.random() < rate,
             lines=SimpleNamespace(added=added, surviving=surviving, removed_by=()),
