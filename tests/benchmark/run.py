@@ -2,6 +2,7 @@
 
     python tests/benchmark/run.py [CASE...] [--first REPO] [--pydriller REPO]
                                   [--repeated REPO] [--repeated-all REPO] [--memory REPO]
+                                  [--first-pulls REPO] [--repeated-pulls REPO]
 
 A named repository is only read: the runs happen in one that borrows its objects. Without
 one, a case uses a generated history, and its limit (set for a real one) is not enforced.
@@ -30,6 +31,7 @@ from git_kaizen.store.append import append, write_notes
 from generated import GeneratedHistory
 
 REPORT = ["git", "kaizen", "report"]
+PULLS = ["git", "kaizen", "pulls", "--all"]
 READ_DIFFS = """
 import pydriller
 for commit in pydriller.Repository(".", only_no_merge=True).traverse_commits():
@@ -116,6 +118,35 @@ def repeated(scratch, source, *options):
     return medians(lambda: seconds(repo, [*REPORT, *options]), lambda: seconds(repo, log), 7)
 
 
+def with_pulls(scratch, source):
+    """A generated history gets every fifth commit as a head."""
+    repo = history(scratch, source)
+    if source:
+        row = "--format=%(objectname) %(refname)"
+        rows = git(source, "for-each-ref", row, "refs/pull/*/head").split("\n")
+    else:
+        tips = git(repo, "rev-list", "HEAD").split()[::5]
+        rows = [f"{tip} refs/pull/{number}/head" for number, tip in enumerate(tips, 1)]
+    (repo / ".git/packed-refs").write_text("".join(f"{row}\n" for row in rows))
+    return repo
+
+
+def first_listing(repo):
+    shutil.rmtree(repo / ".git/kaizen", ignore_errors=True)
+    return seconds(repo, PULLS)
+
+
+def first_pulls(scratch, source):
+    """The reference has no heads: a report that has them reads them too."""
+    repo, without = with_pulls(scratch, source), history(scratch, source)
+    return medians(lambda: first_listing(repo), lambda: first_report(without), 3)
+
+
+def repeated_pulls(scratch, source):
+    repo = with_pulls(scratch, source)
+    return medians(lambda: first_listing(repo), lambda: seconds(repo, PULLS), 3)[::-1]
+
+
 def explain(scratch):
     """Of a commit in the middle of the history, with the index built."""
 
@@ -200,6 +231,8 @@ ON_A_HISTORY = {
     "repeated": (1, repeated),
     "repeated-all": (3, lambda scratch, source: repeated(scratch, source, "--all")),
     "memory": (1, memory),
+    "first-pulls": (3, first_pulls),
+    "repeated-pulls": (0.1, repeated_pulls),
 }
 SELF_CONTAINED = {
     "agent-commit": (10, lambda scratch: commit_cost(scratch, {"CLAUDE_CODE_SESSION_ID": "s"})),

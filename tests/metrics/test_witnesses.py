@@ -18,12 +18,12 @@ def verdicts(repo, *rows):
     add_records(repo, "verdict", [dict(zip(keys, row, strict=True)) for row in rows])
 
 
-def test_without_records_six_metrics_have_no_source_and_share_one_note(repo):
+def test_without_records_seven_metrics_have_no_source_and_share_one_note(repo):
     repo.commit({"a.py": "a = 1\n"})
     metrics = totals(repo)
     assert list(metrics) == list(CATALOGUE)
     assert [m["witness"] for m in metrics.values()] == [
-        *["independent"] * 4,
+        *["independent"] * 5,
         *["observer"] * 3,
         *["self"] * 2,
     ]

@@ -23,7 +23,7 @@ LAYERS = [
     {"metrics"},
     {"statistics"},
     {"index"},
-    {"undo", "lines", "attribution"},
+    {"undo", "lines", "pulls", "attribution"},
     {"history"},
     {"executions", "ledgers", "usage", "capture", "install", "sync", "relink"},
     {"store"},

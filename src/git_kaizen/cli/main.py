@@ -18,6 +18,7 @@ COMMANDS = {
     "report": "report",
     "compare": "compare",
     "reverts": "history",
+    "pulls": "pulls",
     "explain": "history",
     "check": "check",
     "audit": "audit",

@@ -15,6 +15,7 @@ from git_kaizen.install.dialects import DIALECTS
 from git_kaizen.install.hooks import SWITCHED_OFF, Hooks, Route
 from git_kaizen.sync import remotes
 from git_kaizen.sync.on_demand import first_fetch
+from git_kaizen.sync.pulls import remove_pulls
 
 
 @click.command()
@@ -83,11 +84,12 @@ def init(remote: str | None, push: bool | None, agents: tuple[str, ...], as_json
 @click.command()
 @json_option
 def uninstall(as_json: bool) -> None:
-    """Undo `init`. The records stay."""
+    """Undo `init` and `sync --pulls`. The records stay."""
     repo = Repository()
     agent_settings.undo_edits(repo)
     by_hand = Hooks(repo).uninstall()
     remotes.disconnect(repo)
+    remove_pulls(repo)
     if as_json:
         print_json({"left": [_as_json(route) for route in by_hand]})
         return

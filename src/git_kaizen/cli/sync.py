@@ -18,6 +18,7 @@ from git_kaizen.sync.on_demand import UNATTENDED_TIMEOUT, Outcome, synchronize
     is_flag=True,
     help="Only fetch. Reports count the remote's records, but they are never passed on.",
 )
+@click.option("--pulls", is_flag=True, help="Also fetch the heads of pull requests, for `pulls`.")
 @click.option(
     "--timeout",
     type=click.IntRange(1, 86_400),
@@ -27,7 +28,12 @@ from git_kaizen.sync.on_demand import UNATTENDED_TIMEOUT, Outcome, synchronize
 )
 @json_option
 def sync(
-    remote: str | None, no_push: bool, no_merge: bool, timeout: int | None, as_json: bool
+    remote: str | None,
+    no_push: bool,
+    no_merge: bool,
+    pulls: bool,
+    timeout: int | None,
+    as_json: bool,
 ) -> None:
     """Fetch, relink, merge and publish records.
 
@@ -40,15 +46,34 @@ def sync(
         remote,
         push=not no_push,
         merging=not no_merge,
+        pulls=pulls,
         timeout=timeout,
         before_push=lambda: warn(refresh(repo)),
     )
     warn(outcome.warnings)
     if as_json:
         links = [{"commit": r.commit, "sources": sorted(r.sources)} for r in outcome.relinked]
-        print_json(vars(outcome) | {"relinked": links})
+        print_json(
+            vars(outcome) | {"relinked": links, "pulls": outcome.pulls and vars(outcome.pulls)}
+        )
     else:
         _describe(outcome)
+        if pulls:
+            say(_pulls_text(outcome))
+
+
+def _pulls_text(outcome: Outcome) -> str:
+    if not outcome.pulls:
+        return "There is no remote to fetch pull requests from."
+    if not outcome.pulls.heads:
+        return (
+            f"{outcome.remote} offers no heads of pull requests: either it has none, or its host "
+            "keeps no refs for them, as with Bitbucket Cloud."
+        )
+    return (
+        f"Fetched {outcome.pulls.changed:,} new or changed pull request(s) from {outcome.remote}; "
+        f"`git kaizen pulls` reads all {outcome.pulls.heads:,}."
+    )
 
 
 def _describe(outcome: Outcome) -> None:

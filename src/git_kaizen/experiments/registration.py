@@ -153,6 +153,8 @@ def _faults_of_metric(
             f"the baseline is {baseline.value:.4f} ({baseline.numerator:,} over "
             f"{baseline.denominator:,}), and the best value is {int(metric.higher_is_better)}"
         )
+    if metric.ledger == "pulls":
+        yield f"{name} counts work off the branch, but an arm holds only the branch's sessions"
     if metric.form == "count":
         yield f"{name} has no interval, so nothing could be adopted; choose a rate"
     if metric.witness == "self" and not allow_self_witnessed:

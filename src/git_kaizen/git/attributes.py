@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from git_kaizen.git.sandbox import Sandbox
@@ -11,6 +12,8 @@ from git_kaizen.git.sandbox import Sandbox
 # Attribute name to patterns as in .gitignore.
 Rules = Mapping[str, Sequence[str]]
 
+# A tree from a stranger can hold such a path, and git would refuse the whole list.
+_OUTSIDE = re.compile(rb"^/|(?:^|/)\.\.(?:/|$)")
 _BOOLEANS = {"set": "true", "unset": "false"}
 
 
@@ -26,7 +29,7 @@ def read_attributes(
     sandbox.attempt("read-tree", tree)
     output = sandbox.run(
         *("-c", f"core.attributesFile={os.devnull}", "check-attr", "--cached", "--stdin", "-za"),
-        stdin=b"".join(path + b"\0" for path in paths),
+        stdin=b"".join(path + b"\0" for path in paths if not _OUTSIDE.search(path)),
         env={"GIT_FLUSH": "0"},
     )
     found: dict[bytes, dict[str, str]] = {}

@@ -48,6 +48,10 @@ class Connection:
         """Make the local side of a glob refspec match the remote, with all blobs."""
         self._check("fetch", self._run(*_FETCH, "--prune", "--no-filter", refspecs=[refspec]))
 
+    def fetch_without_pruning(self, refspecs: Collection[str]) -> None:
+        """Local refs stay when the remote no longer has them, whatever `fetch.prune` says."""
+        self._check("fetch", self._run(*_FETCH, "--no-prune", refspecs=refspecs))
+
     def fetch_commits(self, ids: Collection[str]) -> None:
         """Fetch by id, and change no ref."""
         self._fetch_ids(ids, *_FETCH)

@@ -15,7 +15,7 @@ from git_kaizen.history.graph import Graph
 from git_kaizen.index.schema import replace_all, write_note
 
 
-class _Hand(NamedTuple):
+class Hand(NamedTuple):
     time: int
     person: Person
     authors: tuple[Author, ...]
@@ -30,7 +30,7 @@ class Hands:
         written = [(commit.author_name, commit.author_email) for commit in graph.commits]
         known = people(sandbox, mailmap, dict.fromkeys(written))
         self._hands = [
-            _Hand(commit.time, known[identity], authorship.of(commit))
+            Hand(commit.time, known[identity], authorship.of(commit))
             for commit, identity in zip(graph.commits, written, strict=True)
         ]
 

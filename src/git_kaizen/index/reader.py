@@ -13,6 +13,7 @@ from typing import Any
 from git_kaizen.attribution.author import Author
 from git_kaizen.git.mailmap import Person
 from git_kaizen.history.delta import unpack
+from git_kaizen.history.path_names import Kind
 from git_kaizen.index.facts import (
     READ,
     SHALLOW_EDGE,
@@ -74,6 +75,14 @@ class Index:
         return (
             edge if self.rows("SELECT 1 FROM commits WHERE state = ? LIMIT 1", READ) else math.inf
         )
+
+    def path_kinds(self) -> dict[bytes, Kind]:
+        return dict(self.rows("SELECT path, kind FROM paths"))
+
+    def first_position(self, oids: Collection[str]) -> int | None:
+        query = f"SELECT min(position) FROM commits WHERE oid {_IN_LIST}"
+        first: int | None = self.rows(query, json.dumps(list(oids)))[0][0]
+        return first
 
     def since(self, time: float | None) -> range:
         """Positions that hold every commit of that date or later, and perhaps some older ones."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -17,9 +17,11 @@ from git_kaizen.index.facts import LeftOutFile, Undo
 from git_kaizen.index.gaps import gap_warnings
 from git_kaizen.index.opening import open_index
 from git_kaizen.metrics.filters import Filters, agent_name, contact, model_name
+from git_kaizen.metrics.pulls import Pull, read_pulls, with_outcomes
 from git_kaizen.metrics.sessions import Session, active_sessions, with_whole_sessions
 from git_kaizen.metrics.window import Query, Window, open_window
 from git_kaizen.metrics.work import Work, read_work
+from git_kaizen.pulls.facts import NO_PULLS, PullFacts
 from git_kaizen.store.read import RecordSet, read_records
 from git_kaizen.text import DAY
 from git_kaizen.usage.sessions import session_costs
@@ -45,28 +47,43 @@ class Analysis:
     filter_choices: dict[str, set[str]] = field(default_factory=dict)
     # The repository's, among those that are pooled.
     name: str = "."
+    # Those of the window, by number, and the facts about all of them.
+    pulls: Sequence[Pull] = ()
+    pull_facts: PullFacts = NO_PULLS
 
 
 def analyse(
-    repo: Repository, query: Query, progress: Progress | None = None, *, detail: bool = False
+    repo: Repository,
+    query: Query,
+    progress: Progress | None = None,
+    *,
+    detail: bool = False,
+    pulls: bool = True,
 ) -> Analysis:
     """In `detail`, each commit comes with its files and with what a survival curve needs."""
-    analysis = analyse_in_pool(repo, query, progress, detail=detail)
+    analysis = analyse_in_pool(repo, query, progress, detail=detail, pulls=pulls)
     query.filters.require_matches(
-        [analysis.filter_choices], bool(analysis.work or analysis.sessions)
+        [analysis.filter_choices], bool(analysis.work or analysis.sessions or analysis.pulls)
     )
     return analysis
 
 
 def analyse_in_pool(
-    repo: Repository, query: Query, progress: Progress | None = None, *, detail: bool = False
+    repo: Repository,
+    query: Query,
+    progress: Progress | None = None,
+    *,
+    detail: bool = False,
+    pulls: bool = True,
 ) -> Analysis:
     """A filter that matches nothing is no error here, as it may in another repository."""
-    analysis = _read(repo, query, progress, detail or bool(query.filters.path))
+    analysis = _read(repo, query, progress, detail or bool(query.filters.path), pulls)
     return _filtered(analysis, query.filters) if query.filters else analysis
 
 
-def _read(repo: Repository, query: Query, progress: Progress | None, detail: bool) -> Analysis:
+def _read(
+    repo: Repository, query: Query, progress: Progress | None, detail: bool, pulls: bool
+) -> Analysis:
     config, config_warnings = load_config_with_warnings(repo)
     window = open_window(repo, query)
     all_records = cache(lambda: read_records(repo))
@@ -85,6 +102,11 @@ def _read(repo: Repository, query: Query, progress: Progress | None, detail: boo
             undos = [undo for undo in undos if undo.target.time < window.until]
         # An undo in the window may be of a commit from the horizon before it.
         reach = None if window.since is None else window.since - config.revert_horizon_days * DAY
+        pull_facts, pull_warnings = (
+            read_pulls(repo, index, window, config, all_records, progress)
+            if pulls
+            else (NO_PULLS, [])
+        )
         return Analysis(
             window,
             config,
@@ -93,9 +115,16 @@ def _read(repo: Repository, query: Query, progress: Progress | None, detail: boo
             work=[item for item in work if window.scores(item.commit.time)],
             sessions=[s for s in sessions if window.until is None or s.began < window.until],
             undos=[u for u in undos if window.holds(max(u.undone_by.time, u.target.time))],
-            warnings=[*config_warnings, *window.warnings, *gap_warnings(index, reach)],
+            warnings=[
+                *config_warnings,
+                *window.warnings,
+                *gap_warnings(index, reach),
+                *pull_warnings,
+            ],
             left_out=index.left_out_files(window.since),
             has_older_work=index.since(window.since).start > 0,
+            pulls=with_outcomes(pull_facts, index, window, config, work, detail),
+            pull_facts=pull_facts,
         )
 
 
@@ -115,11 +144,16 @@ def _filtered(analysis: Analysis, filters: Filters) -> Analysis:
     ]
     authors = {author for item in analysis.work for author in item.authors}
     authors.update(session.author for session in analysis.sessions)
+    authors.update(author for pull in analysis.pulls for author in pull.authors)
     choices = {
         "agent": set(map(agent_name, authors)),
         "model": set(map(model_name, authors)),
-        "author": {contact(item.commit) for item in analysis.work},
-        "path": {path for item in analysis.work for path in item.paths},
+        "author": {
+            *(contact(item.commit) for item in analysis.work),
+            *map(contact, analysis.pulls),
+        },
+        "path": {path for item in analysis.work for path in item.paths}
+        | {path for pull in analysis.pulls for path in pull.paths},
     }
     return replace(
         analysis,
@@ -127,6 +161,14 @@ def _filtered(analysis: Analysis, filters: Filters) -> Analysis:
         sessions=sessions,
         undos=[undo for undo in analysis.undos if filters.keeps(undo.target, undo.paths)],
         left_out=[file for file in analysis.left_out if filters.keeps_path(file.path)],
+        pulls=list(_filtered_pulls(analysis.pulls, filters)),
         filters=filters,
         filter_choices=choices,
     )
+
+
+def _filtered_pulls(pulls: Iterable[Pull], filters: Filters) -> Iterator[Pull]:
+    for pull in pulls:
+        if filters.keeps(pull, pull.paths):
+            own = replace(pull, authors=tuple(filter(filters.keeps_author, pull.authors)))
+            yield own.in_paths(set(filter(filters.keeps_path, own.paths))) if filters.path else own

@@ -5,7 +5,7 @@ from __future__ import annotations
 from operator import attrgetter
 
 from git_kaizen.errors import BadInput
-from git_kaizen.metrics import events, history, self_reported, sources, value
+from git_kaizen.metrics import events, history, landing, self_reported, sources, value
 from git_kaizen.metrics.metric import Metric
 from git_kaizen.metrics.rates import Rate
 from git_kaizen.text import nearest
@@ -56,6 +56,18 @@ CATALOGUE = _by_name(
         advantage="overwrites others' work less often",
         margin=0.01,
         caption="Commits that overwrote another hand's work",
+    ),
+    Metric(
+        name="landing_rate",
+        title="Landing rate",
+        word="landed",
+        source=sources.PULLS,
+        unit="pull requests",
+        compute=Rate(landing.landed_pulls),
+        reads=("landed pull requests",),
+        advantage="lands more of its pull requests",
+        margin=0.05,
+        waiting_days=attrgetter("abandon_days"),
     ),
     Metric(
         name="reviewed_value_rate",

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from git_kaizen.attribution.author import UNKNOWN, Author
 from git_kaizen.errors import BadInput
 from git_kaizen.history.kinds import SCORED
-from git_kaizen.index.facts import ChangedFile
 from git_kaizen.metrics.filters import folder_of, model_name
+from git_kaizen.metrics.pulls import Pull
 from git_kaizen.metrics.slices import Slice
 from git_kaizen.metrics.work import Work
 from git_kaizen.records import timestamp
@@ -57,12 +57,18 @@ def _by_author(value: Callable[[Author, str], str | None]) -> Split:
             groups[name(session.author)].sessions.append(session)
         for author, record in whole.executions:
             groups[name(author)].executions.append((author, record))
+        for pull in whole.pulls:
+            for group in set(map(name, pull.authors)):
+                groups[group].pulls.append(pull)
         return dict(groups)
 
     return split
 
 
-def _by_work(parts: Callable[[Work, Slice], Mapping[str, Work]]) -> Split:
+def _by_work(
+    parts: Callable[[Work, Slice], Mapping[str, Work]],
+    pull_parts: Callable[[Pull, Slice], Mapping[str, Pull]],
+) -> Split:
     """A session, with its executions, is in each group that has some of its work."""
 
     def split(whole: Slice, _key: str) -> dict[str, Slice]:
@@ -82,29 +88,39 @@ def _by_work(parts: Callable[[Work, Slice], Mapping[str, Work]]) -> Split:
         for author, record in whole.executions:
             for name in of_session.get(author.session_id, ()):
                 groups[name].executions.append((author, record))
+        for pull in whole.pulls:
+            for name, own_part in pull_parts(pull, whole).items():
+                groups[name].pulls.append(own_part)
         return dict(groups)
 
     return split
 
 
-def _by_file(name_of: Callable[[ChangedFile, Slice], str]) -> Split:
-    """Files that no score counts are in no group."""
+def _by_file(name_of: Callable[[str, str, Slice], str]) -> Split:
+    """`name_of` takes a path and its kind. Files that no score counts are in no group."""
 
     def parts(item: Work, whole: Slice) -> dict[str, Work]:
         files = defaultdict(list)
         for file in item.files:
             if file.kind in SCORED:
-                files[name_of(file, whole)].append(file)
+                files[name_of(file.path, file.kind, whole)].append(file)
         return {name: item.in_files(own) for name, own in files.items()}
 
-    return _by_work(parts)
+    def pull_parts(pull: Pull, whole: Slice) -> dict[str, Pull]:
+        paths = defaultdict(set)
+        for kind in SCORED:
+            for path in pull.files.get(kind, ()):
+                paths[name_of(path, kind, whole)].add(path)
+        return {name: pull.in_paths(own) for name, own in paths.items()}
+
+    return _by_work(parts, pull_parts)
 
 
-def _folder(file: ChangedFile, whole: Slice) -> str:
+def _folder(path: str, _kind: str, whole: Slice) -> str:
     """The folder at the top, or just below the one that `--path` names. `.` is the top itself."""
     named = (folder_of(wanted) for wanted in whole.analyses[0].filters.path)
-    above = max((folder for folder in named if file.path.startswith(folder)), default="", key=len)
-    below, slash, _ = file.path.removeprefix(above).partition("/")
+    above = max((folder for folder in named if path.startswith(folder)), default="", key=len)
+    below, slash, _ = path.removeprefix(above).partition("/")
     return above + below if slash else above.removesuffix("/") or "."
 
 
@@ -117,6 +133,8 @@ def _by_time(name_of: Callable[[float], str]) -> Split:
             groups[name_of(session.began)].sessions.append(session)
         for author, record in whole.executions:
             groups[name_of(record.time)].executions.append((author, record))
+        for pull in whole.pulls:
+            groups[name_of(pull.time)].pulls.append(pull)
         return dict(groups)
 
     return split
@@ -138,9 +156,15 @@ DIMENSIONS = {
         Dimension("flavor", _by_author(lambda author, _: author.flavor)),
         Dimension("model", _by_author(lambda author, _: model_name(author))),
         Dimension("session", _by_author(lambda author, _: author.session_id)),
-        Dimension("author", _by_work(lambda item, _: {item.commit.person.name or UNKNOWN: item})),
+        Dimension(
+            "author",
+            _by_work(
+                lambda item, _: {item.commit.person.name or UNKNOWN: item},
+                lambda pull, _: {pull.person.name or UNKNOWN: pull},
+            ),
+        ),
         Dimension("path", _by_file(_folder), needs_files=True),
-        Dimension("kind", _by_file(lambda file, _: file.kind), needs_files=True),
+        Dimension("kind", _by_file(lambda _path, kind, _: kind), needs_files=True),
         Dimension("week", _by_time(lambda time: timestamp(week_start(time))[:10]), is_time=True),
         Dimension("month", _by_time(lambda time: timestamp(time)[:7]), is_time=True),
         Dimension("repo", _by_repository),

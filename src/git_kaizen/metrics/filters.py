@@ -8,8 +8,8 @@ from fnmatch import fnmatchcase
 
 from git_kaizen.agents.models import normal_model
 from git_kaizen.attribution.author import UNKNOWN, Author
+from git_kaizen.attribution.hands import Attributed
 from git_kaizen.errors import BadInput
-from git_kaizen.index.facts import IndexedCommit
 from git_kaizen.text import nearest
 
 _MOST_CHOICES = 20
@@ -49,7 +49,7 @@ def folder_of(wanted: str) -> str:
     return "".join(f"{part}/" for part in wanted.split("/") if part not in ("", "."))
 
 
-def contact(commit: IndexedCommit) -> str:
+def contact(commit: Attributed) -> str:
     return f"{commit.person.name} <{commit.person.email}>"
 
 
@@ -79,10 +79,10 @@ class Filters:
     def keeps_path(self, path: str) -> bool:
         return self._keeps("path", path)
 
-    def keeps_person(self, commit: IndexedCommit) -> bool:
+    def keeps_person(self, commit: Attributed) -> bool:
         return self._keeps("author", contact(commit))
 
-    def keeps(self, commit: IndexedCommit, paths: Iterable[str]) -> bool:
+    def keeps(self, commit: Attributed, paths: Iterable[str]) -> bool:
         """For a listing: whether a commit, or what it did to these paths, is wanted."""
         return (
             self.keeps_person(commit)

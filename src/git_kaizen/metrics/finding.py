@@ -97,9 +97,8 @@ def _no_winner(found: Comparison) -> str:
         reach = max(-(found.low or 0), found.high or 0)
         text = f"{a} and {b} are within {points(reach)} in {title}"
     else:
-        text = (
-            f"telling {a} from {b} in {title} would take about {found.more_needed:,} more commits"
-        )
+        unit = CATALOGUE[found.metric].unit.replace("lines", "commits")
+        text = f"telling {a} from {b} in {title} would take about {found.more_needed:,} more {unit}"
     if abs(raw) - abs(fair) >= _NOTABLE_GAP:
         text += f"; their raw gap of {points(raw)} shrinks to {points(fair)}"
     return text

@@ -80,7 +80,7 @@ def read_profiles(repo: Repository, query: Query, progress: Progress | None = No
     if query.branch == "HEAD" and repo.find_commit("HEAD") is None:
         stored = read_executions(repo)
         return Profiles(stored, None, Slice.whole([]), None, stored.warnings)
-    analysis = analyse(repo, query, progress, detail=True)
+    analysis = analyse(repo, query, progress, detail=True, pulls=False)
     window, whole = analysis.window, Slice.whole([analysis])
     stored = read_executions(repo, None if query.as_of is None else window.as_of)
     since = None if window.since is None else timestamp(window.since)

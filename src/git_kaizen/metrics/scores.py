@@ -13,11 +13,13 @@ from git_kaizen.metrics.comparison import compared_metrics, rows_by_group
 from git_kaizen.metrics.cost import Cost, cost_of
 from git_kaizen.metrics.dimensions import dimension_named, split
 from git_kaizen.metrics.finding import MIXED, finding
+from git_kaizen.metrics.landing import Funnel, funnel
 from git_kaizen.metrics.left_out import LeftOut, by_kind
 from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.metrics.metric import Metric
 from git_kaizen.metrics.oddities import oddities
 from git_kaizen.metrics.slices import Slice
+from git_kaizen.metrics.sources import HISTORY
 from git_kaizen.metrics.value import Review, review
 from git_kaizen.records import timestamp
 from git_kaizen.statistics.verdicts import Comparison, compare_groups
@@ -36,6 +38,8 @@ class Group:
     review: Review
     self_reported: dict[str, Measurement]
     cost: Cost
+    # None without pull requests.
+    funnel: Funnel | None = None
 
     def figure(self, metric: Metric) -> Measurement:
         return self.metrics.get(metric.name) or self.self_reported[metric.name]
@@ -101,6 +105,14 @@ class Report:
         measured = [group for group in self.groups if group.figure(metric).is_shown]
         return sorted(measured, key=importance, reverse=True)
 
+    def groups_with_pulls(self, most: int) -> tuple[list[Group], int]:
+        """Those that proposed most, in the report's order, and how many more proposed any."""
+        proposed = {group.name: group.funnel.proposed for group in self.groups if group.funnel}
+        own = [group for group in self.groups if group.name in proposed]
+        if dimension_named(self.by).is_time:
+            return _chosen(own, own[::-1], most)
+        return _chosen(own, sorted(own, key=lambda group: -proposed[group.name]), most)
+
     def groups_with_cost(self, most: int) -> tuple[list[Group], int]:
         """The dearest groups, in the report's order, and how many more have a known cost."""
         known = [group for group in self.groups if group.cost.known]
@@ -157,12 +169,21 @@ def measure(name: str, part: Slice) -> Group:
     }
     sizes = len(part.work), len(part.sessions)
     own = {key: metric.measure(part, False) for key, metric in SELF_REPORTED.items()}
-    return Group(name, *sizes, metrics, matured, review(part), own, cost_of(part.sessions))
+    return Group(
+        name,
+        *sizes,
+        metrics,
+        matured,
+        review(part),
+        own,
+        cost_of(part.sessions),
+        funnel(part.pulls),
+    )
 
 
 def _matured_commits(groups: list[Group]) -> dict[str, int]:
     """For each group with work to score, the most that any compared metric has matured."""
-    names = [metric.name for metric in compared_metrics()]
+    names = [metric.name for metric in compared_metrics() if metric.source is HISTORY]
     return {
         group.name: max(group.matured[name].sample for name in names)
         for group in groups

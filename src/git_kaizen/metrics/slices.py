@@ -10,6 +10,7 @@ from typing import Any
 from git_kaizen.attribution.author import Author
 from git_kaizen.metrics.analysis import Analysis
 from git_kaizen.metrics.overlap import distinct_sessions, distinct_work
+from git_kaizen.metrics.pulls import Pull
 from git_kaizen.metrics.sessions import Session
 from git_kaizen.metrics.sources import Sources
 from git_kaizen.metrics.work import Work
@@ -28,12 +29,14 @@ class Slice:
     cut_from: Slice | None = None
     # What metrics have read from it. Fill the lists before anything is measured.
     cache: dict[object, Any] = field(default_factory=dict, init=False)
+    pulls: list[Pull] = field(default_factory=list)
 
     @classmethod
     def whole(cls, analyses: Sequence[Analysis]) -> Slice:
         executions = {pair[1].id: pair for one in analyses for pair in _executions(one)}
         work, sessions = distinct_work(analyses), distinct_sessions(analyses)
-        return cls(analyses, work, sessions, list(executions.values()))
+        pulls = {(pull.number, pull.tip): pull for one in reversed(analyses) for pull in one.pulls}
+        return cls(analyses, work, sessions, list(executions.values()), pulls=list(pulls.values()))
 
     def empty_part(self) -> Slice:
         return Slice(self.analyses, cut_from=self)

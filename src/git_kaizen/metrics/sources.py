@@ -73,6 +73,11 @@ HISTORY = Source(
     "commit to the branch",
     _commits,
 )
+PULLS = Source(
+    *("pulls", "independent", "the heads of pull requests", "the host"),
+    "fetch them with `git kaizen sync --pulls`",
+    lambda analysis: {f"{p.number} {p.tip}": p.updated for p in analysis.pull_facts.pulls},
+)
 REVIEWS = Source(
     *("verdicts", "independent", "verdict records", "reviewers"),
     "record verdicts with `git kaizen review SESSION VERDICT --reviewer NAME`",

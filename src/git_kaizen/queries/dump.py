@@ -146,6 +146,35 @@ def _line_removals(analysis: Analysis) -> Iterator[Row]:
             yield {"commit_id": item.commit.oid, "removed_by": remover.oid, "lines": lines}
 
 
+def _pulls(analysis: Analysis) -> Iterator[Row]:
+    for pull in analysis.pulls:
+        landing, review = pull.landing, pull.review
+        yield {
+            "number": pull.number,
+            "tip": pull.tip,
+            "subject": pull.subject,
+            "status": pull.status,
+            "matured": pull.matured,
+            "commits": pull.commits,
+            "began_at": pull.began,
+            "updated_at": pull.updated,
+            "landed_at": pull.landed_at,
+            "how": landing and landing.how,
+            "through": landing and landing.through,
+            "landed_in": landing.commits if landing else [],
+            "taken_back": pull.taken_back,
+            "agent_lines": review and review.agent_lines,
+            "replaced_in_review": review and review.replaced,
+            "superseded_by": pull.superseded_by,
+        }
+
+
+def _pull_authors(analysis: Analysis) -> Iterator[Row]:
+    for pull in analysis.pulls:
+        for author in pull.authors:
+            yield {"number": pull.number, **_author(author)}
+
+
 def _metrics(analysis: Analysis) -> Iterator[Row]:
     whole = Slice.whole([analysis])
     for metric in CATALOGUE.values():
@@ -206,6 +235,15 @@ TABLES = {
     "line_removals": DumpTable(
         _typed(TEXT, "commit_id removed_by") | {"lines": COUNT}, _line_removals
     ),
+    "pulls": DumpTable(
+        _typed(COUNT, "number commits through superseded_by agent_lines replaced_in_review")
+        | _typed(TEXT, "tip subject status how")
+        | _typed(TIME, "began_at updated_at landed_at")
+        | _typed(FLAG, "matured taken_back")
+        | {"landed_in": TEXTS},
+        _pulls,
+    ),
+    "pull_authors": DumpTable({"number": COUNT} | _AUTHOR, _pull_authors),
     "metrics": DumpTable(
         _typed(TEXT, "metric witness ledger status")
         | _typed(SHARE, "value low high")

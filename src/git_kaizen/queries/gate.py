@@ -85,6 +85,8 @@ def check(
 
 def _chosen(report: Report, metric: Metric, names: Sequence[str]) -> list[Group]:
     """Unless it is named, a group that the metric is not about cannot hold the gate up."""
+    if not names and metric.ledger == "pulls":
+        return [group for group in report.groups if group.funnel]
     if not names:
         return [
             g for g in report.groups if (g.commits if metric.ledger == "history" else g.sessions)

@@ -28,7 +28,7 @@ def list_undos(
     repo: Repository, query: Query, statuses: Collection[str], progress: Progress | None = None
 ) -> UndoList:
     """Without `statuses`, all."""
-    analysis = analyse(repo, query, progress)
+    analysis = analyse(repo, query, progress, pulls=False)
     undos = [undo for undo in reversed(analysis.undos) if undo.status in (statuses or STATUSES)]
     counts = Counter(undo.status for undo in undos)
     tally = {status: counts[status] for status in STATUSES if counts[status]}

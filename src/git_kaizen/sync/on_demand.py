@@ -26,6 +26,7 @@ from git_kaizen.store.notes import MAX_NOTE_BYTES, NOTES_REF
 from git_kaizen.store.read import collect, read_blobs
 from git_kaizen.sync import exchange
 from git_kaizen.sync.merge import merge
+from git_kaizen.sync.pulls import FetchedPulls, fetch_pulls
 from git_kaizen.sync.remotes import choose_remote, exchanged_ref, fetched_ref, read_remotes
 from git_kaizen.text import DAY
 
@@ -36,13 +37,14 @@ _LOCK_WAIT_SECONDS = 60.0
 
 @dataclass
 class Outcome:
-    """`published` is None if nothing was to be pushed."""
+    """`published` is None if nothing was to be pushed, and `pulls` if none were asked for."""
 
     remote: str | None
     received: int = 0
     published: int | None = None
     relinked: list[Rewrite] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    pulls: FetchedPulls | None = None
 
 
 def synchronize(
@@ -51,6 +53,7 @@ def synchronize(
     *,
     push: bool = True,
     merging: bool = True,
+    pulls: bool = False,
     timeout: float | None = None,
     before_push: Callable[[], object] = lambda: None,
 ) -> Outcome:
@@ -74,6 +77,8 @@ def synchronize(
         outcome.warnings = host.warnings if host else []
     if connection and merging:
         record_fingerprints(repo, connection.remote, None, _LOCK_WAIT_SECONDS)
+    if connection and pulls:
+        outcome.pulls = fetch_pulls(_connection(repo, connection.remote, timeout))
     before_push()
     if connection and push and merging and (named or read_remotes(repo).push):
         outcome.published = _send(_connection(repo, connection.remote, timeout))

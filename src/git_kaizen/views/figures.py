@@ -81,6 +81,10 @@ def wrapped(label: str, text: str, width: int = WIDTH) -> list[str]:
     return [(" " * len(label) if index else label) + line for index, line in enumerate(lines)]
 
 
+def cut(line: str) -> str:
+    return line if len(line) <= WIDTH else line[: WIDTH - 3] + "..."
+
+
 def day(seconds: float) -> str:
     return timestamp(seconds)[:10]
 

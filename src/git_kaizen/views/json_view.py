@@ -55,7 +55,10 @@ def _group(group: Group) -> Json:
         for name, metric in SELF_REPORTED.items()
     }
     sizes = {"commits": group.commits, "sessions": group.sessions}
-    return sizes | {"metrics": metrics, "self_reported": own, "cost": cost_json(group.cost)}
+    funnel = {"funnel": vars(group.funnel)} if group.funnel else {}
+    return (
+        sizes | {"metrics": metrics, "self_reported": own, "cost": cost_json(group.cost)} | funnel
+    )
 
 
 def comparison_json(found: Comparison) -> Json:

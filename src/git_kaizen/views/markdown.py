@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from git_kaizen.metrics.scores import Report
 from git_kaizen.views import comparisons, figures
 from git_kaizen.views.cost import CostTable, cost_table
+from git_kaizen.views.funnel import funnel_table
 from git_kaizen.views.left_out_text import left_out_text
 from git_kaizen.views.plain import plain
 from git_kaizen.views.tables import Table, metric_tables, unmeasured, window_text
@@ -40,6 +41,9 @@ def _blocks(report: Report) -> Iterator[str]:
         yield _table(table)
         if table.note:
             yield escaped(table.note)
+    if funnel := funnel_table(report, _MOST_GROUPS):
+        yield f"### {funnel.title} (`{funnel.metric}`; witness: {funnel.witness})"
+        yield from filter(None, (_table(funnel), escaped(funnel.note)))
     if cost := cost_table(report, _MOST_GROUPS):
         rows = [[name, *map(escaped, cells)] for name, *cells in cost.rows]
         yield f"### {cost.title} (`cost`; witness: {cost.witness})"

@@ -9,10 +9,12 @@ from git_kaizen.metrics.catalogue import CATALOGUE, SELF_REPORTED, history_metri
 from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.metrics.metric import Metric
 from git_kaizen.metrics.scores import Group, Report
+from git_kaizen.metrics.sources import PULLS
 from git_kaizen.statistics.verdicts import Comparison
 from git_kaizen.views import comparisons, figures, tables
 from git_kaizen.views.columns import Line, columns, paragraph
 from git_kaizen.views.cost import cost_table
+from git_kaizen.views.funnel import STAGES, stage_texts
 from git_kaizen.views.left_out_text import left_out_text
 
 _ROWS = 31
@@ -47,6 +49,7 @@ def _blocks(report: Report, room: _Room, width: int) -> Iterator[list[Line]]:
     yield paragraph(report.finding, width, "bold")
     history = _history(report, room.groups, shown)
     yield [*paragraph(tables.heading(report), width, "dim"), *columns(history, width)]
+    yield columns(_funnel(report, room.groups, shown), width)
     yield columns(_comparisons(report, room.comparisons), width, last_is_total=False)
     if cost := cost_table(report, room.groups):
         title = paragraph(
@@ -79,6 +82,19 @@ def _history(report: Report, most: int, shown: list[Measurement]) -> list[list[s
         rows.append([name, f"{group.commits:,}", *map(_counted_cell, metrics, found)])
         shown += found
     return rows
+
+
+def _funnel(report: Report, most: int, shown: list[Measurement]) -> list[list[str]]:
+    metrics = [metric for metric in CATALOGUE.values() if metric.source is PULLS]
+    groups, unlisted = report.groups_with_pulls(most)
+    rows = [["pull requests", *STAGES, *("rate" for _ in metrics)]]
+    for group in [*groups, report.totals]:
+        if group.funnel:
+            found = [group.figure(metric) for metric in metrics]
+            name = _name(group, report, unlisted)
+            rows.append([name, *stage_texts(group.funnel), *map(_cell, found)])
+            shown += found
+    return rows if report.totals.funnel else []
 
 
 def _comparisons(report: Report, most: int) -> list[list[str]]:

@@ -13,6 +13,7 @@ from rich.text import Text
 from git_kaizen.metrics.scores import Report
 from git_kaizen.views import figures, tables
 from git_kaizen.views.cost import CostTable, cost_table
+from git_kaizen.views.funnel import funnel_table
 from git_kaizen.views.left_out_text import left_out_text
 from git_kaizen.views.plain import plain
 from git_kaizen.views.screen import screen
@@ -52,8 +53,10 @@ def _print_in_full(report: Report, out: Console) -> None:
             add_row(drawn, row[:-1], row[-1], "bold" if row is table.rows[-1] else "")
         print_table(drawn, out)
         _print_wrapped(table.note, out)
+    if funnel := funnel_table(report, _MOST_GROUPS):
+        _print_without_status(funnel.metric, funnel, out)
     if cost := cost_table(report, _MOST_GROUPS):
-        _print_cost(cost, out)
+        _print_without_status("cost", cost, out)
     absent: defaultdict[str, list[str]] = defaultdict(list)
     for name, status in tables.unmeasured(report).items():
         absent[status.replace("_", " ").capitalize()].append(name)
@@ -70,13 +73,13 @@ def _print_in_full(report: Report, out: Console) -> None:
             _print_wrapped(line, out)
 
 
-def _print_cost(cost: CostTable, out: Console) -> None:
-    _print_title(cost.title, "cost", cost.witness, out)
-    drawn = new_table(*cost.headings[:-1], last=cost.headings[-1])
-    for row in cost.rows:
-        drawn.add_row(*(Text(plain(c)) for c in row), style="bold" if row is cost.rows[-1] else "")
+def _print_without_status(name: str, table: tables.Table | CostTable, out: Console) -> None:
+    _print_title(table.title, name, table.witness, out)
+    drawn = new_table(*table.headings[:-1], last=table.headings[-1])
+    for row in table.rows:
+        drawn.add_row(*(Text(plain(c)) for c in row), style="bold" if row is table.rows[-1] else "")
     print_table(drawn, out)
-    _print_wrapped(cost.note, out)
+    _print_wrapped(table.note, out)
 
 
 def _print_wrapped(text: str, out: Console, style: str = "") -> None:

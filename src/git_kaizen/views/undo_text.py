@@ -57,8 +57,8 @@ def agents_text(commit: IndexedCommit) -> str:
 def _undo(undo: Undo) -> Iterator[str]:
     target, later = undo.target, undo.undone_by
     yield f"{undo.status}: {undo.share:.0%} undone after {figures.span(undo.age)}"
-    yield _cut(f"  target    {_commit(target)}")
-    yield _cut(f"  undone by {_commit(later)}")
+    yield figures.cut(f"  target    {_commit(target)}")
+    yield figures.cut(f"  undone by {_commit(later)}")
     yield from figures.wrapped("  evidence  ", evidence_text(undo))
     if undo.paths:
         more = f" and {len(undo.paths) - _MOST_PATHS} more" if undo.paths[_MOST_PATHS:] else ""
@@ -72,7 +72,7 @@ def _undo(undo: Undo) -> Iterator[str]:
 def explanation_text(found: Explanation) -> Iterator[str]:
     commit = found.commit
     yield f"commit {commit.oid}"
-    yield _cut(f"{figures.day(commit.time)} {commit.person.name}: {commit.subject}")
+    yield figures.cut(f"{figures.day(commit.time)} {commit.person.name}: {commit.subject}")
     yield ""
     for author in commit.authors:
         yield from figures.wrapped("Made by   ", _author(author))
@@ -83,7 +83,7 @@ def explanation_text(found: Explanation) -> Iterator[str]:
         if authors != commit.authors or own.replaced_before:
             yield from figures.wrapped(f"{own.added:>9,} ", _portion(authors, own))
     for remover, count in found.lines.removed_by if found.lines else ():
-        yield _cut(f"{count:>9,} removed by {_commit(remover)}")
+        yield figures.cut(f"{count:>9,} removed by {_commit(remover)}")
     if found.on_branch and not found.undone_by:
         yield "Undone    by no later commit"
     for undo in found.undone_by + found.undoes:
@@ -131,7 +131,3 @@ def _lines(found: Explanation) -> str:
 def _commit(commit: IndexedCommit) -> str:
     agents = agents_text(commit)
     return f"{commit.oid[:10]} {figures.day(commit.time)} [{agents}] {commit.subject}"
-
-
-def _cut(line: str) -> str:
-    return line if len(line) <= figures.WIDTH else line[: figures.WIDTH - 3] + "..."

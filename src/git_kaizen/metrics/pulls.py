@@ -1,0 +1,135 @@
+"""A pull request as the metrics see it: its status, and what became of the commits it landed."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+
+from git_kaizen.config import Config
+from git_kaizen.git.commits import shallow_commits
+from git_kaizen.git.pull_refs import read_heads
+from git_kaizen.git.repository import Repository
+from git_kaizen.history.progress import Progress
+from git_kaizen.index.pull_facts import read_pull_facts
+from git_kaizen.index.reader import Index
+from git_kaizen.metrics.window import Window
+from git_kaizen.metrics.work import Work, read_work
+from git_kaizen.pulls.facts import NO_PULLS, PullFact, PullFacts
+from git_kaizen.store.read import RecordSet
+from git_kaizen.text import DAY
+
+STATUSES = {
+    "landed": "its work reached the branch",
+    "open": "it has a commit from the last {days} days",
+    "abandoned": "it has had no commit for {days} days",
+}
+_NAMED_IN_A_WARNING = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Pull(PullFact):
+    """It has `matured` once it could count as abandoned, whether or not it landed."""
+
+    status: str
+    matured: bool
+    # The branch's commits that hold its work, each with the tips of all the pull requests in it.
+    work: tuple[tuple[Work, frozenset[str]], ...]
+
+    @property
+    def taken_back(self) -> bool:
+        """Whether commits with at least half of its lines have a counted undo."""
+        weights = [(max(1, item.lines.added), item.reverted) for item, _ in self.work]
+        undone = sum(weight for weight, reverted in weights if reverted)
+        return undone > 0 and 2 * undone >= sum(weight for weight, _ in weights)
+
+    def in_paths(self, paths: Set[str]) -> Pull:
+        """With only what it proposed and landed in these of its files."""
+        files = {k: {p: own[p] for p in own.keys() & paths} for k, own in self.files.items()}
+        kept = (
+            (item, [f for f in item.files if f.path in paths], tips) for item, tips in self.work
+        )
+        work = tuple((item.in_files(own), tips) for item, own, tips in kept if own)
+        return replace(self, files={kind: own for kind, own in files.items() if own}, work=work)
+
+
+def read_pulls(
+    repo: Repository,
+    index: Index,
+    window: Window,
+    config: Config,
+    read_records: Callable[[], RecordSet],
+    progress: Progress | None,
+) -> tuple[PullFacts, list[str]]:
+    """All of them, whatever the window's start, and warnings."""
+    heads = read_heads(repo)
+    if not heads.tips:
+        return NO_PULLS, []
+    facts = read_pull_facts(
+        repo, index, window.tip, heads.tips, config, window.as_of, read_records, progress
+    )
+    warnings = list(_skipped(facts.skipped))
+    if shallow_commits(repo):
+        warnings.append(
+            "this clone is shallow, so older pull requests cannot be judged; "
+            "`git fetch --unshallow` completes it"
+        )
+    warnings += [
+        f"the pull requests under {place} seem to be another project's, and are not read"
+        for place in heads.passed_over
+    ]
+    return facts, warnings
+
+
+def with_outcomes(
+    facts: PullFacts,
+    index: Index,
+    window: Window,
+    config: Config,
+    work: Sequence[Work],
+    detail: bool,
+) -> list[Pull]:
+    """Those whose last commit is in the window, by number. `work` is what was read already."""
+    holding: defaultdict[str, set[str]] = defaultdict(set)
+    for fact in facts.pulls:
+        for oid in _commits_landed(fact):
+            holding[oid].add(fact.tip)
+    chosen = [fact for fact in facts.pulls if window.scores(fact.time)]
+    wanted = {oid for fact in chosen for oid in _commits_landed(fact)}
+    by_id, pulls = _work_of(wanted, work, index, window, config, detail), []
+    for fact in chosen:
+        matured = window.as_of - fact.updated >= config.abandon_days * DAY
+        status = "landed" if fact.landing else "abandoned" if matured else "open"
+        own = [(by_id[o], frozenset(holding[o])) for o in _commits_landed(fact) if o in by_id]
+        pulls.append(Pull(**vars(fact), status=status, matured=matured, work=tuple(own)))
+    return pulls
+
+
+def _work_of(
+    oids: Set[str],
+    known: Sequence[Work],
+    index: Index,
+    window: Window,
+    config: Config,
+    detail: bool,
+) -> dict[str, Work]:
+    """A merge can land commits from before the window."""
+    by_id = {item.commit.oid: item for item in known} if oids else {}
+    if (missing := oids - by_id.keys()) and (start := index.first_position(missing)) is not None:
+        span = range(start, index.since(None).stop)
+        older = read_work(index, span, index.undos(span), config, window.as_of, detail)
+        return {item.commit.oid: item for item in older} | by_id
+    return by_id
+
+
+def _commits_landed(fact: PullFact) -> Sequence[str]:
+    """Empty for a backport, whose work another pull request had landed before."""
+    return fact.landing.commits if fact.landing and fact.seconds_to_land is not None else ()
+
+
+def _skipped(reasons: Mapping[int, str]) -> Iterable[str]:
+    for reason in dict.fromkeys(reasons.values()):
+        numbers = [f"#{number}" for number in sorted(reasons) if reasons[number] == reason]
+        more = len(numbers) - _NAMED_IN_A_WARNING
+        rest = f" and {more:,} more, which `pulls --json` lists" if more > 0 else ""
+        yield f"skipped pull request {', '.join(numbers[:_NAMED_IN_A_WARNING])}{rest}: {reason}"

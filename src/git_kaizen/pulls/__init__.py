@@ -1,0 +1,1 @@
+"""Pull requests: which commits are their own, and whether their work reached the branch."""

@@ -1,0 +1,37 @@
+"""Each pull request's whole change, as the one commit that squashing it would make."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from git_kaizen.git.commits import Commit
+from git_kaizen.git.object_builder import ObjectBuilder
+from git_kaizen.git.sandbox import Sandbox
+from git_kaizen.history.graph import Graph
+from git_kaizen.pulls.proposals import Proposal
+
+
+def build_squashes(
+    sandbox: Sandbox, graph: Graph, proposals: Sequence[Proposal]
+) -> dict[int, Commit]:
+    """By number, for those with commits. The ids never vary, so their patches can be cached.
+
+    Where the branch has that very commit, it is used, and no further patch need be read.
+    """
+    existing = {(c.tree, c.parents): c for c in graph.commits}
+    builder, squashes = ObjectBuilder(sandbox), {}
+    for proposal in proposals:
+        if start := proposal.base or _start_on_branch(graph, proposal):
+            tip, parents = proposal.tip, (start,)
+            same = existing.get((tip.tree, parents), tip)
+            if same.parents != parents:
+                same = tip._replace(oid=builder.commit(tip.tree, parents), parents=parents)
+            squashes[proposal.number] = same
+    builder.flush()
+    return squashes
+
+
+def _start_on_branch(graph: Graph, proposal: Proposal) -> str | None:
+    parents = {parent for commit in proposal.commits for parent in commit.parents}
+    outside = parents.difference(commit.oid for commit in proposal.commits) & graph.position.keys()
+    return max(outside, key=graph.position.__getitem__, default=None)
