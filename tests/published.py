@@ -47,6 +47,7 @@ def busy(path, name, commits=40, undone=4, agents=("claude", "codex")):
             append(repo.open(), [made], oid)
             loose += _witnesses(n, agent, who)
     append(repo.open(), loose, None)
+    repo.git("update-ref", "refs/pull/1/head", oids[-1])
     return repo
 
 

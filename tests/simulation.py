@@ -8,6 +8,7 @@ from types import SimpleNamespace
 from git_kaizen.attribution.author import Author
 from git_kaizen.config import Config
 from git_kaizen.metrics.catalogue import CATALOGUE
+from git_kaizen.metrics.filters import Filters
 from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.metrics.sessions import Session
 from git_kaizen.metrics.slices import Slice
@@ -82,7 +83,13 @@ def analysis_of(sessions, as_of):
     work = [item for session in sessions for item in session.work]
     window, records = Window(work[-1].commit, None, as_of), RecordSet([], [])
     return SimpleNamespace(
-        window=window, config=Config(), records=records, work=work, sessions=sessions
+        window=window,
+        config=Config(),
+        records=records,
+        work=work,
+        sessions=sessions,
+        pulls=(),
+        filters=Filters(),
     )
 
 

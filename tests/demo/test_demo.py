@@ -67,6 +67,14 @@ def test_its_costs(demo):
     assert costs["quick-fix"][ratio] > costs["tdd-workflow"][ratio]
 
 
+def test_its_pull_requests_show_what_the_branch_hides(demo):
+    groups = {group["name"]: group for group in demo.json("report", "--all")["groups"]}
+    rates = {name: group["metrics"]["landing_rate"]["value"] for name, group in groups.items()}
+    assert rates["scaffolder"] < 0.6 < 0.9 < rates["tdd-workflow"]
+    funnel = groups["quick-fix"]["funnel"]
+    assert funnel["proposed"] > funnel["landed"] > funnel["kept"]
+
+
 def test_its_audit(demo):
     found = demo.json("audit")
     metrics = found["metrics"]

@@ -67,7 +67,7 @@ def test_a_merge_brings_its_lines_from_before_the_window(tmp_path):
 
 
 def test_every_format_shows_the_funnel_only_where_there_are_pull_requests(forge):
-    formats = [(), ("--full",), ("--format", "markdown")]
+    formats = [(), ("--full",), ("--format", "markdown"), ("--format", "html")]
     for options in formats:
         assert "35 of 60" in forge.kaizen("report", "--all", *options).stdout, options
     for number in range(1, 7):

@@ -83,6 +83,15 @@ def test_heads_stay_out_of_branches_and_pushes_and_go_with_uninstall(hub):
     assert not tips(clone)
 
 
+def test_a_record_on_an_abandoned_pull_request_is_not_stranded(hub):
+    tip = propose(hub, "refs/pull/1/head", new_file("a"))
+    clone = hub.member("clone", hooks=True)
+    clone.record("commit", on=tip, commit=tip, agent="planner", session_id="s")
+    clone.kaizen("sync", "--pulls")
+    assert "stranded" not in clone.kaizen("doctor").stdout
+    assert clone.json("pulls")["pulls"][0]["agents"] == ["planner"]
+
+
 def test_a_host_without_heads_gets_a_plain_message(hub):
     clone = hub.member("clone")
     assert "origin offers no heads of pull requests" in clone.kaizen("sync", "--pulls").stdout

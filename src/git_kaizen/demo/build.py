@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from git_kaizen.demo.cast import PAUSE, Run, cast
 from git_kaizen.demo.files import REGISTERED, first_files
 from git_kaizen.demo.history import invent_history
+from git_kaizen.demo.pulls import invent_pulls, write_heads
 from git_kaizen.demo.usage import usage_records
 from git_kaizen.errors import BadInput
 from git_kaizen.executions.files import refresh
@@ -61,6 +62,7 @@ def _build(folder: Path) -> Demo:
     chance, tip = Random(_SEED), (int(time.time()) // DAY - _AGE_DAYS) * DAY + DAY * 3 // 4
     runs = cast(chance, tip)
     history = invent_history(chance, runs, tip, first_files(tip))
+    heads = invent_pulls(history, runs)
     repo = history.write(folder)
     outside = _outside_records(chance, runs, tip)
     notes: defaultdict[str, list[bytes]] = defaultdict(list)
@@ -70,9 +72,14 @@ def _build(folder: Path) -> Demo:
             claim = _record("commit", run, run.start + number * PAUSE, commit=head, **_who(run))
             notes[head].append(encode(claim))
         notes[head] += map(encode, [_execution(chance, run), *outside[run], *usage_records(run)])
+    for run, dropped, _ in (one for one in heads if not one.landed):
+        notes[dropped].append(
+            encode(_record("commit", run, run.start, commit=dropped, **_who(run)))
+        )
     with Lock(repo, 10):
         write_notes(repo, notes)
     _register(repo, folder, tip - _REGISTERED_DAYS * DAY)
+    write_heads(repo, heads)
     refresh(repo)
     return Demo(str(folder), history.length, len(runs))
 

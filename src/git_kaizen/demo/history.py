@@ -13,7 +13,7 @@ from git_kaizen.git.invented import InventedHistory
 from git_kaizen.text import DAY
 
 _MAINTAINER = "Demo maintainer <maintainer@example.com>"
-_OPERATOR = "Demo operator <operator@example.com>"
+OPERATOR = "Demo operator <operator@example.com>"
 _REWORK_AFTER = 2 * DAY
 
 
@@ -56,7 +56,7 @@ class _Author:
             files, message = self._code.add(test), f"Add {test.name}"
         else:
             files, message = self._feature(run, time)
-        run.made.append(self.history.commit(files, message, _OPERATOR, time))
+        run.made.append(self.history.commit(files, message, OPERATOR, time))
 
     def undo(self, run: Run, time: int) -> None:
         function, message = self._stakes[run], self._revert_message(run)

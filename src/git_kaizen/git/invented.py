@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
+from typing import cast
 
 from dulwich.object_store import DiskObjectStore
 from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tree
@@ -32,15 +33,20 @@ class InventedHistory:
         folders = {folder for path in files for folder in PurePosixPath(path).parents[:-1]}
         for folder in sorted(folders, reverse=True):  # Each before the one that holds it.
             self._set_entry(folder, _FOLDER, self._tree(folder))
-        commit = Commit()
-        commit.tree, commit.parents = self._tree(PurePosixPath()), [self._tip] if self._tip else []
-        commit.author = commit.committer = author.encode()
-        commit.author_time = commit.commit_time = time
-        commit.author_timezone = commit.commit_timezone = 0
-        commit.message = message.encode() + b"\n"
-        self._tip = self._add(commit)
+        parents = [self._tip] if self._tip else []
+        self._tip = self._commit(self._tree(PurePosixPath()), parents, message, author, time)
         self.length += 1
         return self._tip.decode()
+
+    def commit_beside(
+        self, oid: str, files: Mapping[str, str], message: str, author: str, time: int
+    ) -> str:
+        """A commit off the branch, with the same parent as `oid`. It adds files at the top."""
+        parents = cast(Commit, self._objects[oid.encode()]).parents
+        tree = cast(Tree, self._objects[cast(Commit, self._objects[parents[0]]).tree].copy())
+        for name, text in files.items():
+            tree.add(name.encode(), _FILE, self._add(Blob.from_string(text.encode())))
+        return self._commit(self._add(tree), parents, message, author, time).decode()
 
     def write(self, folder: Path) -> Repository:
         """Make a repository of it, checked out."""
@@ -58,6 +64,17 @@ class InventedHistory:
         repo.run("update-ref", f"refs/heads/{_BRANCH}", (self._tip or b"").decode())
         repo.run("read-tree", "--reset", "-u", "HEAD")
         return repo
+
+    def _commit(
+        self, tree: ObjectID, parents: list[ObjectID], message: str, author: str, time: int
+    ) -> ObjectID:
+        commit = Commit()
+        commit.tree, commit.parents = tree, parents
+        commit.author = commit.committer = author.encode()
+        commit.author_time = commit.commit_time = time
+        commit.author_timezone = commit.commit_timezone = 0
+        commit.message = message.encode() + b"\n"
+        return self._add(commit)
 
     def _set_entry(self, path: PurePosixPath, mode: int, oid: ObjectID) -> None:
         self._folders.setdefault(path.parent, {})[path.name.encode()] = mode, oid

@@ -19,6 +19,7 @@ from git_kaizen.git.branches import (
     unreferenced_descendants,
 )
 from git_kaizen.git.commits import shallow_commits
+from git_kaizen.git.pull_refs import read_heads
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.git.spans import Differ
@@ -85,7 +86,7 @@ def relink(repo: Repository, host: Host | None = None) -> list[Rewrite]:
 
 
 def stranded_claims(repo: Repository, records: RecordSet) -> list[str | None]:
-    """For each claim that no branch, tag or worktree holds, its commit if this clone has it."""
+    """For each claim that no branch, tag, worktree or pull request holds, its commit if present."""
     holders = _holders(records)
     every = {oid for commits in holders.values() for oid in commits}
     if not every:
@@ -93,6 +94,7 @@ def stranded_claims(repo: Repository, records: RecordSet) -> list[str | None]:
     with Sandbox(repo) as sandbox:
         present = _commits_among(sandbox, every)
     tips = [*branch_heads(repo).values(), *repo.refs("refs/tags").values(), *checked_out(repo)]
+    tips += read_heads(repo).tips.values()
     asked = "".join([*(f"{oid}\n" for oid in present), *(f"^{oid}\n" for oid in tips)])
     lost = set(repo.attempt("rev-list", "--stdin", stdin=asked.encode()).output.decode().split())
     # A shallow clone cannot tell a lost commit from an old one.

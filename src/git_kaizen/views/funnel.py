@@ -1,6 +1,8 @@
-"""The report's funnel, from pull requests to lines that lasted, as a table."""
+"""The report's funnel, from pull requests to lines that lasted, as a table and as bars."""
 
 from __future__ import annotations
+
+from typing import NamedTuple
 
 from git_kaizen.metrics.landing import Funnel
 from git_kaizen.metrics.scores import Report
@@ -9,6 +11,19 @@ from git_kaizen.views import figures
 from git_kaizen.views.tables import Table
 
 STAGES = ("proposed", "landed", "not taken back", "lasting lines")
+
+
+class Bar(NamedTuple):
+    stage: str
+    text: str
+    share: float
+
+
+class DrawnFunnels(NamedTuple):
+    """`bars` are by group, and end with the total's."""
+
+    table: Table
+    bars: list[tuple[str, list[Bar]]]
 
 
 def funnel_table(report: Report, most_groups: int) -> Table | None:
@@ -20,6 +35,19 @@ def funnel_table(report: Report, most_groups: int) -> Table | None:
     rows = [[g.name, *stage_texts(g.funnel)] for g in [*groups, report.totals] if g.funnel]
     headings = [report.by, *STAGES]
     return Table("funnel", "Pull requests", PULLS.witness, headings, rows, _note(total, unlisted))
+
+
+def drawn_funnels(report: Report, most_groups: int) -> DrawnFunnels | None:
+    if not (table := funnel_table(report, most_groups)):
+        return None
+    groups = [*report.groups_with_pulls(most_groups)[0], report.totals]
+    return DrawnFunnels(table, [(g.name, _bars(g.funnel)) for g in groups if g.funnel])
+
+
+def _bars(funnel: Funnel) -> list[Bar]:
+    shares = [count / funnel.proposed for count in (funnel.proposed, funnel.landed, funnel.kept)]
+    lasting = funnel.lines_lasting / funnel.lines_landed if funnel.lines_landed else 0
+    return list(map(Bar, STAGES, stage_texts(funnel), [*shares, lasting]))
 
 
 def stage_texts(funnel: Funnel) -> list[str]:

@@ -15,6 +15,7 @@ from git_kaizen.undo.status import STATUSES
 from git_kaizen.views import charts, comparisons, figures, tables, undo_text
 from git_kaizen.views.charts import PENS, Pen
 from git_kaizen.views.cost import cost_table
+from git_kaizen.views.funnel import drawn_funnels
 from git_kaizen.views.left_out_text import left_out_text
 from git_kaizen.views.plain import plain
 
@@ -45,6 +46,7 @@ def page_html(page: Page) -> str:
         left_out=left_out_text(page.report.left_out),
         groupings=[_grouping(one, pens if one is page.report else {}) for one in page.groupings],
         cost=cost_table(page.report, _MOST_LISTED),
+        funnels=drawn_funnels(page.report, _MOST_DRAWN),
         curves=_curves(page, pens) if page.curves else None,
         volume=_volume(page, pens) if page.weeks else None,
         trends={

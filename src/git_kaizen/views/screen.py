@@ -28,10 +28,19 @@ class _Room(NamedTuple):
     groups: int
     session_groups: int
     comparisons: int
+    # Without them the funnel has only its total.
+    has_funnel_groups: bool = True
 
 
 # The first that fits is taken. Whoever asks for other groups than agents wants to see them.
-_BY_AGENT = (_Room(10, 10, 4), _Room(6, 4, 3), _Room(5, 0, 3), _Room(4, 0, 2), _Room(3, 0, 2))
+_BY_AGENT = (
+    _Room(10, 10, 4),
+    _Room(6, 4, 3),
+    _Room(5, 0, 3),
+    _Room(4, 0, 2),
+    _Room(3, 0, 2),
+    _Room(3, 0, 2, has_funnel_groups=False),
+)
 _BY_OTHERS = (_Room(20, 20, 6),)
 
 
@@ -49,7 +58,7 @@ def _blocks(report: Report, room: _Room, width: int) -> Iterator[list[Line]]:
     yield paragraph(report.finding, width, "bold")
     history = _history(report, room.groups, shown)
     yield [*paragraph(tables.heading(report), width, "dim"), *columns(history, width)]
-    yield columns(_funnel(report, room.groups, shown), width)
+    yield columns(_funnel(report, room.groups * room.has_funnel_groups, shown), width)
     yield columns(_comparisons(report, room.comparisons), width, last_is_total=False)
     if cost := cost_table(report, room.groups):
         title = paragraph(
@@ -91,7 +100,7 @@ def _funnel(report: Report, most: int, shown: list[Measurement]) -> list[list[st
     for group in [*groups, report.totals]:
         if group.funnel:
             found = [group.figure(metric) for metric in metrics]
-            name = _name(group, report, unlisted)
+            name = _name(group, report, unlisted if most else 0)
             rows.append([name, *stage_texts(group.funnel), *map(_cell, found)])
             shown += found
     return rows if report.totals.funnel else []
