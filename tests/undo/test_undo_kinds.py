@@ -84,7 +84,7 @@ def test_a_sync_that_only_brings_an_older_file_is_an_overwrite(repo, target):
         ("CHANGELOG.md", "# Changes\n", "# Changes\n- Faster\n", "only notes"),
         ("pyproject.toml", 'version = "1.4"\n', 'version = "1.5"\n', "only version numbers"),
         ("app.js", BASE, BASE + "console.log(user)\n", "only debugging output"),
-        ("app.py", BASE, BASE + "# TODO: retry\n", "only a to-do comment"),
+        ("app.py", BASE, BASE + "# TODO: retry\n", "only comments"),
         ("app.py", BASE, BASE + numbered("base", 9), "a second copy"),
     ],
 )

@@ -23,7 +23,8 @@ _NOTES = re.compile(
 )
 _VERSION = re.compile(rb"\d+(?:\.\d+){2,}(?:[-+.]?(?:[a-z]+\.?\d[\w.]*|dev|SNAPSHOT))?")
 _SHORT_VERSION = re.compile(rb"\d+(?:\.\d+)*(?:[-.]?(?:dev|rc|a|b)\d*)?")
-_TO_DO = re.compile(rb"\W*(?:TODO|FIXME|XXX)\b")
+# Elsewhere `#` and `*` begin headings and bullets. `#ai` is how people address aider.
+_REMARK = re.compile(rb"\s*(?:#(?!\w|!|\[)|#ai\b|//|/\*|\*(?:\s|/|$))", re.IGNORECASE)
 _DEBUG_OUTPUT = re.compile(
     rb"console\.(?:log|debug|trace)\(|dbg!\(|dump\(|breakpoint\(|debugger\b|.*\[DEBUG|.*[\"']DEBUG:"
 )
@@ -73,8 +74,8 @@ def by_lines(pair: Pair, target: Patch, later: Patch, kinds: Mapping[bytes, Kind
         return ""
     if all(_DEBUG_OUTPUT.match(line.text) for line in gone):
         return "only debugging output went"
-    if all(line.comment for line in gone) and _TO_DO.match(gone[0].text):
-        return "only a to-do comment went"
+    if all(has_code_name(line.path) and _REMARK.match(line.written) for line in gone):
+        return "only comments went"
     return ""
 
 

@@ -52,7 +52,7 @@ def overwritten(later: Commit, wiped: Sequence[Wiped], own: OwnWork) -> list[Pai
         return everything
     if not own.added:
         return []
-    has_topic = bool(wording.topic(later.subject))
+    has_topic = " " in later.subject and bool(wording.topic(later.subject))
     put_back = [item for item in unrelated if item.file_put_back]
     if len(put_back) > 1 and own.in_other_files:
         return everything
@@ -79,7 +79,7 @@ def _suffices_alone(item: Wiped) -> bool:
     sizeable = pair.lines_reversed >= _FEWEST_LINES
     if item.file_put_back:
         by_another = pair.target.author_email != pair.undone_by.author_email
-        return _is_recent(pair) or (sizeable and by_another)
+        return (sizeable or item.lines_return) if _is_recent(pair) else (sizeable and by_another)
     return sizeable and _is_recent(pair)
 
 

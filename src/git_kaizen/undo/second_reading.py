@@ -23,7 +23,9 @@ from git_kaizen.undo.rework import are_rework
 
 _LARGEST_VERSION_CHANGE = 100
 # Fewer equal lines than this stand twice in many files.
-_SMALLEST_COPY = 8
+_SMALLEST_COPY = 4
+# Two copies of a long block seldom agree in every line.
+_COPIED_SHARE = 0.9
 
 
 def read_again(
@@ -99,4 +101,4 @@ class _Reading:
             text = (blob and blob.data) or b""
             kept = set(text.translate(None, b" \t\r\f\v").split(b"\n"))
             still_there += sum([line.text in kept for line in lines])
-        return still_there >= len(gone) * (DECLARED_SHARE if says_so else 1)
+        return still_there >= len(gone) * (DECLARED_SHARE if says_so else _COPIED_SHARE)

@@ -40,7 +40,8 @@ def why_superseded(pair: Pair, removal: Removal, file_put_back: bool) -> str:
         return ""
     if (words := wording.successor(subject)) and not wording.fault(subject):
         return f'the later subject says "{words}"'
-    if age < _TRIED_OUT and removal.changed < _SUBSYSTEM:
+    simplifies = removal.new_lines and "simpl" in subject.lower()
+    if age < _TRIED_OUT and removal.changed < _SUBSYSTEM and not simplifies:
         return ""
     if _is_small_part(pair, removal, file_put_back):
         return f"it is {pair.lines_reversed:,} of the later commit's {removal.changed:,} lines"

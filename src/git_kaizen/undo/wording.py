@@ -25,8 +25,9 @@ class Phrases:
 
 
 rollback = Phrases(
-    r"revert\w*|und(?:o|oes|id|one)|roll(?:s|ed|ing)? ?back|back(?:s|ed|ing)? ?out|restor\w+"
-    r"|reinstat\w+|re-?(?:add|enabl|appl|land|introduc)\w*|downgrad\w+|reset \w+ to"
+    r"revert\w*|und(?:o|oes|id|one)|roll(?:s|ed|ing)? ?(?:back|forward)|restor\w+"
+    r"|back(?:s|ed|ing)? ?out|reset \w+ to"
+    r"|reinstat\w+|re-?(?:add|enabl|appl|land|introduc)\w*|downgrad\w+"
     r"|(?:bring|put|go|switch|change|move|take|add)\w* (?:[\w-]+ ){0,3}back|back to"
 )
 fault = Phrases(
@@ -48,20 +49,22 @@ successor = Phrases(
     r"supersed\w+|obsolete|outdated|is dead|dead (?:\S+ ){0,3}(?:code|functions?)"
     r"|legacy|deprecated|redundant|integrated (?:in)?to"
     r"|no longer (?:needed|used|necessary|required)|in favou?r of|upstream"
+    r"|now that|since .{0,60} now"
     r"|now (?:[\w-]+ )?(?:handled|provided|covered|lives?|unused|built-in)"
     r"|replac(?:e|es|ed|ing)|consolidat\w+|reorgani[sz]\w+|migrat(?:e|ed|ing) (?:\S+ ){0,4}to"
     r"|mov(?:e|ed|ing) (?:\S+ ){0,5}to|use (?:\S+ ){1,5}instead"
 )
 new_work = Phrases(verbs=r"feat|add\w*|implement\w*|introduc\w+|improv\w+|support|unify|adopt")
 dependency_update = Phrases(r"bump \S+ from|update (?:dependency|module)|bump the \S+ group")
-duplicate = Phrases(r"duplicat\w+|dedup\w*|dup|dupes?|twice")
+duplicate = Phrases(r"duplicat\w+|dedup\w*|dup|dupes?|twice|double")
 stale_source = Phrases(
     r"sync(?:ed)? (?:\S+ ){0,3}(?:from|with)|cherry.?pick\w*|recover (?:\S+ ){0,5}from"
     r"|merged? (?:in |with |from )?(?:main|master|upstream|origin|branch)|^rebased?"
     r"|(?:resolv|fix)\w* (?:merge |rebase )conflicts?|auto-?(?:save|commit)|^\w+ sync(?=: )"
 )
 for_a_while = Phrases(
-    r"temporarily|temporary(?! (?:file|dir|folder|path))|do not merge|to be (?:reverted|removed)"
+    r"temporarily|for now|until (?:\S+ ){0,6}(?:ships|lands|is|are|we)"
+    r"|temporary(?! (?:file|dir|folder|path))|do not merge|to be (?:reverted|removed)"
     r"|(?:will|then) (?:revert|remove)|(?:revert|remove) (?:me|later)|(?:test|demo) commit"
     r"|(?:debug(?:ging)?|diagnostic) (?:log|print|output|statement|step)\w*|for debugging"
     r"|trigger (?:\w+ )?(?:ci|build|workflow)|^add\w* (?:more |some )?log(?:s|ging)$",
@@ -78,7 +81,8 @@ _COMMON = """
     the and for with from into when that this not now all are was has have only also via per out
     new add added adds adding fix fixed fixes feat chore update updated updates change changed
     changes use using make more some other instead after before commit merge pull request test
-    tests docs src internal lib file files code support improve implement wip minor misc work
+    tests src internal lib file files code support improve implement wip minor misc work
+    progress
 """
 
 
