@@ -3,6 +3,7 @@
     python tests/benchmark/run.py [CASE...] [--first REPO] [--pydriller REPO]
                                   [--repeated REPO] [--repeated-all REPO] [--memory REPO]
                                   [--first-pulls REPO] [--repeated-pulls REPO]
+                                  [--blame REPO]
 
 A named repository is only read: the runs happen in one that borrows its objects. Without
 one, a case uses a generated history, and its limit (set for a real one) is not enforced.
@@ -21,6 +22,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
+import blame_command as blames
 import executions
 import syncing
 
@@ -159,6 +161,18 @@ def explain(scratch):
     return medians(prepared(50_000), prepared(5000), 9)
 
 
+def blame(scratch, source):
+    """With the index built, of the one of the five most often changed files that fares worst."""
+    repo = history(scratch, source)
+    seconds(repo, REPORT)
+
+    def timed(path):
+        ours, gits = ([*command, "HEAD", "--", path] for command in (blames.OURS, blames.GITS))
+        return medians(lambda: seconds(repo, ours), lambda: seconds(repo, gits), 3)
+
+    return max(map(timed, blames.most_changed(repo)), key=lambda pair: pair[0] / pair[1])
+
+
 def memory(scratch, source):
     return peak_megabytes(history(scratch, source)), 1024
 
@@ -233,6 +247,7 @@ ON_A_HISTORY = {
     "memory": (1, memory),
     "first-pulls": (3, first_pulls),
     "repeated-pulls": (0.1, repeated_pulls),
+    "blame": (1, blame),
 }
 SELF_CONTAINED = {
     "agent-commit": (10, lambda scratch: commit_cost(scratch, {"CLAUDE_CODE_SESSION_ID": "s"})),

@@ -20,6 +20,7 @@ COMMANDS = {
     "reverts": "history",
     "pulls": "pulls",
     "explain": "history",
+    "blame": "blame",
     "check": "check",
     "audit": "audit",
     "init": "setup",

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import json
+import math
 import sqlite3
 import sys
+import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import asdict
 
 from git_kaizen.attribution.authorship import foreign_refs
@@ -23,7 +25,7 @@ from git_kaizen.index.files import IndexFolder
 from git_kaizen.index.reader import Index
 from git_kaizen.index.schema import VERSION, read_note, write_note
 from git_kaizen.store.changes import position
-from git_kaizen.store.read import RecordSet
+from git_kaizen.store.read import RecordSet, read_records
 
 
 @contextmanager
@@ -32,10 +34,10 @@ def open_index(
     tip: str,
     config: Config,
     as_of: float,
-    read_records: Callable[[], RecordSet],
+    all_records: Callable[[], RecordSet],
     progress: Progress | None = None,
 ) -> Iterator[Index]:
-    """`read_records` gives all records, and is called only if the index is out of date."""
+    """`all_records` is called only if the index is out of date."""
     shallow = shallow_commits(repo)
     periods = config.revert_horizon_days, config.survival_days
     settings = VERSION, sys.byteorder, sys.version_info[:2], sorted(shallow)
@@ -50,13 +52,21 @@ def open_index(
             from git_kaizen.index.growth import Growth
 
             growth = Growth(repo, sandbox, config, shallow, texts, progress)
-            database, outdated = growth.grow(folder.files(), tip, read_records(), as_of)
+            database, outdated = growth.grow(folder.files(), tip, all_records(), as_of)
             del growth
             write_note(database, "inputs", inputs)
             database.commit()
             folder.save(database, tip, outdated)
     with closing(database):
         yield Index(database)
+
+
+def open_index_now(
+    repo: Repository, tip: str, config: Config, progress: Progress | None
+) -> AbstractContextManager[Index]:
+    """With every record that there is, for a question that has no window."""
+    now = math.ceil(time.time())
+    return open_index(repo, tip, config, now, lambda: read_records(repo), progress)
 
 
 def _current(

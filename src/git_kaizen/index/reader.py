@@ -178,6 +178,11 @@ class Index:
         )
         return [LeftOutFile(os.fsdecode(path), *rest) for path, *rest in rows]
 
+    def left_out_kinds(self) -> dict[str, str]:
+        """The kind of each path that is in no score."""
+        rows = self.rows("SELECT path, kind FROM paths WHERE why_left_out IS NOT NULL")
+        return {os.fsdecode(path): kind for path, kind in rows}
+
     def undos(self, span: range) -> list[Undo]:
         """Those made by the commits at these positions, oldest first."""
         return self._undos("position >= ? AND position < ?", span.start, span.stop)

@@ -12,7 +12,7 @@ from itertools import compress
 from git_kaizen.history.changes import GAINED, file_of
 from git_kaizen.history.delta import PIECE
 from git_kaizen.history.graph import Graph
-from git_kaizen.lines.owners import first_id, position_of
+from git_kaizen.lines.owners import SPLIT_OFF, first_id, position_of
 
 
 class MergedBranch:
@@ -24,6 +24,8 @@ class MergedBranch:
         self._written: defaultdict[int, list[int]] = defaultdict(list)
         # Those that it no longer has, each with the commit that removed it.
         self._replaced: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
+        # The further pieces of lines that it split.
+        self._pieces: set[int] = set()
         # The commits that removed older lines.
         self.removers: defaultdict[int, list[int]] = defaultdict(list)
         # What older lines were before the branch moved or reformatted them.
@@ -38,6 +40,8 @@ class MergedBranch:
         moved = set()
         for old, new in moves:
             added[new] = 0
+            if old == PIECE:
+                self._pieces.add(new_keys[new])
             if old == PIECE or not new_keys[new]:
                 continue
             moved.add(old)
@@ -71,6 +75,8 @@ class MergedBranch:
                 self.removers[added[n]].append(remover)
             elif elsewhere := by_text.get(added[n] % GAINED):
                 owners[n] = elsewhere.pop()
+            elif added[n] in self._pieces:
+                owners[n] = SPLIT_OFF
         return owners
 
     def replaced(self) -> Iterator[tuple[int, int]]:

@@ -10,6 +10,8 @@ OFFSET_MASK = (1 << OFFSET_BITS) - 1
 # The added lines that one line of a file stands for. None if it is blank, left out or older than
 # the history; several if lines were joined or restored.
 Owner = int | tuple[int, ...] | None
+# The owner of a further piece of a line that was split. Like None it is false, as it has no id.
+SPLIT_OFF = 0
 _MOST_OWNERS = 64
 
 

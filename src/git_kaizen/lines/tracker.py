@@ -15,6 +15,7 @@ from git_kaizen.lines.branches import MergedBranch
 from git_kaizen.lines.owners import (
     OFFSET_BITS,
     OFFSET_MASK,
+    SPLIT_OFF,
     Owner,
     first_id,
     joined,
@@ -167,7 +168,9 @@ class Tracker:
         moved: dict[int, Owner] = {}
         for old, new in self._moves(delta):
             added[new] = 0
-            if old != PIECE and owners[old]:
+            if old == PIECE or owners[old] == SPLIT_OFF:
+                moved.setdefault(new, SPLIT_OFF)
+            elif owners[old]:
                 moved[new] = joined(moved.get(new), owners[old])
                 owners[old] = None
         return moved

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from git_kaizen.errors import GitError
-from git_kaizen.git.notes_diff import compare_notes
 from git_kaizen.git.objects import ObjectReader
 from git_kaizen.git.promisor import without_promises
 from git_kaizen.git.repository import Repository
@@ -50,6 +49,9 @@ def _changed_notes(
     reader: ObjectReader, old: dict[str, str], new: dict[str, str], id_length: int
 ) -> tuple[set[str], set[str]] | None:
     """The removed and the added note blobs. None if a tree is missing or irregular."""
+    # It loads dulwich, which a question that only takes the store's position does without.
+    from git_kaizen.git.notes_diff import compare_notes
+
     removed: set[str] = set()
     added: set[str] = set()
     for ref in (ref for ref in new if new[ref] != old.get(ref)):

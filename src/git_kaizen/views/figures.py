@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import textwrap
 from decimal import Decimal
+from typing import TYPE_CHECKING
 
-from git_kaizen.metrics.measurement import Form, Measurement
-from git_kaizen.metrics.value import Review
 from git_kaizen.records import timestamp
 from git_kaizen.text import DAY
 from git_kaizen.views.plain import plain
+
+if TYPE_CHECKING:
+    from git_kaizen.metrics.measurement import Form, Measurement
+    from git_kaizen.metrics.value import Review
 
 NOTHING = "-"
 WIDTH = 80

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from git_kaizen.attribution.author import Author
 from git_kaizen.index.facts import Undo
 from git_kaizen.metrics.catalogue import CATALOGUE, SELF_REPORTED
 from git_kaizen.metrics.left_out import LeftOut
@@ -16,6 +15,7 @@ from git_kaizen.metrics.value import Review
 from git_kaizen.queries.explain import Explanation
 from git_kaizen.queries.undos import UndoList
 from git_kaizen.statistics.verdicts import Comparison
+from git_kaizen.views.author_json import author_json
 from git_kaizen.views.cost import cost_json
 
 Json = dict[str, Any]
@@ -131,12 +131,12 @@ def explanation_json(found: Explanation) -> Json:
     return {
         "warnings": found.warnings,
         "commit": found.commit.oid,
-        "sessions": [_author(author) for author in found.commit.authors if author.is_agent],
+        "sessions": [author_json(author) for author in found.commit.authors if author.is_agent],
         "lines_added": lines.added if lines else 0 if found.is_merge else None,
         "lines_surviving": lines.surviving if lines else None,
         "lines_by_author": [
             {
-                "authors": list(map(_author, authors)),
+                "authors": list(map(author_json, authors)),
                 "lines_added": own.added,
                 "lines_surviving": own.surviving,
                 "replaced_before": own.replaced_before,
@@ -148,10 +148,6 @@ def explanation_json(found: Explanation) -> Json:
         "undoes": [_undo(undo) for undo in found.undoes],
         "records": [record.fields for record in found.records],
     }
-
-
-def _author(author: Author) -> Json:
-    return author._asdict() | {"labels": dict(author.labels)}
 
 
 def rounded(number: float | None) -> float | None:

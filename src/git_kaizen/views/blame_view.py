@@ -1,0 +1,111 @@
+"""Who wrote a file's lines or a folder's files, as text and as JSON."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from git_kaizen.attribution.author import UNKNOWN
+from git_kaizen.index.writers import Writer
+from git_kaizen.queries.blame import FileBlame, FolderBlame, Run, Shares
+from git_kaizen.views import figures
+from git_kaizen.views.author_json import author_json
+from git_kaizen.views.plain import plain
+
+_WIDEST_NAME, _WIDEST_SESSION, _WIDEST_PATH = 24, 8, 60
+_MOST_AGENTS = 4
+
+
+def blame_text(found: FileBlame | FolderBlame) -> Iterator[str]:
+    return _file_text(found) if isinstance(found, FileBlame) else _folder_text(found)
+
+
+def _file_text(found: FileBlame) -> Iterator[str]:
+    """A column that no line has a value for is left out."""
+    cells = {run.writer: _cells(run.writer) for run in found.runs}
+    widths = [max(map(len, column)) for column in zip(*cells.values(), strict=True)]
+    digits = max((len(str(run.start + len(run.texts) - 1)) for run in found.runs), default=0)
+    for run in found.runs:
+        columns = zip(cells[run.writer], widths, strict=True)
+        commit, *who = [(cell or figures.NOTHING).ljust(width) for cell, width in columns if width]
+        for number, text in enumerate(run.texts, run.start):
+            yield f"{commit} ({' '.join(who)} {number:>{digits}}) {plain(text.expandtabs())}"
+
+
+def _cells(writer: Writer | None) -> list[str]:
+    if writer is None:
+        return ["?" * 10, UNKNOWN, "", "", ""]
+    commit, authors = writer
+    return [
+        commit.oid[:10],
+        _names(author.agent for author in authors),
+        _names(author.model for author in authors),
+        _names(_short_session(author.session_id or "") for author in authors),
+        figures.day(commit.time),
+    ]
+
+
+def _short_session(session: str) -> str:
+    """Random ids differ in their first characters, but names that people choose need not."""
+    is_random = len(session) > _WIDEST_NAME
+    return session[:_WIDEST_SESSION] if is_random else session
+
+
+def _names(names: Iterable[str | None]) -> str:
+    text = plain("+".join(dict.fromkeys(filter(None, names))))
+    return text if len(text) <= _WIDEST_NAME else text[: _WIDEST_NAME - 3] + "..."
+
+
+def _folder_text(found: FolderBlame) -> Iterator[str]:
+    rows = [(plain(file.path), file) for file in found.files]
+    rows.append((f"all {figures.plural(len(rows), 'file')}", found.total))
+    width = min(_WIDEST_PATH, max(len(name) for name, _ in rows))
+    digits = max(len("lines"), len(f"{found.total.lines:,}"))
+    yield f"{'file':<{width}}  {'lines':>{digits}}  written by"
+    for name, shares in rows:
+        most = len(shares.agents) if shares is found.total else _MOST_AGENTS
+        yield f"{name:<{width}}  {shares.lines:>{digits},}  {_shares_text(shares, most)}"
+    if UNKNOWN in found.total.agents:
+        yield "Unknown are lines that were not followed, such as a merge's own: blame their file."
+    if kinds := Counter(found.left_out.values()):
+        listed = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common())
+        yield f"Left out: {figures.plural(kinds.total(), 'file')} ({listed})."
+
+
+def _shares_text(shares: Shares, most: int) -> str:
+    parts = [f"{plain(a)} {figures.percent(n / shares.lines)}" for a, n in shares.agents.items()]
+    more = [f"{len(parts) - most} more"] if parts[most:] else []
+    return ", ".join(parts[:most] + more) or figures.NOTHING
+
+
+def blame_json(found: FileBlame | FolderBlame) -> dict[str, Any]:
+    common = {"warnings": found.warnings, "tip": found.tip}
+    if isinstance(found, FileBlame):
+        return common | {"path": found.path, "runs": [_run_json(run) for run in found.runs]}
+    return common | {
+        **_shares_json(found.total),
+        "files": [_shares_json(file) for file in found.files],
+        "left_out": [{"path": path, "kind": kind} for path, kind in found.left_out.items()],
+    }
+
+
+def _run_json(run: Run) -> dict[str, Any]:
+    authors = run.writer.authors if run.writer else ()
+    return {
+        "start": run.start,
+        "lines": len(run.texts),
+        "commit": run.writer.commit.oid if run.writer else None,
+        "agent": authors[0].agent if authors else UNKNOWN,
+        "model": authors[0].model if authors else None,
+        "session_id": authors[0].session_id if authors else None,
+        "sessions": [author_json(author) for author in authors if author.is_agent],
+    }
+
+
+def _shares_json(shares: Shares) -> dict[str, Any]:
+    agents = [
+        {"agent": agent, "lines": lines, "share": round(lines / shares.lines, 4)}
+        for agent, lines in shares.agents.items()
+    ]
+    return {"path": shares.path, "lines": shares.lines, "agents": agents}
