@@ -72,7 +72,7 @@ def map_patches(
 ) -> Iterator[tuple[str, bytes]]:
     """Each commit with what `digest` makes of its patch, which is None if it is too large.
 
-    `digest` may run in other processes; `meanwhile` runs in this one. `advance` hears how many more
+    `digest` may run in other processes; `meanwhile` runs in this one. `advance` gets how many more
     are done. A missing object ends a git, and what it was asked for is then left out.
     """
     runs = range(0, len(requests), _RUN)
@@ -87,10 +87,10 @@ def map_patches(
             else:
                 advance(1)
 
-    heard, told = os.pipe()
-    with ExitStack() as stack, open(heard, "rb", 0) as listener:
+    progress_in, progress_out = os.pipe()
+    with ExitStack() as stack, open(progress_in, "rb", 0) as listener:
         starts, workers = stack.enter_context(shared(runs)), []
-        with open(told, "wb", _RUN) as ticks, _uninterrupted():
+        with open(progress_out, "wb", _RUN) as ticks, _uninterrupted():
             for _ in range(count):
                 git = sandbox.start(*_THRESHOLD, *_DIFF_TREE, *_PATCH, env=_TUNING)
                 stack.enter_context(git)

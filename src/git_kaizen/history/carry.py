@@ -1,4 +1,4 @@
-"""Which of a commit's added lines are its removed lines again: moved, reindented or rewrapped."""
+"""Find the lines that a commit carries over: removed, and added again moved or reformatted."""
 
 from __future__ import annotations
 
@@ -31,150 +31,150 @@ class Carry:
         self.pairs: list[tuple[int, int]] = []
         self.rewrapped_from: set[int] = set()
         self.rewrapped_to: set[int] = set()
-        self._left: set[int] = set()
-        self._arrived: set[int] = set()
+        self._carried_from: set[int] = set()
+        self._carried_to: set[int] = set()
         if not removed or not added:
             return
         replacing = [hunk for file in files for hunk in file if hunk[0] and hunk[1]]
         if common := set(removed).intersection(added) - {b""}:
             for old, new in replacing:
                 if not common.isdisjoint(removed[old.start : old.stop]):
-                    self._reindent(old, new)
-            self._move([new for file in files for _, new in file if new], common)
+                    self._find_reindented(old, new)
+            self._find_moved([new for file in files for _, new in file if new], common)
         if not replacing and all(len(file) < 2 for file in files):
             return
         # A line that is blank or carried is empty in these two.
-        before = self._bare_removed = _bare(removed, self._left)
-        after = self._bare_added = _bare(added, self._arrived)
+        before = self._removed_words = _without_punctuation(removed, self._carried_from)
+        after = self._added_words = _without_punctuation(added, self._carried_to)
         for old, new in replacing:
             if len(old) > 1 or len(new) > 1 or before[old.start] == after[new.start]:
-                self._reformat(old, new)
+                self._find_reformatted(old, new)
         for file in files:
             if len(file) > 1:
                 # Git may have cut one reformatted passage in two at a line that stayed.
                 old = range(file[0][0].start, file[-1][0].stop)
-                self._align(old, range(file[0][1].start, file[-1][1].stop))
+                self._carry_if_same_text(old, range(file[0][1].start, file[-1][1].stop))
 
-    def _link(self, old: int, new: int) -> None:
+    def _carry(self, old: int, new: int) -> None:
         self.pairs.append((old, new))
-        self._left.add(old)
-        self._arrived.add(new)
+        self._carried_from.add(old)
+        self._carried_to.add(new)
 
-    def _waiting(self, old: range, common: set[bytes]) -> dict[bytes, list[int]]:
+    def _available_by_text(self, old: range, common: set[bytes]) -> dict[bytes, list[int]]:
         """Removed lines that are not yet carried, by text, the first one last."""
-        waiting: dict[bytes, list[int]] = {}
-        for position in reversed(_among(self._removed, old, common)):
-            if position not in self._left:
-                waiting.setdefault(self._removed[position], []).append(position)
-        return waiting
+        available: dict[bytes, list[int]] = {}
+        for position in reversed(_positions_of(self._removed, old, common)):
+            if position not in self._carried_from:
+                available.setdefault(self._removed[position], []).append(position)
+        return available
 
-    def _reindent(self, old: range, new: range) -> None:
+    def _find_reindented(self, old: range, new: range) -> None:
         common = set(self._removed[old.start : old.stop])
         common.intersection_update(self._added[new.start : new.stop])
         common.discard(b"")
         if common:
-            waiting = self._waiting(old, common)
-            for position in _among(self._added, new, common):
-                if sources := waiting[self._added[position]]:
-                    self._link(sources.pop(), position)
+            available = self._available_by_text(old, common)
+            for position in _positions_of(self._added, new, common):
+                if sources := available[self._added[position]]:
+                    self._carry(sources.pop(), position)
 
-    def _move(self, hunks: list[range], common: set[bytes]) -> None:
-        waiting = self._waiting(range(len(self._removed)), common)
+    def _find_moved(self, hunks: list[range], common: set[bytes]) -> None:
+        available = self._available_by_text(range(len(self._removed)), common)
         # A letter for each added line: long or short and maybe moved, new, or blank or carried.
-        letter = {text: b"sL"[len(text) >= _SHORTEST_MOVE] for text in waiting} | {b"": _NEUTRAL}
+        letter = {text: b"sL"[len(text) >= _SHORTEST_MOVE] for text in available} | {b"": _NEUTRAL}
         letters = bytearray(map(letter.get, self._added, repeat(ord("n"))))
-        for position in self._arrived:
+        for position in self._carried_to:
             letters[position] = _NEUTRAL
-        for hunk in hunks if waiting else ():
+        for hunk in hunks if available else ():
             whole = letters.find(b"n", hunk.start, hunk.stop) < 0
             for found in (_ANY_RUN if whole else _RUN).finditer(letters, hunk.start, hunk.stop):
                 start, stop = found.span()
                 texts = self._added[start:stop]
                 if sum(map(len, texts)) >= _SHORTEST_MOVE or (whole and any(map(_has_word, texts))):
                     run = [n for n in range(start, stop) if letters[n] != _NEUTRAL]
-                    self._move_run([n for n in run if waiting[self._added[n]]], waiting)
+                    self._carry_run([n for n in run if available[self._added[n]]], available)
 
-    def _move_run(self, run: list[int], waiting: dict[bytes, list[int]]) -> None:
+    def _carry_run(self, run: list[int], available: dict[bytes, list[int]]) -> None:
         if not run:
             return
         texts = [self._added[position] for position in run]
         # Its longest line tells where the run came from, and so which of equal lines are meant.
         anchor = texts.index(max(texts, key=len))
-        shift = waiting[texts[anchor]][-1] - run[anchor]
+        shift = available[texts[anchor]][-1] - run[anchor]
         for position, text in zip(run, texts, strict=True):
-            sources, source = waiting[text], position + shift
+            sources, source = available[text], position + shift
             in_step = 0 <= source < len(self._removed) and self._removed[source] == text
-            if in_step and source not in self._left:
-                self._link(source, position)
+            if in_step and source not in self._carried_from:
+                self._carry(source, position)
             elif sources:
-                self._link(sources[-1], position)
-            while sources and sources[-1] in self._left:
+                self._carry(sources[-1], position)
+            while sources and sources[-1] in self._carried_from:
                 sources.pop()
 
-    def _open(self, old: range, new: range) -> tuple[list[int], list[int]]:
+    def _not_yet_carried(self, old: range, new: range) -> tuple[list[int], list[int]]:
         return (
-            [n for n in old if self._removed[n] and n not in self._left],
-            [n for n in new if self._added[n] and n not in self._arrived],
+            [n for n in old if self._removed[n] and n not in self._carried_from],
+            [n for n in new if self._added[n] and n not in self._carried_to],
         )
 
-    def _align(self, old: range, new: range) -> bool:
+    def _carry_if_same_text(self, old: range, new: range) -> bool:
         """Carry everything that is left, if both sides spell the same."""
-        text = b"".join(self._bare_removed[old.start : old.stop])
-        is_alike = bool(text) and text == b"".join(self._bare_added[new.start : new.stop])
-        return is_alike and self._rewrap(*self._open(old, new))
+        text = b"".join(self._removed_words[old.start : old.stop])
+        is_alike = bool(text) and text == b"".join(self._added_words[new.start : new.stop])
+        return is_alike and self._carry_rewrapped(*self._not_yet_carried(old, new))
 
-    def _reformat(self, old: range, new: range) -> None:
-        olds = self._bare_removed[old.start : old.stop]
-        news = self._bare_added[new.start : new.stop]
+    def _find_reformatted(self, old: range, new: range) -> None:
+        olds = self._removed_words[old.start : old.stop]
+        news = self._added_words[new.start : new.stop]
         before, after = b"".join(olds), b"".join(news)
-        if before == after and self._align(old, new):
+        if before == after and self._carry_if_same_text(old, new):
             return
         if (len(olds) + len(news)) * (len(before) + len(after)) > _MOST_WORK:
             return
         if [line for line in olds if len(line) >= _SHORTEST_REWRAP and line in after]:
-            wholes, parts = self._open(old, new)
-            for one, pieces in _joins(wholes, parts, self._bare_removed, self._bare_added):
-                self._rewrap([one], pieces)
+            wholes, parts = self._not_yet_carried(old, new)
+            for one, pieces in _joined_lines(wholes, parts, self._removed_words, self._added_words):
+                self._carry_rewrapped([one], pieces)
         if [line for line in news if len(line) >= _SHORTEST_REWRAP and line in before]:
-            parts, wholes = self._open(old, new)
-            for one, pieces in _joins(wholes, parts, self._bare_added, self._bare_removed):
-                self._rewrap(pieces, [one])
+            parts, wholes = self._not_yet_carried(old, new)
+            for one, pieces in _joined_lines(wholes, parts, self._added_words, self._removed_words):
+                self._carry_rewrapped(pieces, [one])
 
-    def _rewrap(self, olds: list[int], news: list[int]) -> bool:
+    def _carry_rewrapped(self, olds: list[int], news: list[int]) -> bool:
         """Each old line lives on in the new line that holds its last character, if they match."""
         before, after = [self._removed[n] for n in olds], [self._added[n] for n in news]
         if not differ_in_format_only(before, after):
             return False
-        old_texts = [self._bare_removed[n] for n in olds]
-        new_texts = [self._bare_added[n] for n in news]
-        for lines, positions in ((self._bare_removed, olds), (self._bare_added, news)):
+        old_texts = [self._removed_words[n] for n in olds]
+        new_texts = [self._added_words[n] for n in news]
+        for lines, positions in ((self._removed_words, olds), (self._added_words, news)):
             for position in positions:
                 lines[position] = b""
         if old_texts == new_texts:
             for old, new in zip(olds, news, strict=True):
-                self._link(old, new)
+                self._carry(old, new)
             return True
         starts = list(accumulate(map(len, new_texts[:-1]), initial=0))
         for old, end in zip(olds, accumulate(map(len, old_texts)), strict=True):
-            self._link(old, news[bisect_right(starts, max(0, end - 1)) - 1])
+            self._carry(old, news[bisect_right(starts, max(0, end - 1)) - 1])
         for new in news:
-            if new not in self._arrived:
-                self._link(PIECE, new)
+            if new not in self._carried_to:
+                self._carry(PIECE, new)
         self.rewrapped_from.update(olds)
         self.rewrapped_to.update(news)
         return True
 
 
-def _bare(lines: list[bytes], carried: set[int]) -> list[bytes]:
+def _without_punctuation(lines: list[bytes], carried: set[int]) -> list[bytes]:
     # Each piece of a split f-string repeats the prefix.
     text = b"\n".join(lines).replace(b'"\nf"', b"\n")
-    bare = text.translate(None, _PUNCTUATION).split(b"\n")
+    words = text.translate(None, _PUNCTUATION).split(b"\n")
     for position in carried:
-        bare[position] = b""
-    return bare
+        words[position] = b""
+    return words
 
 
-def _among(lines: list[bytes], span: range, wanted: set[bytes]) -> list[int]:
+def _positions_of(lines: list[bytes], span: range, wanted: set[bytes]) -> list[int]:
     return list(compress(span, map(wanted.__contains__, lines[span.start : span.stop])))
 
 
@@ -182,7 +182,7 @@ def _has_word(text: bytes) -> bool:
     return text.upper() != text.lower()
 
 
-def _joins(
+def _joined_lines(
     wholes: list[int], parts: list[int], whole_texts: Sequence[bytes], part_texts: Sequence[bytes]
 ) -> list[tuple[int, list[int]]]:
     """Each line of `wholes` that spells the same as some consecutive `parts`, with those."""

@@ -1,4 +1,4 @@
-"""Getting commits' Deltas: from the cache, from git's patches, or around what git cannot read."""
+"""Load deltas: from the cache, else from git's patches, leaving out files that cannot be read."""
 
 from __future__ import annotations
 
@@ -86,8 +86,10 @@ class _Reader:
 
     def read(self, meanwhile: Callable[[], object] | None) -> None:
         self._diff(self._requests(self._commits), meanwhile)
-        self._work_around([oid for oid in self._commits if oid not in self.deltas])
-        self._work_around([o for o in self._commits if o in self._oversized or self._doubtful(o)])
+        self._diff_readable_files([oid for oid in self._commits if oid not in self.deltas])
+        self._diff_readable_files(
+            [o for o in self._commits if o in self._oversized or self._maybe_text(o)]
+        )
 
     def _requests(self, oids: Iterable[str]) -> list[Request]:
         return [Request.of_commit(oid, self._commits[oid].parents) for oid in oids]
@@ -121,13 +123,13 @@ class _Reader:
             delta = delta._replace(files=restored)
         return delta.dumps()
 
-    def _doubtful(self, oid: str) -> set[bytes]:
+    def _maybe_text(self, oid: str) -> set[bytes]:
         """Paths that git called binary, but that may be UTF-16 or merely large."""
         files = self.deltas[oid].files if oid in self.deltas else []
         binary = {path for file in files if file.state == BINARY for path in file[:2] if path}
         return {path for path in binary if not path.lower().endswith(_NEVER_TEXT)}
 
-    def _work_around(self, oids: list[str]) -> None:
+    def _diff_readable_files(self, oids: list[str]) -> None:
         """Ask again, with trees that hold only what git can compare line by line."""
         if not oids:
             return
@@ -139,21 +141,21 @@ class _Reader:
         writer, requests = ObjectBuilder(self._sandbox), []
         with ObjectReader(self._sandbox) as reader:
             for oid, entries in listed.items():
-                doubtful = self._doubtful(oid)
-                sorted_out = [
+                maybe_text = self._maybe_text(oid)
+                with_states = [
                     (_state(entry, sizes, oid in self._oversized), entry) for entry in entries
                 ]
-                if not doubtful and all(state == TEXT for state, _ in sorted_out):
+                if not maybe_text and all(state == TEXT for state, _ in with_states):
                     requests += self._requests([oid])
                     continue
-                sorted_out = [
-                    _as_utf8(e, reader, writer) if s == TEXT and e.path in doubtful else (s, e)
-                    for s, e in sorted_out
+                with_states = [
+                    _as_utf8(e, reader, writer) if s == TEXT and e.path in maybe_text else (s, e)
+                    for s, e in with_states
                 ]
-                if doubtful and all(s == BINARY for s, e in sorted_out if e.path in doubtful):
+                if maybe_text and all(s == BINARY for s, e in with_states if e.path in maybe_text):
                     continue  # Git was right.
-                self._unread[oid] = [_draft(e).unread(s) for s, e in sorted_out if s != TEXT]
-                kept = [entry for state, entry in sorted_out if state == TEXT]
+                self._unread[oid] = [_draft(e).unread(s) for s, e in with_states if s != TEXT]
+                kept = [entry for state, entry in with_states if state == TEXT]
                 before = {_flat(e.path): (e.old_mode, e.old_id) for e in kept if e.old_id}
                 after = {_flat(e.path): (e.new_mode, e.new_id) for e in kept if e.new_id}
                 requests.append(Request.of_trees(oid, writer.tree(before), writer.tree(after)))
