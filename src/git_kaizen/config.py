@@ -18,6 +18,7 @@ _DEFINES_SCORES = {"defines_scores": True}
 class Config:
     retention_days: int = 180
     revert_horizon_days: int = field(default=30, metadata=_DEFINES_SCORES)
+    fix_horizon_days: int = field(default=30, metadata=_DEFINES_SCORES)
     survival_days: int = field(default=14, metadata=_DEFINES_SCORES)
     abandon_days: int = 30
     follow_moves: bool = field(default=True, metadata=_DEFINES_SCORES)

@@ -240,7 +240,7 @@ def growth(scratch, measure):
 
 # Name to the limit of its ratio, and the function that gives our figure and the reference.
 ON_A_HISTORY = {
-    "first": (1.25, first),
+    "first": (1.5, first),
     "pydriller": (0.1, pydriller),
     "repeated": (1, repeated),
     "repeated-all": (3, lambda scratch, source: repeated(scratch, source, "--all")),

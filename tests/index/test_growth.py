@@ -34,7 +34,7 @@ def facts(repo):
     analysis = analyse(repo.open(), Query(since=None, as_of="2030-01-01"), detail=True)
     work = [[getattr(item, name) for name in item.__slots__] for item in analysis.work]
     sessions = [(s.id, s.author, [w.commit.oid for w in s.work]) for s in analysis.sessions]
-    return work, analysis.undos, sessions, analysis.warnings
+    return work, analysis.undos, sessions, analysis.warnings, analysis.fixes
 
 
 def fresh_facts(repo):
@@ -72,8 +72,9 @@ class Team:
         lines = path.read_text().splitlines(keepends=True)
         start = self.chance.randint(0, len(lines))
         lines[start : start + self.chance.randint(0, 3)] = [numbered(f"new{self.serial}", 4)]
+        verb = "Edit" if self.serial % 2 else "Fix"
         session = self.chance.choice([None, None, "a", "b"])
-        self.repo.commit({path.name: "".join(lines)}, f"Edit {self.serial}", session=session)
+        self.repo.commit({path.name: "".join(lines)}, f"{verb} {self.serial}", session=session)
 
     def attempt(self, command, *args):
         self.repo.now += 600
@@ -136,14 +137,15 @@ class Team:
 
 @pytest.mark.parametrize("seed", range(6))
 def test_a_grown_index_equals_a_fresh_one(repo, seed):
-    team, compared = Team(repo, seed), []
+    team, undos, fixes = Team(repo, seed), [], []
     for step in range(40):
         team.act()
         grown = facts(repo)
         if step % 4 == 3:
             assert grown == fresh_facts(repo), step
-            compared += grown[1]
-    assert compared
+            undos += grown[1]
+            fixes += grown[4]
+    assert undos and fixes
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -23,13 +23,13 @@ def test_without_records_seven_metrics_have_no_source_and_share_one_note(repo):
     metrics = totals(repo)
     assert list(metrics) == list(CATALOGUE)
     assert [m["witness"] for m in metrics.values()] == [
-        *["independent"] * 5,
+        *["independent"] * 6,
         *["observer"] * 3,
         *["self"] * 2,
     ]
-    assert {(m["status"], m["value"]) for m in list(metrics.values())[3:]} == {("no_source", None)}
+    assert {(m["status"], m["value"]) for m in list(metrics.values())[4:]} == {("no_source", None)}
     text = repo.kaizen("report", "--full").stdout
-    assert text.count("No source") == 1 and len(text.splitlines()) < 25
+    assert text.count("No source") == 1 and len(text.splitlines()) < 30
 
 
 def test_zero_denials_differ_from_no_guard(repo):

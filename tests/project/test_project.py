@@ -23,7 +23,7 @@ LAYERS = [
     {"metrics"},
     {"statistics"},
     {"index"},
-    {"undo", "lines", "pulls", "attribution"},
+    {"undo", "lines", "fixes", "pulls", "attribution"},
     {"history"},
     {"executions", "ledgers", "usage", "capture", "install", "sync", "relink"},
     {"store"},

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import sys
 
 import duckdb
@@ -92,6 +93,8 @@ def test_the_documented_sql_equals_the_report(three, window, tmp_path, monkeypat
     repos[2] = three[2].clone(tmp_path / "7", "--depth", "4")
     repos[2].commit({"export.py": numbered("export", 20)}, "Write invoices as CSV")
     repos[2].commit({"export.py": None, "guide.md": numbered("guide", 40)}, "Describe installing")
+    repos[2].commit({"pages.py": "size = 0\n"}, "Size the pages")
+    repos[2].commit({"pages.py": "size = 9\n"}, "fix: no rows")
     for batch in (repos[:1], repos[1:]):
         batch[0].kaizen("dump", tmp_path / "dump", *window, *named(batch))
     report = repos[0].json("report", *window, *named(repos))
@@ -109,7 +112,10 @@ def test_the_documented_sql_equals_the_report(three, window, tmp_path, monkeypat
 
 
 def test_a_dump_has_the_documented_columns_and_replaces_only_itself(shop, repo, tmp_path):
-    folder = tmp_path / "dump"
+    folder, now = tmp_path / "dump", shop.now
+    shop = Repo(shutil.copytree(shop.path, tmp_path / "shop"))
+    shop.now = now
+    shop.commit({"src/shop_39.py": "total = 0\n"}, "fix: a wrong total")
     repo.commit({"caf\udce9.py": "x = 1\n"})
     repo.kaizen("dump", folder, "--name", "../a b")
     for _ in range(2):

@@ -98,7 +98,7 @@ def test_tables_have_the_numbers_of_the_json(shop, form):
     else:
         tables = [(name, rows) for name, rows in page.tables if name and rows[0][0] == "agent"]
     shown = {(row[0], metric): row[1:] for metric, rows in tables for row in rows[1:]}
-    assert shown.keys() == wanted.keys() and len({metric for _, metric in shown}) == 11
+    assert shown.keys() == wanted.keys() and len({metric for _, metric in shown}) == 13
     for key, cells in shown.items():
         assert_same(cells, key[1], wanted[key])
     assert whole["finding"] in page.text
@@ -114,7 +114,7 @@ def test_the_terminal_has_the_numbers_of_the_json(shop):
             if found := wanted.get((name, title[1])):
                 checked.add(title[1])
                 assert_same([c for n, c in enumerate(cells) if n < 3 or c != "0"], title[1], found)
-    assert len(checked) == 11
+    assert len(checked) == 13
 
 
 def test_odd_names_and_subjects_stay_text(repo):

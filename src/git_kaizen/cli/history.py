@@ -10,6 +10,7 @@ from git_kaizen.cli.selection import (
     branch_option,
     filter_options,
     progress_bar,
+    status_option,
 )
 from git_kaizen.git.repository import Repository
 from git_kaizen.metrics.window import Query
@@ -22,14 +23,7 @@ from git_kaizen.views.undo_text import explanation_text, reverts_text
 
 @click.command()
 @filter_options
-@click.option(
-    "--status",
-    "statuses",
-    multiple=True,
-    type=click.Choice(list(STATUSES)),
-    metavar="STATUS",
-    help=f"List only these; repeatable. One of {', '.join(STATUSES)}.",
-)
+@status_option(STATUSES)
 @json_option
 def reverts(query: Query, statuses: tuple[str, ...], as_json: bool) -> None:
     """List each undo with its evidence, newest first."""

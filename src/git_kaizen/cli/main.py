@@ -18,6 +18,7 @@ COMMANDS = {
     "report": "report",
     "compare": "compare",
     "reverts": "history",
+    "fixes": "fixes",
     "pulls": "pulls",
     "explain": "history",
     "blame": "blame",

@@ -6,7 +6,7 @@ import functools
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
@@ -28,6 +28,17 @@ as_of_option = click.option(
     metavar="DATE",
     help="Hide all that came later; a date alone is its start, in UTC.  [default: now]",
 )
+
+
+def status_option(statuses: Collection[str]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    return click.option(
+        "--status",
+        "statuses",
+        multiple=True,
+        type=click.Choice(list(statuses)),
+        metavar="STATUS",
+        help=f"List only these; repeatable. One of {', '.join(statuses)}.",
+    )
 
 
 def query_options(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -60,6 +60,9 @@ class Delta(NamedTuple):
     carried_to: bytes
     # How many of the removed and added lines were only split or joined.
     rewrapped: int
+    # A byte for each removed and added line: whether it is a comment or minified.
+    removed_not_code: bytes
+    added_not_code: bytes
 
     def dumps(self) -> bytes:
         return marshal.dumps(([tuple(file) for file in self.files], *self[1:]))

@@ -32,7 +32,6 @@ class Deltas:
     def __init__(self, sandbox: Sandbox, cache: Cache, shallow: Iterable[str] = ()) -> None:
         self._sandbox, self._cache = sandbox, cache
         self._fresh: list[str] = []
-        # A merge's key in the cache names the parent that it was compared with.
         self._keys: dict[str, str] = {}
         # The commits at a shallow clone's edge have changes that nobody can know.
         self._asked = set(shallow)
@@ -47,9 +46,7 @@ class Deltas:
         """`meanwhile` runs while git does."""
         commits = list({c.oid: c for c in commits if c.oid not in self._asked}.values())
         self._asked.update(commit.oid for commit in commits)
-        self._keys |= {
-            c.oid: f"{c.oid} {c.parents[0]}" if c.parents[1:] else c.oid for c in commits
-        }
+        self._keys |= {commit.oid: _cache_key(commit) for commit in commits}
         cached = self._cache.get("delta", (self._keys[commit.oid] for commit in commits))
         self.by_id.update((key.split()[0], Delta.loads(cached.pop(key))) for key in list(cached))
         # A merge that brings one commit onto that commit's own parent makes the same change.
@@ -67,11 +64,26 @@ class Deltas:
                 self.by_id.update(dict.fromkeys(oids, delta))
                 self._fresh += oids
 
+    def one_of(self, all_commits: Sequence[Commit], commit: Commit) -> Delta | None:
+        """From the cache. If it is not there all are loaded, so that git starts only once."""
+        if commit.oid not in self._asked:
+            if cached := self._cache.get("delta", [key := _cache_key(commit)]):
+                self._asked.add(commit.oid)
+                self.by_id[commit.oid] = Delta.loads(cached[key])
+            else:
+                self.load(all_commits)
+        return self.by_id.get(commit.oid)
+
     def save(self) -> None:
         """Cache the new ones, except where a missing blob may yet be fetched."""
         fresh = ((oid, self.by_id[oid]) for oid in self._fresh)
         whole = (pair for pair in fresh if all(file.state != MISSING for file in pair[1].files))
         self._cache.put("delta", ((self._keys[oid], delta.dumps()) for oid, delta in whole))
+
+
+def _cache_key(commit: Commit) -> str:
+    """A merge's names the parent that it was compared with."""
+    return f"{commit.oid} {commit.parents[0]}" if commit.parents[1:] else commit.oid
 
 
 class _Reader:

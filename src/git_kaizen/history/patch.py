@@ -17,6 +17,12 @@ _WHITE_SPACE = b" \t\r\f\v"
 _HUNK = re.compile(rb"\n@@ -(\d+),?(\d*) \+\d+,?(\d*)")
 _REMOVED = re.compile(rb"\n-(.*)")
 _ADDED = re.compile(rb"\n\+(.*)")
+# `#include` and `*pointer` are code, so these two marks start a comment only before a space.
+_COMMENT = rb"[ \t]*(//|/\*|\*(?![^\s/])|#(?![^\s#])|-- |<!--)?"
+_COMMENTS = re.compile(rb"\n-" + _COMMENT), re.compile(rb"\n\+" + _COMMENT)
+_MOST_LINES_SEARCHED = 2000
+# Bytes, on average in one file's change.
+_MINIFIED_LINE = 500
 _EDITED = re.compile(rb"([^\n]*)\nindex (\w+)\.\.(\w+) \d+\n--- ")
 _HEADER = re.compile(
     rb"\n(old mode|new mode|new file|deleted file|rename from|rename to|index|Binary) (.*)"
@@ -64,8 +70,8 @@ def parse_patch(patch: bytes, unread: Iterable[Draft] = ()) -> Delta:
 
     went, came = list(map(crc32, removed)), list(map(crc32, added))
     packed = pack(went), pack(came)
-    for hashes, rewrapped in ((went, carry.rewrapped_from), (came, carry.rewrapped_to)):
-        for position in rewrapped:
+    for hashes, positions in ((went, carry.rewrapped_from), (came, carry.rewrapped_to)):
+        for position in positions:
             hashes[position] = 0
     for draft, file in zip(drafts, spans, strict=False):
         (first_old, first_new), (last_old, last_new) = file[0], file[-1]
@@ -78,7 +84,21 @@ def parse_patch(patch: bytes, unread: Iterable[Draft] = ()) -> Delta:
         FileChange(*d.sides, d.state, pack(d.hunks), pack(d.lost), pack(d.gained)) for d in drafts
     ]
     carried = pack([old for old, _ in carry.pairs]), pack([new for _, new in carry.pairs])
-    return Delta(files, *packed, *carried, len(carry.rewrapped_from) + len(carry.rewrapped_to))
+    rewrapped = len(carry.rewrapped_from) + len(carry.rewrapped_to)
+    flags = [_not_code(draft, body) for _, draft, body in sections]
+    not_code = b"".join([old for old, _ in flags]), b"".join([new for _, new in flags])
+    return Delta(files, *packed, *carried, rewrapped, *not_code)
+
+
+def _not_code(draft: Draft, body: bytes) -> tuple[bytes, bytes]:
+    """A flag for each removed and each added line: whether it is a comment, or minified."""
+    removed, added = sum(draft.hunks[1::3]), sum(draft.hunks[2::3])
+    if len(body) > _MINIFIED_LINE * (removed + added):
+        return b"\1" * removed, b"\1" * added
+    if removed + added > _MOST_LINES_SEARCHED:
+        return bytes(removed), bytes(added)
+    old, new = (bytes(map(bool, side.findall(body))) for side in _COMMENTS)
+    return old, new
 
 
 def changed_lines(patch: bytes) -> Iterator[tuple[bytes, bool, bytes]]:

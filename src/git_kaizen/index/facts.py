@@ -102,3 +102,20 @@ class Undo:
     @property
     def age(self) -> int:
         return self.undone_by.time - self.target.time
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    """A fix and its cause, with their status. `fixes.tracer.Cause` explains the other fields."""
+
+    target: IndexedCommit
+    fixed_by: IndexedCommit
+    status: str
+    likelihood: float
+    evidence: tuple[str, ...]
+    clue: str | None
+    paths: tuple[str, ...]
+
+    @property
+    def age(self) -> int:
+        return self.fixed_by.time - self.target.time

@@ -6,7 +6,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from functools import cached_property
+from functools import cached_property, partial
 
 from git_kaizen.attribution.authorship import Authorship
 from git_kaizen.config import Config
@@ -24,13 +24,14 @@ from git_kaizen.history.ignored_revisions import (
     listed_revisions,
 )
 from git_kaizen.history.progress import Progress
-from git_kaizen.index import author_rows, commit_rows, credit_rows, line_rows, undo_rows
+from git_kaizen.index import author_rows, commit_rows, credit_rows, fix_rows, line_rows, undo_rows
 from git_kaizen.index.files import IndexFile
 from git_kaizen.index.path_rows import KnownPaths
 from git_kaizen.index.schema import (
     COMMIT_TABLES,
     FINDER_TABLES,
     forget_from,
+    insert,
     new_database,
     replace_all,
     write_note,
@@ -63,6 +64,7 @@ class Growth:
         self._cache = Cache(repo)
         self._deltas = Deltas(sandbox, self._cache, shallow)
         self._horizon = config.revert_horizon_days * DAY
+        self._fix_horizon = config.fix_horizon_days * DAY
 
     def grow(
         self, files: Sequence[IndexFile], tip: str, records: RecordSet, as_of: float
@@ -90,6 +92,7 @@ class Growth:
         hands.write(database)
         credit_rows.write(database, graph, authorship, self._deltas)
         undo_rows.write_statuses(database, graph, hands.are_same, self._horizon)
+        fix_rows.write_statuses(database, graph, hands.are_same, self._fix_horizon)
         write_note(database, "named_commits", self._namer.objects)
         write_note(database, "same_records_between", records.unchanged_between(as_of))
         return database, base if base and base.tip in graph.by_id else None
@@ -142,8 +145,12 @@ class Growth:
             deltas.save()
             return [search.run(changes, kinds, self._sandbox, self._cache)]
 
-        with Worker(find_undos, apart=len(graph.commits) - start in _WORTH_A_WORKER) as worker:
+        past = partial(fix_rows.IndexedPast, database, graph, deltas, self._formatting)
+        find_fixes = partial(fix_rows.find, graph, start, past, kinds.kinds, self._namer)
+        apart = len(graph.commits) - start in _WORTH_A_WORKER
+        with Worker(find_fixes, apart) as fix_worker, Worker(find_undos, apart) as worker:
             followed = line_rows.follow_lines(database, graph, start, changes, kinds, self._config)
             (found,) = worker.results()
-        line_rows.write(database, graph, start, changes, kinds, followed, found.restored_lines)
-        undo_rows.write_found(database, graph, found)
+            line_rows.write(database, graph, start, changes, kinds, followed, found.restored_lines)
+            undo_rows.write_found(database, graph, found)
+            insert(database, "causes", list(fix_worker.results()))

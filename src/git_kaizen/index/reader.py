@@ -20,6 +20,7 @@ from git_kaizen.index.facts import (
     AddedLines,
     ChangedFile,
     Credit,
+    Fix,
     IndexedCommit,
     LeftOutFile,
     LineRemoval,
@@ -191,6 +192,24 @@ class Index:
         """Those against a commit, or against what a merge brought in."""
         return self._undos("target = ? OR merge = ?", commit.position, commit.oid)
 
+    def fixes(self, span: range) -> list[Fix]:
+        """Those made by the commits at these positions, oldest first."""
+        return self._fixes("position >= ? AND position < ?", span.start, span.stop)
+
+    def fixes_of(self, commit: IndexedCommit) -> list[Fix]:
+        """Those whose cause it is."""
+        return self._fixes("target = ?", commit.position)
+
+    def fixed_by(self, span: range) -> dict[int, IndexedCommit]:
+        """By the position of a cause, the first fix that counts against it."""
+        rows = self.rows(
+            "SELECT target, min(position) FROM fixes "
+            "WHERE target >= ? AND target < ? AND status = 'counted' GROUP BY 1",
+            *(span.start, span.stop),
+        )
+        commits = self.commits(fix for _, fix in rows)
+        return {target: commits[fix] for target, fix in rows}
+
     def records_on(self, commit: IndexedCommit) -> list[Record]:
         query = "SELECT line FROM commit_records WHERE position = ? ORDER BY rowid"
         return [parse_line(line) for (line,) in self.rows(query, commit.position)]
@@ -201,6 +220,14 @@ class Index:
         commits = self.commits(position for row in rows for position in row[:2])
         return [
             Undo(commits[target], commits[by], **read_fields(text)) for target, by, text in rows
+        ]
+
+    def _fixes(self, condition: str, *values: Any) -> list[Fix]:
+        rows = self.rows(f"SELECT * FROM fixes WHERE {condition} ORDER BY rowid", *values)
+        commits = self.commits(position for row in rows for position in row[:2])
+        return [
+            Fix(commits[target], commits[by], status, **read_fields(text))
+            for by, target, status, text in rows
         ]
 
     def _load(self, condition: str, *values: Any) -> list[IndexedCommit]:

@@ -13,7 +13,7 @@ from itertools import chain
 from typing import Any
 
 # Raise it whenever a table changes, or a fact would come out differently.
-VERSION = 16
+VERSION = 17
 
 _TABLES = """
 CREATE TABLE notes (name TEXT PRIMARY KEY, json TEXT);
@@ -26,7 +26,7 @@ CREATE TABLE commits (
 );
 CREATE INDEX unread_commits ON commits (time) WHERE state > 1;
 CREATE TABLE file_changes (
-    position INTEGER, old_path BLOB, new_path BLOB, removed INTEGER, added INTEGER,
+    position INTEGER, old_path BLOB, new_path BLOB, new_id BLOB, removed INTEGER, added INTEGER,
     state INTEGER  -- one of the states in history/delta.py
 );
 CREATE INDEX file_changes_by_commit ON file_changes (position);
@@ -56,6 +56,7 @@ CREATE TABLE line_removals (
 CREATE INDEX line_removals_by_commit ON line_removals (added_by, age);
 CREATE TABLE pairs (position INTEGER, target INTEGER, json TEXT);
 CREATE TABLE relands (position INTEGER, target TEXT, undone_by TEXT);
+CREATE TABLE causes (position INTEGER, target INTEGER, is_sure INTEGER, json TEXT);
 CREATE TABLE checkpoints (position INTEGER PRIMARY KEY, memory BLOB);
 CREATE TABLE line_owners (path BLOB, position INTEGER, owners BLOB, PRIMARY KEY (path, position));
 
@@ -69,6 +70,9 @@ CREATE TABLE commit_records (position INTEGER, line BLOB);
 CREATE INDEX commit_records_by_commit ON commit_records (position);
 CREATE TABLE undos (position INTEGER, target INTEGER, merge TEXT, json TEXT);
 CREATE INDEX undos_by_target ON undos (target);
+CREATE TABLE fixes (position INTEGER, target INTEGER, status TEXT, json TEXT);
+CREATE INDEX fixes_by_fix ON fixes (position);
+CREATE INDEX fixes_by_target ON fixes (target);
 """
 COMMIT_TABLES = ("commits", "file_changes", "absent_objects", "line_credit")
 FINDER_TABLES = (
@@ -79,6 +83,7 @@ FINDER_TABLES = (
         "line_removals",
         "pairs",
         "relands",
+        "causes",
         "checkpoints",
         "line_owners",
     ),

@@ -13,7 +13,7 @@ from git_kaizen.gc_pause import gc_paused
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.settings import load_config_with_warnings
 from git_kaizen.history.progress import Progress
-from git_kaizen.index.facts import LeftOutFile, Undo
+from git_kaizen.index.facts import Fix, LeftOutFile, Undo
 from git_kaizen.index.gaps import gap_warnings
 from git_kaizen.index.opening import open_index
 from git_kaizen.metrics.filters import Filters, agent_name, contact, model_name
@@ -38,6 +38,8 @@ class Analysis:
     work: list[Work]
     sessions: list[Session]
     undos: list[Undo]
+    # Empty unless the history was read in detail.
+    fixes: list[Fix]
     warnings: list[str]
     left_out: list[LeftOutFile]
     # Whether the branch has commits from before the window.
@@ -95,11 +97,12 @@ def _read(
         facts = SessionFacts(records)
         costs = session_costs(records, read_entire_usage(repo, config, window.as_of))
         span = with_whole_sessions(index.since(window.since), index, facts, window)
-        undos = index.undos(span)
+        undos, fixes = index.undos(span), index.fixes(span) if detail else []
         work = read_work(index, span, undos, config, window.as_of, detail)
         sessions = active_sessions(work, facts, index, window, costs)
         if window.until is not None:
             undos = [undo for undo in undos if undo.target.time < window.until]
+            fixes = [fix for fix in fixes if fix.target.time < window.until]
         # An undo in the window may be of a commit from the horizon before it.
         reach = None if window.since is None else window.since - config.revert_horizon_days * DAY
         pull_facts, pull_warnings = (
@@ -115,6 +118,7 @@ def _read(
             work=[item for item in work if window.scores(item.commit.time)],
             sessions=[s for s in sessions if window.until is None or s.began < window.until],
             undos=[u for u in undos if window.holds(max(u.undone_by.time, u.target.time))],
+            fixes=[f for f in fixes if window.holds(max(f.fixed_by.time, f.target.time))],
             warnings=[
                 *config_warnings,
                 *window.warnings,
@@ -160,6 +164,7 @@ def _filtered(analysis: Analysis, filters: Filters) -> Analysis:
         work=list(kept(analysis.work)),
         sessions=sessions,
         undos=[undo for undo in analysis.undos if filters.keeps(undo.target, undo.paths)],
+        fixes=[fix for fix in analysis.fixes if filters.keeps(fix.target, fix.paths)],
         left_out=[file for file in analysis.left_out if filters.keeps_path(file.path)],
         pulls=list(_filtered_pulls(analysis.pulls, filters)),
         filters=filters,

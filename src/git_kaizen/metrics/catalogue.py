@@ -45,6 +45,21 @@ CATALOGUE = _by_name(
         waiting_days=attrgetter("survival_days"),
     ),
     Metric(
+        name="fix_rate",
+        title="Fix rate",
+        word="fixed",
+        source=sources.HISTORY,
+        unit="commits",
+        compute=history.share_of_commits(
+            attrgetter("fixed"), attrgetter("fixed_by.oid"), attrgetter("past_fix_horizon")
+        ),
+        reads=("counted fixes",),
+        higher_is_better=False,
+        advantage="needs fixing less often",
+        caption="Commits that another hand fixed within {days} days",
+        waiting_days=attrgetter("fix_horizon_days"),
+    ),
+    Metric(
         name="overwrite_rate",
         title="Overwrite rate",
         word="overwrote",

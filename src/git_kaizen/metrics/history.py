@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
+from operator import attrgetter
 
 from git_kaizen.history.kinds import SCORED
 from git_kaizen.metrics.rates import Rate, Rows
@@ -13,7 +14,9 @@ from git_kaizen.statistics.rows import Row, kind_of_change
 
 
 def share_of_commits(
-    has_trait: Callable[[Work], bool], cause: Callable[[Work], str] | None = None
+    has_trait: Callable[[Work], bool],
+    cause: Callable[[Work], str] | None = None,
+    has_matured: Callable[[Work], bool] = attrgetter("matured"),
 ) -> Rate:
     """The share of readable commits of which something is true.
 
@@ -27,7 +30,7 @@ def share_of_commits(
                 row = item.row or _row(item)
                 if has_trait(item):
                     row = row._replace(hits=1, cause=cause(item) if cause else None)
-                (matured if item.matured else young).append(row)
+                (matured if has_matured(item) else young).append(row)
         return Rows(matured, young, len(young))
 
     return Rate(read)

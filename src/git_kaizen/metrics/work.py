@@ -39,6 +39,9 @@ class Work:
     undos: tuple[Undo, ...] = ()
     # Whether it wiped out another hand's work while doing something else.
     overwrites: bool = False
+    # The first fix that counts against it, and whether the time for one has passed.
+    fixed_by: IndexedCommit | None = None
+    past_fix_horizon: bool = False
     # Empty unless the work was read in detail.
     files: Sequence[ChangedFile] = ()
     # Empty unless it was read in detail, or it is known who wrote each line.
@@ -49,6 +52,10 @@ class Work:
     @property
     def reverted(self) -> bool:
         return bool(self.undos) and any(undo.status == "counted" for undo in self.undos)
+
+    @property
+    def fixed(self) -> bool:
+        return self.fixed_by is not None
 
     @property
     def paths(self) -> tuple[str, ...]:
@@ -116,12 +123,14 @@ def read_work(
     """The commits at these positions. In `detail`, with their files and their later removals."""
     period, matured_by = config.survival_days * DAY, as_of - config.revert_horizon_days * DAY
     oldest_age = max(period, CURVE_DAYS * DAY) if detail else period
+    fixed_by, fix_horizon_start = index.fixed_by(span), as_of - config.fix_horizon_days * DAY
     work = {}
     for commit, readable, code, unread, added, changed in index.work(span):
         matured, lines = commit.landed <= matured_by, Lines(added, added)
-        work[commit.position] = Work(
-            commit, commit.authors, readable, code, matured, lines, changed, unread
-        )
+        item = Work(commit, commit.authors, readable, code, matured, lines, changed, unread)
+        item.fixed_by = fixed_by.get(commit.position)
+        item.past_fix_horizon = commit.landed <= fix_horizon_start
+        work[commit.position] = item
     for undo in undos:
         if target := work.get(undo.target.position):
             target.undos += (undo,)

@@ -38,6 +38,7 @@ def _repositories(analysis: Analysis) -> Iterator[Row]:
         "since": analysis.window.since,
         "as_of": analysis.window.as_of,
         "revert_horizon_days": analysis.config.revert_horizon_days,
+        "fix_horizon_days": analysis.config.fix_horizon_days,
         "survival_days": analysis.config.survival_days,
         "record_count": len(analysis.records.stored),
         "warnings": analysis.warnings,
@@ -55,6 +56,7 @@ def _commits(analysis: Analysis) -> Iterator[Row]:
             "readable": item.readable,
             "matured": item.matured,
             "reverted": item.reverted,
+            "fixed": item.fixed,
             "overwrites": item.overwrites,
             "landed_at": item.commit.landed,
             "lines_added": item.lines.added,
@@ -118,6 +120,20 @@ def _undos(analysis: Analysis) -> Iterator[Row]:
             "merge_id": undo.merge,
             "relanded_by": undo.relanded_by,
             "reason": undo.reason or None,
+        }
+
+
+def _fixes(analysis: Analysis) -> Iterator[Row]:
+    for fix in analysis.fixes:
+        yield {
+            "target": fix.target.oid,
+            "fixed_by": fix.fixed_by.oid,
+            "fixed_at": fix.fixed_by.time,
+            "status": fix.status,
+            "evidence": fix.evidence,
+            "clue": fix.clue,
+            "likelihood": fix.likelihood,
+            "paths": fix.paths,
         }
 
 
@@ -192,13 +208,14 @@ TABLES = {
         {"tip": TEXT}
         | _typed(TIME, "tip_at since as_of")
         | _typed(COUNT, "revert_horizon_days survival_days record_count schema_version")
+        | {"fix_horizon_days": COUNT}
         | {"warnings": TEXTS},
         _repositories,
     ),
     "commits": DumpTable(
         _typed(TEXT, "commit_id subject")
         | _typed(TIME, "committed_at landed_at")
-        | _typed(FLAG, "touches_code readable matured reverted overwrites")
+        | _typed(FLAG, "touches_code readable matured reverted fixed overwrites")
         | _typed(COUNT, "lines_added lines_surviving")
         | {"paths": TEXTS},
         _commits,
@@ -223,6 +240,12 @@ TABLES = {
         | _typed(COUNT, "lines_reversed lines_changed")
         | _typed(TEXTS, "evidence paths"),
         _undos,
+    ),
+    "fixes": DumpTable(
+        _typed(TEXT, "target fixed_by status clue")
+        | {"fixed_at": TIME, "likelihood": SHARE}
+        | _typed(TEXTS, "evidence paths"),
+        _fixes,
     ),
     "records": DumpTable(
         _typed(TEXT, "id kind session_id record")

@@ -10,7 +10,7 @@ from git_kaizen.git.commits import read_commits
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.settings import load_config
 from git_kaizen.history.progress import Progress
-from git_kaizen.index.facts import IndexedCommit, Undo
+from git_kaizen.index.facts import Fix, IndexedCommit, Undo
 from git_kaizen.index.gaps import gap_warnings
 from git_kaizen.index.opening import open_index
 from git_kaizen.metrics.lines import Lines
@@ -35,6 +35,8 @@ class Explanation:
     survival_days: int
     undone_by: list[Undo]
     undoes: list[Undo]
+    fixed_by: list[Fix]
+    fixes: list[Fix]
     warnings: list[str]
 
 
@@ -69,6 +71,8 @@ def explain(
                 survival_days=config.survival_days,
                 undone_by=undone_by,
                 undoes=index.undos(span),
+                fixed_by=index.fixes_of(commit),
+                fixes=index.fixes(span),
                 warnings=[
                     *window.warnings,
                     *gap_warnings(index, commit.time - config.revert_horizon_days * DAY),

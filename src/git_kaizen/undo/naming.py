@@ -17,6 +17,8 @@ from git_kaizen.undo.claims import LONGEST_LINE, Claim, read_claims, without_num
 
 # Old id to the commits that were rewritten from it.
 Rewrites = Mapping[str, Sequence[str]]
+# How a claim was read, and the commits that fit.
+_Reading = tuple[str, Sequence[str]]
 
 _MOST_CANDIDATES = 8
 # Hosts and people cut long subjects short when they quote them.
@@ -95,8 +97,15 @@ class Namer:
             later += [new for new in self._rewrites.get(oid, ()) if new not in later]
         return later, self._subject_of[claim.value]
 
+    def find_in_history(self, oid: str, claim: Claim) -> Naming | None:
+        """By the commit's ancestors alone, whatever else the clone and the records hold."""
+        return self._first_fit(oid, claim, self._readings(claim, [], []))
+
     def _find(self, oid: str, claim: Claim) -> Naming | None:
-        for how, found in self._readings(claim):
+        return self._first_fit(oid, claim, self._readings(claim, *self._other_names(claim)))
+
+    def _first_fit(self, oid: str, claim: Claim, readings: Iterable[_Reading]) -> Naming | None:
+        for how, found in readings:
             position = self._graph.position
             ancestors = {c for c in found if c in position and self._graph.descends(oid, c)}
             newest = sorted(ancestors, key=position.__getitem__, reverse=True)[:_MOST_CANDIDATES]
@@ -108,12 +117,13 @@ class Namer:
                 return Naming(how if claim.named else "mention", candidates)
         return None
 
-    def _readings(self, claim: Claim) -> Iterable[tuple[str, Sequence[str]]]:
+    def _readings(
+        self, claim: Claim, rewritten: list[str], subjects: list[str]
+    ) -> Iterable[_Reading]:
         """From the surest reading to the loosest."""
         if claim.kind == "number":
             yield "words", self._words.get(f"#{claim.value}", ())
             return
-        rewritten, subjects = self._other_names(claim)
         if claim.kind == "id":
             yield "id", self._ids[claim.value]
             yield "id", rewritten + self._picked[claim.value]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from git_kaizen.index.facts import Undo
+from git_kaizen.index.facts import Fix, Undo
 from git_kaizen.metrics.catalogue import CATALOGUE, SELF_REPORTED
 from git_kaizen.metrics.left_out import LeftOut
 from git_kaizen.metrics.measurement import Measurement
@@ -13,6 +13,7 @@ from git_kaizen.metrics.scores import Group, Report
 from git_kaizen.metrics.sources import REVIEWS
 from git_kaizen.metrics.value import Review
 from git_kaizen.queries.explain import Explanation
+from git_kaizen.queries.fixes import FixList
 from git_kaizen.queries.undos import UndoList
 from git_kaizen.statistics.verdicts import Comparison
 from git_kaizen.views.author_json import author_json
@@ -125,6 +126,22 @@ def _undo(undo: Undo) -> Json:
     }
 
 
+def fixes_json(found: FixList) -> Json:
+    return {"warnings": found.warnings, "fixes": [_fix(fix) for fix in found.fixes]}
+
+
+def _fix(fix: Fix) -> Json:
+    return {
+        "target": fix.target.oid,
+        "fixed_by": fix.fixed_by.oid,
+        "status": fix.status,
+        "evidence": list(fix.evidence),
+        "clue": fix.clue,
+        "likelihood": fix.likelihood,
+        "paths": list(fix.paths),
+    }
+
+
 def explanation_json(found: Explanation) -> Json:
     lines = found.lines
     removers = lines.removed_by if lines else ()
@@ -146,6 +163,7 @@ def explanation_json(found: Explanation) -> Json:
         "removed_by": [{"commit": commit.oid, "lines": count} for commit, count in removers],
         "reverts": [_undo(undo) for undo in found.undone_by],
         "undoes": [_undo(undo) for undo in found.undoes],
+        "fixes": [_fix(fix) for fix in found.fixed_by + found.fixes],
         "records": [record.fields for record in found.records],
     }
 

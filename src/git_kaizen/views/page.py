@@ -12,7 +12,7 @@ from git_kaizen.metrics.catalogue import CATALOGUE, SELF_REPORTED, history_metri
 from git_kaizen.metrics.scores import Report
 from git_kaizen.queries.page import Page
 from git_kaizen.undo.status import STATUSES
-from git_kaizen.views import charts, comparisons, figures, tables, undo_text
+from git_kaizen.views import charts, comparisons, figures, pair_text, tables, undo_text
 from git_kaizen.views.charts import PENS, Pen
 from git_kaizen.views.cost import cost_table
 from git_kaizen.views.funnel import drawn_funnels
@@ -68,6 +68,7 @@ def _environment() -> Environment:
         finalize=lambda value: plain(value) if type(value) is str else value,
     )
     environment.globals |= {"figures": figures, "tables": tables, "undo_text": undo_text}
+    environment.globals["agents_text"] = pair_text.agents_text
     environment.globals |= {"catalogue": CATALOGUE | SELF_REPORTED, "meanings": STATUSES}
     environment.globals |= {"comparisons": comparisons}
     environment.filters |= {"count": "{:,}".format, "with_code": _with_code}

@@ -6,15 +6,15 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from git_kaizen.attribution.author import Author
-from git_kaizen.index.facts import IndexedCommit, Undo
+from git_kaizen.index.facts import Undo
 from git_kaizen.metrics.lines import Lines
 from git_kaizen.queries.explain import Explanation
 from git_kaizen.queries.undos import UndoList
 from git_kaizen.text import DAY
 from git_kaizen.undo.status import STATUSES
 from git_kaizen.views import figures
-
-_MOST_PATHS = 3
+from git_kaizen.views.fix_text import fix_lines
+from git_kaizen.views.pair_text import commit_text, pair_lines
 
 
 def reverts_text(found: UndoList) -> Iterator[str]:
@@ -50,23 +50,14 @@ def evidence_text(undo: Undo) -> str:
     return "; ".join(parts)
 
 
-def agents_text(commit: IndexedCommit) -> str:
-    return ", ".join(dict.fromkeys(author.agent for author in commit.authors))
-
-
 def _undo(undo: Undo) -> Iterator[str]:
-    target, later = undo.target, undo.undone_by
     yield f"{undo.status}: {undo.share:.0%} undone after {figures.span(undo.age)}"
-    yield figures.cut(f"  target    {_commit(target)}")
-    yield figures.cut(f"  undone by {_commit(later)}")
-    yield from figures.wrapped("  evidence  ", evidence_text(undo))
-    if undo.paths:
-        more = f" and {len(undo.paths) - _MOST_PATHS} more" if undo.paths[_MOST_PATHS:] else ""
-        yield from figures.wrapped("  paths     ", ", ".join(undo.paths[:_MOST_PATHS]) + more)
-    yield f"  check     git show {target.oid[:12]} {later.oid[:12]}"
+    commits = {"target": undo.target, "undone by": undo.undone_by}
+    yield from pair_lines(commits, evidence_text(undo), undo.paths)
     if undo.older_commit and undo.older_path:
-        commits, path = f"{undo.older_commit[:12]} {later.oid[:12]}", shlex.quote(undo.older_path)
-        yield f"            git diff {commits} -- {path}  # prints nothing"
+        ends = f"{undo.older_commit[:12]} {undo.undone_by.oid[:12]}"
+        path = shlex.quote(undo.older_path)
+        yield f"            git diff {ends} -- {path}  # prints nothing"
 
 
 def explanation_text(found: Explanation) -> Iterator[str]:
@@ -83,12 +74,17 @@ def explanation_text(found: Explanation) -> Iterator[str]:
         if authors != commit.authors or own.replaced_before:
             yield from figures.wrapped(f"{own.added:>9,} ", _portion(authors, own))
     for remover, count in found.lines.removed_by if found.lines else ():
-        yield figures.cut(f"{count:>9,} removed by {_commit(remover)}")
+        yield figures.cut(f"{count:>9,} removed by {commit_text(remover)}")
     if found.on_branch and not found.undone_by:
         yield "Undone    by no later commit"
+    if found.on_branch and not found.fixed_by and not found.is_merge:
+        yield "Fixed     by no later commit"
     for undo in found.undone_by + found.undoes:
         yield ""
         yield from _undo(undo)
+    for fix in found.fixed_by + found.fixes:
+        yield ""
+        yield from fix_lines(fix)
 
 
 def _author(author: Author) -> str:
@@ -126,8 +122,3 @@ def _lines(found: Explanation) -> str:
     return (
         f"{added}; {lines.surviving:,} still there {days} days after {figures.day(commit.landed)}"
     )
-
-
-def _commit(commit: IndexedCommit) -> str:
-    agents = agents_text(commit)
-    return f"{commit.oid[:10]} {figures.day(commit.time)} [{agents}] {commit.subject}"

@@ -1,0 +1,80 @@
+import pytest
+
+from git_kaizen.fixes.claims import read_causes
+from git_kaizen.fixes.message import says_fix
+
+ID = "3f2a9c1d8e7b"
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "fix: stop at the last page",
+        "fix(parser)!: reject an empty key",
+        "🐛 fix: stop at the last page",
+        "[Bugfix] Unknown tool gives a 400",
+        "Fixed the crash on start",
+        "net: plug a memory leak",
+        "Correct the rounding of totals",
+        "Prevent errors when there is no user",
+        "Add missing import",
+        "Fix/empty basket (#12)",
+        "fix: skip the stale warning for empty commits",
+        "Fix a typo, and fix the overflow that it hid",
+        "Stop at the last page\n\nFixes #31",
+        "Stop at the last page\n\nThe root cause was a cursor that never ended.",
+        f'docs: stop at the last page\n\nFixes: {ID} ("Page through results")',
+        "Paging (#40)\n\n* fix: stop at the last page\n\n* add a test",
+    ],
+)
+def test_a_fix(message):
+    assert says_fix(message)
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "",
+        "feat: page through results\n\nFixes #31",
+        "Add a prefix option",
+        "Share one fixture",
+        "Use a fixed-size buffer",
+        "Teach doctor --fix about hooks",
+        "Move fix.py",
+        "Write a regression test",
+        "docs: fix the install steps",
+        "fix: typo in the README",
+        "fix(lint): drop a result",
+        "fix: apply ruff",
+        "fix: improve the pager",
+        "fix: relax an error into a notice",
+        "Add telemetry for mistakes",
+        "Fix compiler warnings",
+        "fix(deps): update module x to v2",
+        "fix(test): update the tests for the new format",
+        'Revert "fix: stop at the last page"',
+        "revert: fix paging",
+        "Paging (#40)\n\n* page through results\n\n* fix a crash in it",
+        "Tidy the pager\n\nThis is not a bug.\n\nSigned-off-by: Ann Fix <fix@example.com>",
+    ],
+)
+def test_no_fix(message):
+    assert not says_fix(message)
+
+
+@pytest.mark.parametrize(
+    ("message", "named", "mentioned"),
+    [
+        (f'Fixes: {ID} ("Page through\n results")', [[ID, "Page through results"]], []),
+        (f"Bugfix for {ID}", [[ID]], []),
+        (f"Broken by https://example.com/a/b/commit/{ID}.", [[ID]], []),
+        ("fix: paging (#41)\n\nA regression from PR #40. Fixes #31", [["40"]], ["31"]),
+        ("Introduced in https://example.com/a/b/pull/40", [["40"]], []),
+        (f"fix: paging, as {ID} did for search", [], [ID]),
+        ("fix: a defaced page, caused by other/project#40", [], []),
+    ],
+)
+def test_named_causes(message, named, mentioned):
+    found = read_causes(message)
+    assert [[claim.value for claim in ways] for ways in found if ways[0].named] == named
+    assert [ways[0].value for ways in found if not ways[0].named] == mentioned
