@@ -13,7 +13,7 @@ from collections import Counter
 from pathlib import Path
 
 OURS, GITS = ["git", "kaizen", "blame"], ["git", "blame", "-w", "-M", "-C"]
-FILES, SEED = 50, 14
+FILES, SEED = 50, 15
 # Git's own threshold for telling that a line was moved.
 FEWEST_CHARACTERS = 20
 

@@ -95,6 +95,8 @@ def test_a_file_that_is_in_no_score_is_blamed_too(repo):
     second = repo.commit({"yarn.lock": OLD + NEW})
     repo.git("config", "blame.ignoreRevsFile", "absent")
     assert runs(repo, "yarn.lock") == [(1, 6, first), (7, 3, second)]
+    repo.commit({"yarn.lock": OLD, "vendor/lib.js": NEW})
+    assert runs(repo, "vendor/lib.js") == [(1, 3, second)]
     assert runs(repo, "empty") == [] and repo.kaizen("blame", "empty").stdout == ""
 
 

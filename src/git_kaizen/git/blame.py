@@ -12,9 +12,12 @@ _MOST_RANGES = 200
 
 
 def blamed_commits(
-    repo: Repository, commit: str, path: str, numbers: Sequence[int]
+    repo: Repository, commit: str, path: str, numbers: Sequence[int], across_files: bool
 ) -> dict[int, str]:
-    """By line number, at least for these sorted ones. Some are absent if objects are missing."""
+    """By line number, at least for these sorted ones. Some are absent if objects are missing.
+
+    Looking for moves `across_files` takes git several times as long.
+    """
     if not numbers:
         return {}
     spans = [(n, n) for n in numbers]
@@ -22,6 +25,7 @@ def blamed_commits(
         spans = [(numbers[0], numbers[-1])]
     done = repo.attempt(
         *("blame", "--incremental", "-w", "-M", "--no-textconv", "--no-ignore-revs-file"),
+        *["-C"] * across_files,
         *(f"-L{first},{last}" for first, last in spans),
         *(commit, "--", path),
         env={"GIT_NO_REPLACE_OBJECTS": "1"},

@@ -116,7 +116,7 @@ def _file(
     ids = writers.with_blank_lines(writers.ids(path, lines), lines)
     found = dict(zip(numbers, writers.of([ids[n - 1] for n in numbers]), strict=True))
     unfollowed = [number for number in numbers if not found[number]]
-    blamed = blamed_commits(repo, tip, path, unfollowed)
+    blamed = blamed_commits(repo, tip, path, unfollowed, across_files=not any(ids))
     # Git gives a shallow clone's edge all that is older.
     commits = {oid: index.find(oid) for oid in set(blamed.values()) - shallow_commits(repo)}
     for number in unfollowed:
