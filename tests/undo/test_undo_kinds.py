@@ -161,3 +161,11 @@ def test_a_line_that_goes_back_with_much_state_is_housekeeping(repo, target):
     synced = repo.commit({state: numbered("issue", 99), "db.py": numbered("db", 31)})
     later = repo.commit({state: None, "db.py": numbered("db", 30)})
     assert repo.undos() == {(synced, later): "housekeeping"}
+
+
+@pytest.mark.parametrize(("author", "found"), [(None, False), (("Ben", "ben@example.com"), True)])
+def test_a_setting_put_back_beside_other_work_is_an_overwrite_only_if_anothers(repo, author, found):
+    repo.commit({"limits.ini": "max=1\n"})
+    target = repo.commit({"limits.ini": "max=9\n"}, "Allow more workers", author=author)
+    later = repo.commit({"limits.ini": "max=1\n"} | GUIDE, "Describe installing")
+    assert repo.undos() == ({(target, later): "overwritten"} if found else {})

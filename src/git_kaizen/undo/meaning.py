@@ -77,11 +77,13 @@ class Meanings:
     def _wiped(self, pair: Pair, reversal: Reversal) -> Wiped:
         files = self._put_back(pair, reversal)
         reversed_lines = self._changes.of(pair.target.oid).keys() & reversal.inverse.keys()
+        kinds = {self._kinds[os.fsencode(path)] for path in pair.paths}
         return Wiped(
             pair,
             file_put_back=any(file.is_edit for file in files),
             file_deleted=any(not file.file.new_id for file in files),
             lines_return=any(not key & GAINED for key in reversed_lines),
+            only_settings=kinds.isdisjoint(("code", "test", "docs")),
         )
 
     def _own_work(self, later: Commit, pairs: Sequence[Pair], reversal: Reversal) -> OwnWork:

@@ -26,6 +26,12 @@ class Wiped(NamedTuple):
     file_deleted: bool
     # Lines that the target removed are there again.
     lines_return: bool
+    # Only config or data went back.
+    only_settings: bool
+
+    @property
+    def by_another(self) -> bool:
+        return self.pair.target.author_email != self.pair.undone_by.author_email
 
 
 class OwnWork(NamedTuple):
@@ -52,6 +58,8 @@ def overwritten(later: Commit, wiped: Sequence[Wiped], own: OwnWork) -> list[Pai
         return everything
     if not own.added:
         return []
+    # People flip their own settings back and forth beside other work.
+    unrelated = [item for item in unrelated if item.by_another or not item.only_settings]
     has_topic = " " in later.subject and bool(wording.topic(later.subject))
     put_back = [item for item in unrelated if item.file_put_back]
     if len(put_back) > 1 and own.in_other_files:
@@ -77,9 +85,8 @@ def _suffices_alone(item: Wiped) -> bool:
         # With a subject such as "Update app.py", nobody can tell what else a message is about.
         return False
     sizeable = pair.lines_reversed >= _FEWEST_LINES
-    if item.file_put_back:
-        by_another = pair.target.author_email != pair.undone_by.author_email
-        return (sizeable or item.lines_return) if _is_recent(pair) else (sizeable and by_another)
+    if item.file_put_back and item.by_another:
+        return sizeable or (item.lines_return and _is_recent(pair))
     return sizeable and _is_recent(pair)
 
 
