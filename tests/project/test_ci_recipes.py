@@ -11,7 +11,7 @@ from git_kaizen.text import parse_yaml
 from published import blocks
 from scratch import Repo, numbered
 
-GITHUB, GITLAB = blocks("ci.md", "yaml")
+GITHUB, GITLAB, GITHUB_BRANCH, GITLAB_BRANCH = blocks("ci.md", "yaml")
 
 
 @pytest.fixture
@@ -27,10 +27,11 @@ def job(repo, tmp_path, home, wheel, offline_pip, fonts, monkeypatch):
     return checkout
 
 
-def test_actionlint_accepts_the_workflow(tmp_path):
+@pytest.mark.parametrize("workflow", [GITHUB, GITHUB_BRANCH], ids=["report", "branch"])
+def test_actionlint_accepts_the_workflow(tmp_path, workflow):
     if not shutil.which("actionlint"):
         pytest.skip("actionlint is not installed")
-    assert Repo(tmp_path).run("actionlint", "-", stdin=GITHUB).stdout == ""
+    assert Repo(tmp_path).run("actionlint", "-", stdin=workflow).stdout == ""
 
 
 def test_the_github_steps_publish_the_report(job, tmp_path):
@@ -55,3 +56,23 @@ def test_the_gitlab_script_publishes_the_report(job, tmp_path):
     assert len(job.open().refs("refs/notes/ai", "refs/entire")) == 2
     assert "Received 1 record" in done.stdout
     assert "night-shift" in (job.path / recipe["artifacts"]["paths"][0]).read_text()
+
+
+def test_the_branch_jobs_stop_an_overwrite(job, tmp_path):
+    """They install as the jobs above do, so here they use the tests' own git kaizen."""
+    job.git("config", "user.name", "Dev")
+    job.git("config", "user.email", "dev@example.com")
+    base = job.commit({"a.py": numbered("a", 19)}, "Cache the parsed templates")
+    job.git("push", "-q", "origin", "HEAD:main")
+    job.commit({"a.py": numbered("a", 9), "guide.md": numbered("guide", 60)}, "Describe installing")
+    summary = tmp_path / "summary"
+    env = {"GITHUB_STEP_SUMMARY": summary, "GITHUB_BASE_REF": "main"}
+    env["CI_MERGE_REQUEST_DIFF_BASE_SHA"] = base
+    _, install, *steps = parse_yaml(GITHUB_BRANCH, "GitHub")["jobs"]["explain"]["steps"]
+    lines = parse_yaml(GITLAB_BRANCH, "GitLab")["kaizen-branch"]["script"]
+    assert install in parse_yaml(GITHUB, "GitHub")["jobs"]["report"]["steps"]
+    assert lines[:4] == parse_yaml(GITLAB, "GitLab")["kaizen"]["script"][:4]
+    for script in ([step["run"] for step in steps], lines[4:]):
+        done = job.run("bash", "-e", "-c", "\n".join(script), status=1, env=env)
+        assert f"git diff {base[:12]}" in done.stdout
+    assert "Overwritten by" in summary.read_text()

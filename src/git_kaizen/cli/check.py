@@ -6,7 +6,7 @@ import math
 
 import click
 
-from git_kaizen.cli.output import json_option, print_json, say, warn
+from git_kaizen.cli.output import OUTCOME_CODES, json_option, print_json, say, warn
 from git_kaizen.cli.repositories import GROUP_KEYS, checked_key, repository_options
 from git_kaizen.cli.selection import filter_options, progress_bar
 from git_kaizen.errors import BadInput
@@ -17,8 +17,6 @@ from git_kaizen.queries import gate as queries
 from git_kaizen.queries.gate import Bound
 from git_kaizen.queries.pool import Repositories
 from git_kaizen.views.gate_view import gate_json, gate_text
-
-_EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
 
 
 @click.command()
@@ -71,7 +69,7 @@ def check(
         for line in gate_text(gate):
             say(line)
     allowed = allow_inconclusive and gate.outcome == "inconclusive"
-    click.get_current_context().exit(0 if allowed else _EXIT_CODES[gate.outcome])
+    click.get_current_context().exit(0 if allowed else OUTCOME_CODES[gate.outcome])
 
 
 def _bound(metric: Metric, highest: str | None, lowest: str | None) -> Bound:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from git_kaizen.cli.output import json_option, print_json, say, warn
+from git_kaizen.cli.output import OUTCOME_CODES, json_option, print_json, say, warn
 from git_kaizen.cli.selection import (
     as_of_option,
     branch_option,
@@ -12,8 +12,10 @@ from git_kaizen.cli.selection import (
     progress_bar,
     status_option,
 )
+from git_kaizen.errors import BadInput
 from git_kaizen.git.repository import Repository
 from git_kaizen.metrics.window import Query
+from git_kaizen.queries.branch import explain_branch, is_range
 from git_kaizen.queries.explain import explain as explain_commit
 from git_kaizen.queries.undos import list_undos
 from git_kaizen.undo.status import STATUSES
@@ -38,17 +40,66 @@ def reverts(query: Query, statuses: tuple[str, ...], as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("revision", metavar="[REV]", default="HEAD")
+@click.argument("revision", metavar="[REV|A..B]", default="HEAD")
 @as_of_option
 @branch_option
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(("terminal", "json", "markdown"), case_sensitive=False),
+    help="markdown is a short comment for a pull request.  [default: terminal]",
+)
+@click.option(
+    "--strict",
+    is_flag=True,
+    help="Exit 1 if it overwrites another hand's work, and 3 if the clone is too shallow to tell.",
+)
 @json_option
-def explain(revision: str, as_of: str | None, branch: str, as_json: bool) -> None:
-    """Show one commit's session, records and fate."""
+def explain(
+    revision: str, as_of: str | None, branch: str, form: str | None, strict: bool, as_json: bool
+) -> None:
+    """Show a commit's session, records and fate, or a branch before it merges.
+
+    For A..B: who made the commits that B has and A lacks, whose recent work they replace, and what
+    they undo, fix or overwrite. With --strict or --format markdown, REV stands for REV^..REV.
+    """
+    if as_json and form not in (None, "json"):
+        raise BadInput(f"--json and --format {form} contradict each other", "give one of them")
+    form = "json" if as_json else form
+    if not (is_range(revision) or strict or form == "markdown"):
+        _explain_commit(revision, Query(branch, None, as_of), form)
+    elif as_of is not None or branch != "HEAD":
+        raise BadInput(
+            "--as-of and --branch are for one commit's later fate, not for a range of commits",
+            hint="leave them out, and name the range as in main..topic",
+        )
+    else:
+        _explain_branch(revision, form, strict)
+
+
+def _explain_commit(revision: str, query: Query, form: str | None) -> None:
     with progress_bar() as progress:
-        found = explain_commit(Repository(), revision, Query(branch, None, as_of), progress)
+        found = explain_commit(Repository(), revision, query, progress)
     warn(found.warnings)
-    if as_json:
+    if form == "json":
         print_json(explanation_json(found))
     else:
         for line in explanation_text(found):
             say(line)
+
+
+def _explain_branch(revisions: str, form: str | None, strict: bool) -> None:
+    from git_kaizen.views.branch_view import branch_json, branch_markdown, branch_text
+
+    with progress_bar() as progress:
+        found = explain_branch(Repository(), revisions, progress)
+    warn(found.warnings)
+    if form == "json":
+        print_json(branch_json(found))
+    elif form == "markdown":
+        click.echo(branch_markdown(found), nl=False)
+    else:
+        for line in branch_text(found):
+            say(line)
+    if strict:
+        click.get_current_context().exit(OUTCOME_CODES[found.outcome])

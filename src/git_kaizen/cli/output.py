@@ -13,6 +13,8 @@ import click
 
 from git_kaizen.views.plain import plain
 
+OUTCOME_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 

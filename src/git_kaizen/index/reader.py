@@ -27,6 +27,7 @@ from git_kaizen.index.facts import (
     Undo,
 )
 from git_kaizen.index.schema import read_fields
+from git_kaizen.lines.owners import first_id
 from git_kaizen.store.parse import Record, parse_line
 
 _COMMITS = """
@@ -178,6 +179,32 @@ class Index:
             *(self.since(since).start, since or 0),
         )
         return [LeftOutFile(os.fsdecode(path), *rest) for path, *rest in rows]
+
+    def lines_removed_by(
+        self, positions: Collection[int], oldest_age: float
+    ) -> list[tuple[int, list[int], bool]]:
+        """Each remover, the ids of some lines, and whether this says that they came back."""
+        rows = self.rows(
+            "SELECT remover, added_by, offsets, lines FROM line_removals "
+            f"WHERE remover {_IN_LIST} AND age <= ? ORDER BY rowid",
+            *(json.dumps(sorted(positions)), oldest_age),
+        )
+        return [
+            (remover, [first_id(added_by) + offset for offset in unpack(offsets)], lines < 0)
+            for remover, added_by, offsets, lines in rows
+        ]
+
+    def paths_changed_by(self, oids: Collection[str]) -> set[str]:
+        rows = self.rows(
+            "SELECT old_path, new_path FROM commits JOIN file_changes USING (position) "
+            f"WHERE oid {_IN_LIST}",
+            json.dumps(list(oids)),
+        )
+        return {os.fsdecode(path) for row in rows for path in row if path}
+
+    def relanded_pairs(self) -> set[tuple[str, str]]:
+        """Each undone commit that was put back, by any hand, with the commit that undid it."""
+        return set(self.rows("SELECT target, undone_by FROM relands"))
 
     def left_out_kinds(self) -> dict[str, str]:
         """The kind of each path that is in no score."""

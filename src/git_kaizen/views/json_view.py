@@ -104,10 +104,10 @@ def review_json(metric: Metric, review: Review) -> Json:
 
 
 def reverts_json(found: UndoList) -> Json:
-    return {"warnings": found.warnings, "reverts": [_undo(undo) for undo in found.undos]}
+    return {"warnings": found.warnings, "reverts": [undo_json(undo) for undo in found.undos]}
 
 
-def _undo(undo: Undo) -> Json:
+def undo_json(undo: Undo) -> Json:
     return {
         "target": undo.target.oid,
         "undone_by": undo.undone_by.oid,
@@ -127,10 +127,10 @@ def _undo(undo: Undo) -> Json:
 
 
 def fixes_json(found: FixList) -> Json:
-    return {"warnings": found.warnings, "fixes": [_fix(fix) for fix in found.fixes]}
+    return {"warnings": found.warnings, "fixes": [fix_json(fix) for fix in found.fixes]}
 
 
-def _fix(fix: Fix) -> Json:
+def fix_json(fix: Fix) -> Json:
     return {
         "target": fix.target.oid,
         "fixed_by": fix.fixed_by.oid,
@@ -161,9 +161,9 @@ def explanation_json(found: Explanation) -> Json:
             for authors, own in found.lines_by_authors.items()
         ],
         "removed_by": [{"commit": commit.oid, "lines": count} for commit, count in removers],
-        "reverts": [_undo(undo) for undo in found.undone_by],
-        "undoes": [_undo(undo) for undo in found.undoes],
-        "fixes": [_fix(fix) for fix in found.fixed_by + found.fixes],
+        "reverts": [undo_json(undo) for undo in found.undone_by],
+        "undoes": [undo_json(undo) for undo in found.undoes],
+        "fixes": [fix_json(fix) for fix in found.fixed_by + found.fixes],
         "records": [record.fields for record in found.records],
     }
 

@@ -21,7 +21,7 @@ _ESCAPES = str.maketrans(
     | {mark: "\\" + mark for mark in "\\`*_[]~"}
 )
 # Hosts make links, mentions and emoji of these even after an escape; an invisible space stops them.
-_LIVE = re.compile(r"(?<=[@#!%~:])(?=[^\s,.;)])|(?<=www)(?=\.)", re.IGNORECASE)
+_LIVE = re.compile(r"(?<=[@#!%~:])(?=[^\s,.;)])|(?<=www)(?=\.)|(?<=\bGH)(?=-\d)", re.IGNORECASE)
 
 
 def report_markdown(report: Report) -> str:
