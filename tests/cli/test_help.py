@@ -80,3 +80,10 @@ def test_fish_completes_too(repo):
     script = "git kaizen completion fish | source" + "".join(f"; complete -C '{x}'" for x in lines)
     offers = [line.split("\t")[0] for line in repo.run("fish", "-c", script).stdout.splitlines()]
     assert offers == ["report", "--format=markdown", "notes.txt"]
+
+
+def test_the_usage_groups_the_commands_by_task(repo):
+    sections = repo.kaizen("-h").stdout.split("\n\n")
+    listed = {s.splitlines()[0]: [row.split()[0] for row in s.splitlines()[1:]] for s in sections}
+    assert listed["Why?"] == ["reverts", "fixes", "explain", "blame"]
+    assert "report" in listed["Who does lasting work?"] and "hook" not in listed["Other commands:"]

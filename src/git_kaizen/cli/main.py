@@ -13,34 +13,38 @@ from git_kaizen.cli.output import print_error, survive_closed_output
 from git_kaizen.errors import BadInput, KaizenError
 from git_kaizen.text import nearest
 
-# Command to the module that defines it, in the order of the help. Only one is ever imported.
-COMMANDS = {
-    "report": "report",
-    "compare": "compare",
-    "reverts": "history",
-    "fixes": "fixes",
-    "pulls": "pulls",
-    "explain": "history",
-    "blame": "blame",
-    "check": "check",
-    "audit": "audit",
-    "init": "setup",
-    "uninstall": "setup",
-    "doctor": "setup",
-    "sync": "sync",
-    "run": "run",
-    "metrics": "metrics",
-    "memory": "memory",
-    "event": "witnesses",
-    "review": "witnesses",
-    "experiment": "experiment",
-    "dump": "dump",
-    "demo": "demo",
-    "completion": "completion",
-    "manual": "manual",
-    "complete": "completion",
-    "hook": "hook",
+# By task, each command with the module that defines it. Only one module is ever imported.
+_TASKS = {
+    "Who does lasting work?": {"report": "report", "compare": "compare", "pulls": "pulls"},
+    "Why?": {"reverts": "history", "fixes": "fixes", "explain": "history", "blame": "blame"},
+    "What should change, and did it help?": {
+        "metrics": "metrics",
+        "memory": "memory",
+        "experiment": "experiment",
+    },
+    "Record sessions": {
+        "init": "setup",
+        "run": "run",
+        "sync": "sync",
+        "doctor": "setup",
+        "uninstall": "setup",
+    },
+    "Gate, witness and audit": {
+        "check": "check",
+        "event": "witnesses",
+        "review": "witnesses",
+        "audit": "audit",
+    },
+    "Other commands": {
+        "demo": "demo",
+        "dump": "dump",
+        "completion": "completion",
+        "manual": "manual",
+        "complete": "completion",
+        "hook": "hook",
+    },
 }
+COMMANDS = {name: module for task in _TASKS.values() for name, module in task.items()}
 _INTERRUPTED = 130
 
 
@@ -56,6 +60,19 @@ class _Commands(click.Group):
         module = importlib.import_module(f"git_kaizen.cli.{COMMANDS[cmd_name]}")
         command: click.Command = getattr(module, cmd_name)
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for task, names in _TASKS.items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            rows = [
+                (name.ljust(width), command.get_short_help_str(formatter.width - width - 4))
+                for name, command in commands.items()
+                if command and not command.hidden
+            ]
+            formatter.write(f"\n{task if task.endswith('?') else task + ':'}\n")
+            with formatter.indentation():
+                formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> object:
         try:
