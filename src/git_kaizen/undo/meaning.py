@@ -43,7 +43,7 @@ class Meanings:
         own = self._own_work(later, undecided, reversal)
         overwrites = {pair.key for pair in overwritten(later, wiped, own)}
         new_lines = sum([count for key, count in reversal.rest.items() if not key & GAINED])
-        removal, judged = Removal(pairs, reversal.size, new_lines), []
+        removal, judged = Removal(pairs, reversal.size, new_lines, own.added), []
         reasons = {i.pair.key: why_superseded(i.pair, removal, i.file_put_back) for i in wiped}
         for pair in pairs:
             if pair.key in overwrites:
