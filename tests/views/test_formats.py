@@ -98,6 +98,10 @@ def test_tables_have_the_numbers_of_the_json(shop, form):
     else:
         tables = [(name, rows) for name, rows in page.tables if name and rows[0][0] == "agent"]
     shown = {(row[0], metric): row[1:] for metric, rows in tables for row in rows[1:]}
+    groups = [whole["totals"], *whole["groups"]] if form == "markdown" else []
+    for group in (group for group in groups if "funnel" in group):
+        counts = [str(group["funnel"][stage]) for stage in ("proposed", "landed", "kept")]
+        assert shown.pop((group.get("name", "total"), "funnel"))[:3] == counts
     assert shown.keys() == wanted.keys() and len({metric for _, metric in shown}) == 13
     for key, cells in shown.items():
         assert_same(cells, key[1], wanted[key])
