@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 
 OURS, GITS = ["git", "kaizen", "blame"], ["git", "blame", "-w", "-M", "-C"]
@@ -35,11 +36,19 @@ def most_changed(repo, count=5):
     return sorted(text_files(repo), key=lambda path: -times[path])[:count]
 
 
-def compared_lines(repo, path):
+def random_files(repo):
+    """Each with git's rows. One that git cannot blame, for want of an object, is passed over."""
+    paths = text_files(repo)
+    for path in random.Random(SEED).sample(paths, len(paths)):
+        command = [*GITS, "-s", "-l", "--root", "HEAD", "--", path]
+        if not (done := subprocess.run(command, cwd=repo, capture_output=True)).returncode:
+            yield path, done.stdout.split(b"\n")[:-1]
+
+
+def compared_lines(repo, path, rows):
     """Each line's number of letters and digits, and whether both name the same commit."""
     runs = json.loads(output(repo, *OURS, "--json", path))["runs"]
     ours = [run["commit"] for run in runs for _ in range(run["lines"])]
-    rows = output(repo, *GITS, "-s", "-l", "--root", "HEAD", "--", path).split(b"\n")[:-1]
     for commit, row in zip(ours, rows, strict=True):
         text = re.split(rb" \d+\) ", row, maxsplit=1)[1]
         yield len(re.findall(rb"[A-Za-z0-9]", text)), commit == row.split()[0].decode()
@@ -53,8 +62,8 @@ def main(sources):
         isolate(scratch)
         for source in sources:
             repo = history(scratch, source)
-            for path in random.Random(SEED).sample(text_files(repo), FILES // len(sources)):
-                own = list(compared_lines(repo, path))
+            for path, rows in islice(random_files(repo), FILES // len(sources)):
+                own = list(compared_lines(repo, path, rows))
                 lines += own
                 if long := [same for size, same in own if size >= FEWEST_CHARACTERS]:
                     worst.append((sum(long) / len(long), len(long), path))
