@@ -47,7 +47,6 @@ class BranchExplanation:
     `base` is None for a root commit. `behind` counts the commits that only `base` has.
     """
 
-    name: str
     base: str | None
     tip: str
     behind: int
@@ -91,7 +90,6 @@ def explain_branch(
         reach = min((commit.time for commit in own.values()), default=float("inf")) - horizon
         edge = index.shallow_edge()
         return BranchExplanation(
-            revisions,
             base,
             tip,
             behind,

@@ -32,7 +32,7 @@ class _Section(NamedTuple):
 
 
 def branch_text(found: BranchExplanation) -> Iterator[str]:
-    yield from figures.wrapped("", f"{found.name}: {_summary(found)}")
+    yield from figures.wrapped("", _summary(found))
     for title, rows, command in _sections(found):
         yield from ("", figures.cut(title))
         yield from (figures.cut(f"  {row}") for row in _first(rows, _MOST_ROWS))
