@@ -53,9 +53,9 @@ def sync(
     warn(outcome.warnings)
     if as_json:
         links = [{"commit": r.commit, "sources": sorted(r.sources)} for r in outcome.relinked]
-        print_json(
-            vars(outcome) | {"relinked": links, "pulls": outcome.pulls and vars(outcome.pulls)}
-        )
+        fields = {name: value for name, value in vars(outcome).items() if name != "pulls"}
+        fetched = {"pulls": outcome.pulls and vars(outcome.pulls)} if pulls else {}
+        print_json(fields | {"relinked": links} | fetched)
     else:
         _describe(outcome)
         if pulls:
