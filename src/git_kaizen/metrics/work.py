@@ -9,7 +9,6 @@ from dataclasses import dataclass, field, replace
 from git_kaizen.attribution.author import Author
 from git_kaizen.config import Config
 from git_kaizen.history.kinds import SCORED
-from git_kaizen.history.path_names import Kind
 from git_kaizen.index.facts import ChangedFile, IndexedCommit, Undo
 from git_kaizen.index.reader import Index
 from git_kaizen.metrics.lines import Lines, after_removals, total
@@ -60,10 +59,6 @@ class Work:
     @property
     def paths(self) -> tuple[str, ...]:
         return tuple(file.path for file in self.files)
-
-    @property
-    def lines_by_kind(self) -> dict[Kind, int]:
-        return {kind: n for kind, n in zip(SCORED, self.changed_lines, strict=True) if n}
 
     @property
     def overwriters(self) -> list[int]:

@@ -6,6 +6,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from operator import attrgetter
+from statistics import fmean, median
 from typing import NamedTuple
 
 from git_kaizen.statistics.estimate import Estimate
@@ -22,6 +23,8 @@ _SPANS = (28 * DAY, 56 * DAY, 91 * DAY)
 _WANTED_ROWS = 100
 _FEWEST_DATES, _MOST_DATES = 4, 40
 _SHORTEST_SPAN = 3 * DAY
+_MOST_TIMES_THE_MEDIAN = 9
+_LEAST_TROUBLE = 0.02
 _TIME = attrgetter("time")
 
 
@@ -63,6 +66,11 @@ class _Step(NamedTuple):
     def is_comparable(self) -> bool:
         return all(part.is_comparable for part in (self.estimate, self.gap_before) if part)
 
+    def trouble_before(self, rule: Rule) -> float:
+        """The share of the work that fared badly. The more there is, the more the figure swings."""
+        rate = self.gap_before.rates[0] if self.gap_before else self.estimate.rates[1]
+        return _LEAST_TROUBLE + max(0.0, 1 - rate if rule.higher_is_better else rate)
+
     def interval(self, z: float) -> Interval:
         around = self.estimate.interval(z)
         if earlier := self.gap_before:
@@ -100,7 +108,8 @@ def compare_around(
         step = _step(own, control, moment, span)
         if control and not step.is_comparable:
             control, step = [], _step(own, [], moment, span)
-        drift, freedom = _drift(own, control, moment, span)
+        relative, freedom = _drift(rule, own, control, moment, span)
+        drift = None if relative is None else relative * step.trouble_before(rule)
         step = step._replace(drift=drift or 0.0, freedom=freedom)
         old, new = (Side(raw_rate(side), len(side)) for side in (before, after))
         pairs.append(Pair(rule, AFTER, BEFORE, step, new.rate - old.rate, (new.rows, old.rows)))
@@ -129,7 +138,7 @@ def _minus(a: list[Row], b: list[Row], *, same_week: bool) -> Estimate:
 
 
 def _drift(
-    own: list[Row], control: list[Row], moment: float, span: float
+    rule: Rule, own: list[Row], control: list[Row], moment: float, span: float
 ) -> tuple[float | None, float]:
     """From the same comparison at the nearest other dates, with its degrees of freedom.
 
@@ -142,13 +151,18 @@ def _drift(
         tried = (_step(own, control, date, span) for date in inside[:_MOST_DATES])
         steps = [step for step in tried if step.is_comparable]
         if len(steps) >= _FEWEST_DATES:
-            return _beyond_chance(steps), len(steps)
+            return _beyond_chance(rule, steps), len(steps)
         span /= 2
     return None, math.inf
 
 
-def _beyond_chance(steps: Sequence[_Step]) -> float:
-    """The root mean square of the changes, less what chance alone would give."""
-    variances = [((high - low) / 2 / Z) ** 2 for low, high in (s.interval(Z) for s in steps)]
-    squares = sum(step.difference**2 for step in steps)
-    return math.sqrt(max(0.0, squares - sum(variances)) / len(steps))
+def _beyond_chance(rule: Rule, steps: Sequence[_Step]) -> float:
+    """The spread of the changes, less that of chance, relative to the trouble before each."""
+    squares, chances = [], []
+    for step in steps:
+        (low, high), trouble = step.interval(Z), step.trouble_before(rule)
+        squares.append((step.difference / trouble) ** 2)
+        chances.append(((high - low) / 2 / Z / trouble) ** 2)
+    # A project's one rewrite says little of other dates.
+    most = _MOST_TIMES_THE_MEDIAN * median(squares)
+    return math.sqrt(max(0.0, fmean(min(most, square) for square in squares) - median(chances)))

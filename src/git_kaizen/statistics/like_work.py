@@ -120,7 +120,9 @@ class LikeWork:
 
     def _spread(self, clustering: _Clustering, rows: Array, fit: _Fit, scores: Array) -> Spread:
         cluster, piece = clustering.cluster[rows], clustering.piece[rows]
-        squares = np.bincount(cluster, scores) ** 2
+        # A large cluster pulls the difference towards itself, which hides part of its deviation.
+        pull = np.bincount(cluster, fit.leverage**2 / self._weight[rows]) / fit.information
+        squares = np.bincount(cluster, scores) ** 2 / (1 - np.minimum(pull, _MOST_HIDDEN)) ** 2
         pieces = np.bincount(piece, fit.leverage / np.sqrt(fit.cell_weight))
         imbalance = np.bincount(cluster, fit.influence) ** 2
         together = float(imbalance.sum()) / _dot(fit.influence, fit.influence) - 1
@@ -129,8 +131,8 @@ class LikeWork:
         total, fourth = float(squares.sum()), _dot(squares, squares)
         return Spread(
             variance=total / _share_seen(fit, pieces, 1.0),
-            # A normal score's fourth moment is three times its variance squared.
-            freedom=3 * total**2 / fourth if fourth else 1.0,
+            # Satterthwaite's, with each cluster's square as the estimate of its own variance.
+            freedom=2 * total**2 / fourth if fourth else 1.0,
             least_effect=1 + assumed * max(0.0, together),
         )
 
