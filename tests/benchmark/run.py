@@ -11,6 +11,8 @@ one, a case uses a generated history, and its limit (set for a real one) is not 
 
 import argparse
 import hashlib
+import itertools
+import json
 import os
 import shutil
 import statistics
@@ -26,6 +28,7 @@ import blame_command as blames
 import executions
 import syncing
 
+from git_kaizen.capture import briefs
 from git_kaizen.git.repository import Repository
 from git_kaizen.records import encode, new_record
 from git_kaizen.store.append import append, write_notes
@@ -188,6 +191,28 @@ def commit_cost(scratch, env):
     return medians(lambda: commit(hooked), lambda: commit(bare), 60)
 
 
+def session_start_cost(scratch):
+    """With a brief and an open trial, in the arm that gets the brief."""
+
+    def hooked(*options):
+        repo = history(scratch, None, 1000)
+        git(repo, "reset", "-q", "--hard")
+        git(repo, "kaizen", "init", "--agent", "claude", *options)
+        return repo
+
+    def start(repo):
+        payload = json.dumps({"session_id": next(sessions), "transcript_path": "log"}).encode()
+        hook, began = ["sh", ".git/kaizen/hooks/agent", "claude", "start"], time.perf_counter()
+        output = subprocess.check_output(hook, cwd=repo, input=payload)
+        assert bool(output) == (repo == briefed)
+        return time.perf_counter() - began
+
+    sessions = (s for s in map(str, itertools.count()) if briefs.arm_of_session(s) == "treatment")
+    briefed, plain = hooked("--brief", "--quote", "all"), hooked()
+    briefs.save_trial(Repository(briefed), time.time() + 3600)
+    return medians(lambda: start(briefed), lambda: start(plain), 40)
+
+
 def autosquash_cost(scratch, commits=20, fixups=10):
     """A session folds fixups into commits of its own, on a fresh copy each time."""
     session = {"CLAUDE_CODE_SESSION_ID": "s", "GIT_SEQUENCE_EDITOR": ":"}
@@ -252,6 +277,7 @@ ON_A_HISTORY = {
 SELF_CONTAINED = {
     "agent-commit": (10, lambda scratch: commit_cost(scratch, {"CLAUDE_CODE_SESSION_ID": "s"})),
     "person-commit": (2, lambda scratch: commit_cost(scratch, {})),
+    "session-start": (2, session_start_cost),
     "autosquash": (8, autosquash_cost),
     "append": (2, append_cost),
     "growth-time": (12, lambda scratch: growth(scratch, first_report)),

@@ -288,7 +288,7 @@ def test_run_draws_an_arm_and_tells_the_command(repo):
     arm = repo.kaizen("run", *command).stdout.strip()
     assert repo.records("execution")[0]["labels"] == PLAN[arm]
     assert "chooses it" in repo.kaizen("run", "--label=prompt=v2", *command, status=2).stderr
-    drawn = [assign(repo.open(), "trial", {}).variables["KAIZEN_ARM"] for _ in range(40)]
+    drawn = [assign(repo.open(), "trial", {}, "s").variables["KAIZEN_ARM"] for _ in range(40)]
     assert set(drawn) == {"treatment", "control"}
 
 

@@ -74,6 +74,8 @@ def identify(repo: Repository, environ: Mapping[str, str] = os.environ) -> Ident
         session = " ".join(shell[1:])
     if session and not model:
         model = short_text(_read(session_file(repo, session, "model")))
+    if session:
+        labels = parse_labels(_read(session_file(repo, session, "labels"))) | labels
     # Usage comes under the tool's own id. Under `run`, that of the tool outside it is inherited.
     is_other = tools_own not in (session, environ.get(OUTER_SESSION))
     return Identity(persona, flavor, session, model, labels, tools_own if is_other else None)

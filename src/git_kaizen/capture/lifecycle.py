@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from git_kaizen.capture import hook_state
+from git_kaizen.capture import briefs, hook_state
 from git_kaizen.capture.catch_up import catch_up, missed_commits
 from git_kaizen.capture.identity import OWN_VARIABLES, Identity, identify, session_file
 from git_kaizen.capture.payloads import Payload, parse_payload
@@ -58,18 +58,37 @@ def handle(repo: Repository, installed_for: str, event: str, data: bytes) -> Non
         spool.write_atomically(session_file(repo, who.session_id, "model"), model)
     if event == "model" or (event == "tool-failure" and not payload.is_denial):
         return
+    # A tool that runs another's hooks too would get the brief twice, or in the wrong form.
+    is_own_start = event == "start" and payload.flavor == installed_for
+    quote = briefs.brief_settings(repo).get(installed_for) if is_own_start else None
+    brief = quote and briefs.saved_brief(repo, who.persona or installed_for, quote)
     with Lock(repo, 2, "sessions"):
         session = _load(path)
+        if brief and session.phase is None and not payload.is_resumed:
+            _join_trial(repo, who, who.session_id)
         if event.endswith("-shell"):
             _follow_shell(repo, event, payload, who, session)
         elif records := _records(event, payload, who, session, installed_for):
             spool.put(repo, newest_commit(repo, who.session_id), map(encode, records))
         session.moves, session.in_shell = count_moves(repo), event == "before-shell"
         spool.write_atomically(str(path), json.dumps(asdict(session)).encode())
+    if brief and not payload.is_resumed and who.labels.get(briefs.LABEL) != briefs.WITHHELD:
+        print(briefs.hook_output(installed_for, brief), flush=True)
     if event == "end":
         staging.release(repo, who.session_id)
         _forget_old(path.parent)
+    if quote:
+        with suppress(OSError):
+            briefs.refresh_in_background(repo)
     flush(repo, _LOCK_WAIT_SECONDS)
+
+
+def _join_trial(repo: Repository, who: Identity, session_id: str) -> None:
+    """Label a new session with its arm, for its first record and, by the file, all later ones."""
+    if briefs.LABEL not in who.labels and briefs.trial_is_open(repo):
+        who.labels |= briefs.TRIAL_ARMS[briefs.arm_of_session(session_id)]
+        label = f"{briefs.LABEL}={who.labels[briefs.LABEL]}"
+        spool.write_atomically(session_file(repo, session_id, "labels"), label.encode())
 
 
 def _identity(repo: Repository, payload: Payload) -> Identity | None:

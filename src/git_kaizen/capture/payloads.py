@@ -23,6 +23,7 @@ class Payload(NamedTuple):
     is_denial: bool
     call: str
     commits: int
+    is_resumed: bool
 
 
 def parse_payload(data: bytes, installed_for: str) -> Payload | None:
@@ -45,6 +46,7 @@ def parse_payload(data: bytes, installed_for: str) -> Payload | None:
         is_denial=fields.get("failure_type") == "permission_denied",
         call=_first(fields, "tool_use_id", "toolUseId") or hashlib.sha256(data).hexdigest(),
         commits=len(_COMMITTING.findall(command)) if isinstance(command, str) else 0,
+        is_resumed=fields.get("source") == "resume",
     )
 
 

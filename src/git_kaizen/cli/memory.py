@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
+import os
+
 import click
 
+from git_kaizen.capture import briefs
 from git_kaizen.cli.output import json_option, print_json, say, warn
 from git_kaizen.cli.profiles import load_profiles
 from git_kaizen.cli.selection import query_options
+from git_kaizen.errors import BadInput
 from git_kaizen.executions.checks import check_agent
 from git_kaizen.executions.memory import create_memory, read_memory
+from git_kaizen.experiments.brief_trial import tell_hooks
 from git_kaizen.git.repository import Repository
 from git_kaizen.metrics.window import Query
-from git_kaizen.views.profile_text import brief_text, profile_json, undone_json
+from git_kaizen.optimizer.brief import hook_briefs, make_brief
+from git_kaizen.optimizer.past import read_past
+from git_kaizen.views.brief_text import brief_blocks, brief_json, brief_text
 
 
 @click.group()
@@ -36,19 +43,81 @@ def init(agent: str, no_metrics: bool, as_json: bool) -> None:
 
 @memory.command()
 @click.argument("agent")
+@click.option(
+    "--path",
+    "paths",
+    multiple=True,
+    metavar="PATH",
+    help="Leave out the advice on other files, folders or patterns; repeatable.",
+)
+@click.option(
+    "--quote",
+    type=click.Choice(briefs.QUOTES, case_sensitive=False),
+    default="all",
+    show_default=True,
+    help="What it may quote of others' text. `all` adds commit messages and the memory to paths.",
+)
 @query_options
 @json_option
-def brief(agent: str, query: Query, as_json: bool) -> None:
-    """Print AGENT's memory and performance, as Markdown for its prompt."""
+def brief(agent: str, paths: tuple[str, ...], quote: str, query: Query, as_json: bool) -> None:
+    """Print AGENT's memory, advice and performance, for its prompt.
+
+    It is Markdown of at most 2,500 characters, the most useful first.
+    """
     repo = Repository()
     written = read_memory(repo, check_agent(agent))
+    wanted = [_from_top(repo, path) for path in paths]
     profiles = load_profiles(repo, query)
-    profile = profiles.of(agent)
+    profile, past = profiles.of(agent), read_past(repo, profiles.whole.analyses)
     if written is None and not profile.executions and not profile.commits:
         warn([f"nothing is known of {agent!r} yet; `git kaizen memory init {agent}` starts it"])
+    made = make_brief(profile, past, profiles.since, written, wanted)
     if as_json:
-        about = {"memory": written, "undone": undone_json(profile), "warnings": profiles.warnings}
-        print_json(profile_json(profile) | about)
+        print_json(brief_json(made, quote) | {"warnings": profiles.warnings})
     else:
-        for line in brief_text(profile, written, profiles.since):
+        for line in brief_text(made, quote).split("\n"):
             say(line)
+
+
+@memory.command()
+@json_option
+def refresh(as_json: bool) -> None:
+    """Renew the briefs that session-start hooks hand over.
+
+    The hooks run this in the background, at most once an hour.
+    """
+    repo = Repository()
+    if not briefs.brief_settings(repo):
+        raise BadInput(
+            "no hook of this clone hands over a brief",
+            hint="run `git kaizen init --agent NAME --brief`",
+        )
+    agents = refresh_briefs(repo)
+    if as_json:
+        print_json({"agents": agents})
+    else:
+        say(f"Saved the briefs of {', '.join(agents)}.")
+
+
+def refresh_briefs(repo: Repository) -> list[str]:
+    """Returns the agents that have a brief of their own."""
+    tell_hooks(repo)
+    settings = briefs.brief_settings(repo)
+    made = hook_briefs(repo, load_profiles(repo, Query()), settings)
+    saved = {
+        quote: {agent: brief_blocks(one, quote) for agent, one in made.items()}
+        for quote in set(settings.values())
+    }
+    briefs.save_briefs(repo, saved)
+    return [agent for agent in made if agent != briefs.NEW_AGENT]
+
+
+def _from_top(repo: Repository, path: str) -> str:
+    """A path that is absolute, or exists here, is no path from the top yet."""
+    if not repo.work_tree or not (os.path.isabs(path) or os.path.lexists(path)):
+        return path
+    folder, name = os.path.split(os.path.abspath(path))
+    inside = os.path.relpath(os.path.join(os.path.realpath(folder), name), repo.work_tree)
+    if inside.split("/")[0] == "..":
+        raise BadInput(f"--path {path!r} is outside the work tree", hint="name a file inside it")
+    return inside

@@ -19,14 +19,25 @@ class _Commands(click.Group):
     """Those that read history are imported late, so that `record` starts quickly."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return ["record", "show", "list", "export", "import", "prune", "retract", "optimize"]
+        return [
+            "record",
+            "show",
+            "list",
+            "export",
+            "import",
+            "prune",
+            "retract",
+            "optimize",
+            "backtest",
+        ]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in self.commands:
             return self.commands[cmd_name]
-        from git_kaizen.cli.profiles import list_, optimize, show
+        from git_kaizen.cli.profiles import backtest, list_, optimize, show
 
-        return {"show": show, "list": list_, "optimize": optimize}.get(cmd_name)
+        late = {"show": show, "list": list_, "optimize": optimize, "backtest": backtest}
+        return late.get(cmd_name)
 
 
 @click.group(cls=_Commands, commands=[record, import_])

@@ -43,13 +43,14 @@ def run(
     check_agent(agent)
     repo = Repository()
     chosen = parse_labels(os.environ.get("KAIZEN_LABELS", "")) | _labels(labels)
+    session_id = new_session_id()
     arm: dict[str, str] = {}
     if experiment is not None:
         from git_kaizen.experiments.arms import assign
 
-        chosen, arm = assign(repo, experiment, chosen)
+        chosen, arm = assign(repo, experiment, chosen, session_id)
     model = model or os.environ.get("KAIZEN_MODEL")
-    variables = session_variables(agent, new_session_id(), model, chosen)
+    variables = session_variables(agent, session_id, model, chosen)
     outcome = run_session(repo, command, variables | arm, hooks_fire=Hooks(repo).records_commits())
     warn(outcome.warnings)
     if outcome.interrupted:

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import click
 
+from git_kaizen.capture import briefs
 from git_kaizen.cli.output import json_option, print_json, say, warn
-from git_kaizen.errors import KaizenError, Refused
+from git_kaizen.errors import BadInput, KaizenError, Refused
 from git_kaizen.git.repository import Repository
 from git_kaizen.install import agent_settings
 from git_kaizen.install.dialects import DIALECTS
@@ -32,13 +33,34 @@ from git_kaizen.sync.pulls import remove_pulls
     type=click.Choice(list(DIALECTS), case_sensitive=False),
     help="Also add this agent's own hooks, which report its sessions. Repeatable.",
 )
+@click.option(
+    "--brief/--no-brief",
+    default=None,
+    help="Whether its hook hands each new session a brief. Default: as before, at first no.",
+)
+@click.option(
+    "--quote",
+    type=click.Choice(briefs.QUOTES, case_sensitive=False),
+    help="What that brief may quote of others' text.  [default: none]",
+)
 @json_option
-def init(remote: str | None, push: bool | None, agents: tuple[str, ...], as_json: bool) -> None:
+def init(
+    brief: bool | None,
+    quote: str | None,
+    remote: str | None,
+    push: bool | None,
+    agents: tuple[str, ...],
+    as_json: bool,
+) -> None:
     """Install the hooks and fetch the team's records.
 
     Records are exchanged with REMOTE and no other: by default the upstream's, else origin.
     It is safe to repeat.
     """
+    if brief is not None and not agents:
+        raise BadInput("a brief needs an agent's own hooks", hint="add --agent NAME")
+    if quote and not brief:
+        raise BadInput("--quote is a setting of the brief", hint="add --brief")
     repo = Repository()
     remote = remotes.choose_remote(repo, remote)
     push = remotes.read_remotes(repo).push if push is None else push
@@ -53,12 +75,16 @@ def init(remote: str | None, push: bool | None, agents: tuple[str, ...], as_json
         fetched = first_fetch(repo, remote) if remote else None
     except KaizenError as error:
         warnings.append(f"no records fetched: {error}; `git kaizen sync` tries again")
+    if brief is not None:
+        warnings += _set_briefs(repo, agents, (quote or "none") if brief else None)
+    briefed = briefs.brief_settings(repo)
     warn(warnings)
     if as_json:
         print_json(
             {
                 "hooks": [_as_json(route) for route in routes],
                 "agents": {edit.agent: str(edit.file(repo)) for edit in edits},
+                "briefs": briefed,
                 "remote": remote,
                 "push": push and remote is not None,
                 "fetched": fetched,
@@ -75,6 +101,8 @@ def init(remote: str | None, push: bool | None, agents: tuple[str, ...], as_json
     for edit in edits:
         added = f"Sessions of {edit.agent} are recorded by hooks in {_shown(edit.file(repo))}."
         say(f"{added} {DIALECTS[edit.agent].advice}".rstrip())
+        if quoted := briefed.get(edit.agent):
+            say(f"Each new one gets `git kaizen memory brief {edit.agent} --quote {quoted}`.")
     for notice in notices:
         say(notice)
     if fetched:
@@ -87,6 +115,7 @@ def uninstall(as_json: bool) -> None:
     """Undo `init` and `sync --pulls`. The records stay."""
     repo = Repository()
     agent_settings.undo_edits(repo)
+    briefs.save_settings(repo, {})
     by_hand = Hooks(repo).uninstall()
     remotes.disconnect(repo)
     remove_pulls(repo)
@@ -138,6 +167,20 @@ def doctor(fix: bool, as_json: bool) -> int:
         else:
             say(f"{wrong} problem(s).")
     return Refused.exit_code if wrong else 0
+
+
+def _set_briefs(repo: Repository, agents: tuple[str, ...], quote: str | None) -> list[str]:
+    """Switch them on, or off if `quote` is None. Returns the warnings."""
+    others = {tool: old for tool, old in briefs.brief_settings(repo).items() if tool not in agents}
+    briefs.save_settings(repo, others | (dict.fromkeys(agents, quote) if quote else {}))
+    if quote:
+        from git_kaizen.cli.memory import refresh_briefs
+
+        try:
+            refresh_briefs(repo)
+        except KaizenError as error:
+            return [f"no brief was made: {error}; `git kaizen memory refresh` tries again"]
+    return []
 
 
 def _show_routes(routes: list[Route]) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from git_kaizen.capture.briefs import TRIAL_ARMS, arm_of_session
 from git_kaizen.config import Config
 from git_kaizen.errors import BadInput
 from git_kaizen.experiments.registry import Experiment, read_registry
@@ -67,7 +68,7 @@ def arm_slice(whole: Slice, sessions: Sequence[Session], rival: Mapping[str, str
     return Slice(whole.analyses, list(work.values()), own, cut_from=whole)
 
 
-def assign(repo: Repository, name: str, given: Mapping[str, str]) -> Assignment:
+def assign(repo: Repository, name: str, given: Mapping[str, str], session_id: str) -> Assignment:
     """An arm at random, for a session that has the `given` labels so far."""
     experiment = read_registry(read_records(repo)).find(name)
     plan = experiment.plan
@@ -81,6 +82,7 @@ def assign(repo: Repository, name: str, given: Mapping[str, str]) -> Assignment:
             f"the label `{taken[0]}` is given, but experiment {plan.name} chooses it",
             hint="take it out of --label and KAIZEN_LABELS",
         )
-    arm = random.SystemRandom().choice(list(plan.arms))
+    is_of_brief = plan.arms == TRIAL_ARMS
+    arm = arm_of_session(session_id) if is_of_brief else random.SystemRandom().choice([*plan.arms])
     variables = {"KAIZEN_EXPERIMENT": plan.name, "KAIZEN_ARM": arm}
     return Assignment({**plan.arms[arm], **given}, variables)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from git_kaizen.errors import BadInput
+from git_kaizen.experiments.brief_trial import hook_warnings, tell_hooks
 from git_kaizen.experiments.plan import Plan
 from git_kaizen.experiments.progress import Standing, decided
 from git_kaizen.experiments.registration import Forecast, admit
@@ -43,6 +44,8 @@ def register(
     moment = time.time()
     record = experiment_record(plan, forecast.baseline, moment)
     warnings += delay_warnings(append(repo, [record]))
+    tell_hooks(repo)
+    warnings += hook_warnings(repo, plan)
     return Registered(Experiment(plan, moment, forecast.baseline, record["id"]), forecast, warnings)
 
 
@@ -68,4 +71,5 @@ def evaluate(
     with Lock(repo, _PATIENCE, "experiments"):
         stored = read_registry(read_records(repo)).find(experiment.plan.id).decision
         delay = None if stored else append(repo, [decision_record(experiment, decision)])
+    tell_hooks(repo)
     return decided(replace(experiment, decision=stored or decision)), delay_warnings(delay)

@@ -57,12 +57,12 @@ def surviving_lines(part: Slice) -> Rows:
 def _row(item: Work) -> Row:
     """The commit as one trial without a hit. Most rates and groups share it, so it is kept."""
     commit, session = item.commit, item.authors[0].session_id
-    kind, size = _kind_and_size(item.changed_lines)
+    kind, size = kind_and_size(item.changed_lines)
     item.row = Row(commit.oid, 0, 1, commit.time, kind, size, session, None)
     return item.row
 
 
 @lru_cache(maxsize=1 << 16)
-def _kind_and_size(changed_lines: tuple[int, ...]) -> tuple[str, int]:
+def kind_and_size(changed_lines: tuple[int, ...]) -> tuple[str, int]:
     by_kind: dict[str, int] = {k: n for k, n in zip(SCORED, changed_lines, strict=True) if n}
     return kind_of_change(by_kind), sum(changed_lines)

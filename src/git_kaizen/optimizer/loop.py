@@ -14,6 +14,9 @@ from git_kaizen.metrics.measurement import ENOUGH
 from git_kaizen.metrics.profiles import Profile, read_profiles
 from git_kaizen.metrics.window import Query
 from git_kaizen.optimizer import self_reports, witnessed
+from git_kaizen.optimizer.advice import advise
+from git_kaizen.optimizer.lesson import Lesson
+from git_kaizen.optimizer.past import read_past
 from git_kaizen.optimizer.values import AgentAnalysis, Optimization
 from git_kaizen.records import encode, timestamp
 from git_kaizen.store.documents import ANALYSIS, RECOMMENDATION, document_record, documents
@@ -28,15 +31,16 @@ def optimize(
     dry_run: bool = False,
     progress: Progress | None = None,
 ) -> Optimization:
-    """Analyse one agent, or each that has executions or undone work, and store what is new."""
+    """Analyse one agent, or each that has enough to analyse, and store what is new."""
     warnings = [] if dry_run else files.refresh(repo)
     profiles = read_profiles(repo, query, progress)
     if agent is None:
         chosen = [profiles.of(name) for name in profiles.agents()]
-        chosen = [profile for profile in chosen if profile.executions or profile.undone]
+        chosen = [one for one in chosen if one.executions or one.undone or one.commits >= ENOUGH]
     else:
         chosen = [profiles.find(agent)]
-    analyses = [analyse_agent(profile) for profile in chosen]
+    past = read_past(repo, profiles.whole.analyses)
+    analyses = [analyse_agent(profile, advise(past, profile.agent)) for profile in chosen]
     records = [] if dry_run else _new_records(analyses, profiles.stored.records)
     if records:
         warnings += files.store_records(repo, records)
@@ -44,25 +48,30 @@ def optimize(
     return Optimization(analyses, added, profiles.warnings + warnings)
 
 
-def analyse_agent(profile: Profile) -> AgentAnalysis:
+def analyse_agent(profile: Profile, lessons: list[Lesson]) -> AgentAnalysis:
     fields = [execution.fields for execution in profile.executions]
     return AgentAnalysis(
         agent=profile.agent,
-        input_fingerprint=_fingerprint(profile),
+        input_fingerprint=_fingerprint(profile, lessons),
         executions=len(fields),
         executions_needed=max(0, self_reports.FEWEST_EXECUTIONS - len(fields)),
         commits=profile.commits,
         commits_needed=max(0, ENOUGH - profile.commits),
-        recommendations=[*witnessed.recommend(profile), *self_reports.recommend(fields)],
+        recommendations=[
+            *witnessed.recommend(profile),
+            *(lesson.recommendation() for lesson in lessons),
+            *self_reports.recommend(fields),
+        ],
     )
 
 
-def _fingerprint(profile: Profile) -> str:
-    """Of all that the rules read, and so not of the time or of others' work."""
+def _fingerprint(profile: Profile, lessons: list[Lesson]) -> str:
+    """Of the agent's own figures and the lessons' evidence, and so not of the time."""
     figures = [profile.independent[name] for name in ("revert_rate", "line_survival")]
     history = [(found.numerator, found.denominator) for found in figures]
     undone = [(undo.target.oid, undo.undone_by.oid) for undo in profile.undone]
     lines = [encode([profile.agent, history, undone]), *(e.line for e in profile.executions)]
+    lines += [encode(lesson.evidence) for lesson in lessons]
     return hashlib.sha256(b"\n".join(lines)).hexdigest()
 
 
