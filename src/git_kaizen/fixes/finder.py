@@ -13,9 +13,9 @@ from git_kaizen.history.path_names import Kind
 from git_kaizen.undo.naming import Namer
 
 
-def said_fixes(graph: Graph, start: int) -> list[int]:
-    """The positions, from `start` on, of the commits that say they mend a fault."""
-    commits = enumerate(graph.commits[start:], start)
+def said_fixes(graph: Graph, start: int, stop: int | None = None) -> list[int]:
+    """The positions, in that range, of the commits that say they mend a fault."""
+    commits = enumerate(graph.commits[start:stop], start)
     return [n for n, commit in commits if len(commit.parents) == 1 and says_fix(commit.message)]
 
 

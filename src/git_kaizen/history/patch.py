@@ -85,20 +85,20 @@ def parse_patch(patch: bytes, unread: Iterable[Draft] = ()) -> Delta:
     ]
     carried = pack([old for old, _ in carry.pairs]), pack([new for _, new in carry.pairs])
     rewrapped = len(carry.rewrapped_from) + len(carry.rewrapped_to)
-    flags = [_not_code(draft, body) for _, draft, body in sections]
+    flags = [_not_code(draft, body, vendored) for vendored, draft, body in sections]
     not_code = b"".join([old for old, _ in flags]), b"".join([new for _, new in flags])
     return Delta(files, *packed, *carried, rewrapped, *not_code)
 
 
-def _not_code(draft: Draft, body: bytes) -> tuple[bytes, bytes]:
+def _not_code(draft: Draft, body: bytes, vendored: bool) -> tuple[bytes, bytes]:
     """A flag for each removed and each added line: whether it is a comment, or minified."""
     removed, added = sum(draft.hunks[1::3]), sum(draft.hunks[2::3])
     if len(body) > _MINIFIED_LINE * (removed + added):
         return b"\1" * removed, b"\1" * added
-    if removed + added > _MOST_LINES_SEARCHED:
+    if vendored or removed + added > _MOST_LINES_SEARCHED:
         return bytes(removed), bytes(added)
-    old, new = (bytes(map(bool, side.findall(body))) for side in _COMMENTS)
-    return old, new
+    old = bytes(map(bool, _COMMENTS[0].findall(body))) if removed else b""
+    return old, bytes(map(bool, _COMMENTS[1].findall(body))) if added else b""
 
 
 def changed_lines(patch: bytes) -> Iterator[tuple[bytes, bool, bytes]]:

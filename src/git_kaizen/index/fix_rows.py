@@ -7,7 +7,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 
-from git_kaizen.fixes.finder import find_causes, said_fixes
+from git_kaizen.fixes.finder import find_causes
 from git_kaizen.fixes.origins import Edit
 from git_kaizen.fixes.status import status_of
 from git_kaizen.git.commits import Commit
@@ -75,12 +75,13 @@ class IndexedPast:
 def find(
     graph: Graph,
     start: int,
+    fixes: list[int],
     read_past: Callable[[], IndexedPast],
     kinds: Mapping[bytes, Kind],
     namer: Namer,
 ) -> Iterator[CauseRow]:
     """The rows of `causes` from `start` on. It writes nothing, so a worker can do it."""
-    if not (fixes := said_fixes(graph, start)):
+    if not fixes:
         return
     past = read_past()
     if start:

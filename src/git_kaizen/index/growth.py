@@ -10,6 +10,7 @@ from functools import cached_property, partial
 
 from git_kaizen.attribution.authorship import Authorship
 from git_kaizen.config import Config
+from git_kaizen.fixes.finder import said_fixes
 from git_kaizen.git.commits import read_commits
 from git_kaizen.git.mailmap import MAILMAP_PATH
 from git_kaizen.git.repository import Repository
@@ -40,7 +41,7 @@ from git_kaizen.store.read import RecordSet
 from git_kaizen.text import DAY
 from git_kaizen.undo.finder import Found, UndoSearch
 from git_kaizen.undo.naming import Namer
-from git_kaizen.workers import Worker
+from git_kaizen.workers import Worker, cores
 
 # Commits. With more, the worker's copy of the history would take too much memory.
 _WORTH_A_WORKER = range(500, 40_000)
@@ -77,7 +78,7 @@ class Growth:
         kept = min(kept, commit_rows.first_with_new_objects(database, self._sandbox, kept))
         forget_from(database, COMMIT_TABLES, kept)
         new = commit_rows.with_own_change(graph, kept)
-        self._deltas.load(new, self._progress, meanwhile=lambda: self._namer.namings(kept))
+        self._deltas.load(new, self._progress, meanwhile=partial(self._read_messages, kept))
         commit_rows.write(database, graph, kept, self._deltas.by_id, self._shallow, self._sandbox)
 
         paths = KnownPaths(database, self._sandbox, graph.commits[-1].tree, self._config)
@@ -85,11 +86,9 @@ class Growth:
         paths.write()
         start = line_rows.resume_position(database, unchanged)
         forget_from(database, FINDER_TABLES, start)
-        authorship = Authorship(self._repo, self._sandbox, self._config, self._records, graph.by_id)
-        hands = author_rows.Hands(authorship, graph, self._sandbox, self._mailmap)
+        authorship, hands = self._authorship, self._hands
         if start < len(graph.commits):
             self._run_finders(start, paths)
-        hands.write(database)
         credit_rows.write(database, graph, authorship, self._deltas)
         undo_rows.write_statuses(database, graph, hands.are_same, self._horizon)
         fix_rows.write_statuses(database, graph, hands.are_same, self._fix_horizon)
@@ -110,6 +109,16 @@ class Growth:
             with closing(source):
                 source.backup(self._database)
         return most, best
+
+    def _read_messages(self, start: int) -> None:
+        """All that needs no patch, which is done while git makes the patches."""
+        self._namer.namings(start)
+        self._said_fixes = said_fixes(self._graph, start), start
+        self._authorship = Authorship(
+            self._repo, self._sandbox, self._config, self._records, self._graph.by_id
+        )
+        self._hands = author_rows.Hands(self._authorship, self._graph, self._sandbox, self._mailmap)
+        self._hands.write(self._database)
 
     @cached_property
     def _namer(self) -> Namer:
@@ -146,9 +155,15 @@ class Growth:
             return [search.run(changes, kinds, self._sandbox, self._cache)]
 
         past = partial(fix_rows.IndexedPast, database, graph, deltas, self._formatting)
-        find_fixes = partial(fix_rows.find, graph, start, past, kinds.kinds, self._namer)
+        newest, read_from = self._said_fixes
+        fixes = said_fixes(graph, start, read_from) + newest
+        find_fixes = partial(fix_rows.find, graph, start, fixes, past, kinds.kinds, self._namer)
         apart = len(graph.commits) - start in _WORTH_A_WORKER
-        with Worker(find_fixes, apart) as fix_worker, Worker(find_undos, apart) as worker:
+        # Tracing fixes takes as long as the other two together, so it must not share a core.
+        with (
+            Worker(find_fixes, apart) as fix_worker,
+            Worker(find_undos, apart and cores() > 2) as worker,
+        ):
             followed = line_rows.follow_lines(database, graph, start, changes, kinds, self._config)
             (found,) = worker.results()
             line_rows.write(database, graph, start, changes, kinds, followed, found.restored_lines)
