@@ -23,6 +23,11 @@ def paragraph(text: str, width: int, style: str = "") -> list[Line]:
     return [Line(line, style) for line in figures.wrapped("", text, width)]
 
 
+def natural_width(rows: Sequence[Sequence[str]]) -> int:
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    return sum(widths) + len(_GAP) * (len(widths) - 1)
+
+
 def columns(
     rows: Sequence[Sequence[str]], width: int, headings: int = 1, last_is_total: bool = True
 ) -> list[Line]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from git_kaizen.metrics.catalogue import CATALOGUE, SELF_REPORTED, history_metrics
@@ -12,7 +12,7 @@ from git_kaizen.metrics.scores import Group, Report
 from git_kaizen.metrics.sources import PULLS
 from git_kaizen.statistics.verdicts import Comparison
 from git_kaizen.views import comparisons, figures, tables
-from git_kaizen.views.columns import Line, columns, paragraph
+from git_kaizen.views.columns import Line, columns, natural_width, paragraph
 from git_kaizen.views.cost import cost_table
 from git_kaizen.views.funnel import STAGES, stage_texts
 from git_kaizen.views.left_out_text import left_out_text
@@ -57,6 +57,8 @@ def _blocks(report: Report, room: _Room, width: int) -> Iterator[list[Line]]:
     shown: list[Measurement] = []
     yield paragraph(report.finding, width, "bold")
     history = _history(report, room.groups, shown)
+    if natural_width(history) > width:
+        history[0][2:] = [metric.heading for metric in history_metrics()]
     yield [*paragraph(tables.heading(report), width, "dim"), *columns(history, width)]
     yield columns(_funnel(report, room.groups * room.has_funnel_groups, shown), width)
     yield columns(_comparisons(report, room.comparisons), width, last_is_total=False)
@@ -188,10 +190,7 @@ def _maturing(report: Report) -> str:
 def _unmeasured(report: Report, width: int) -> str:
     """One line, so with short names where the whole ones are too long."""
     missing = [CATALOGUE[name] for name in tables.unmeasured(report)]
-    forms: Sequence[str] = (
-        ", ".join(metric.name for metric in missing),
-        ", ".join(metric.heading for metric in missing),
-        figures.plural(len(missing), "metric"),
-    )
-    lines = [f"No source: {form}; see `audit`." for form in forms]
+    names, words = ", ".join(m.name for m in missing), ", ".join(m.heading for m in missing)
+    lines = [f"No source: {listed}; see `audit`." for listed in (names, words)]
+    lines += [f"No source: {words}.", f"No source: {len(missing)} metrics; see `audit`."]
     return next((line for line in lines if len(line) <= width), lines[-1]) if missing else ""
