@@ -142,7 +142,7 @@ def test_the_readmes_commands_work(project, offline_build):
     own = OWN_REPOSITORY.replace("git kaizen", "git -C demo kaizen")
     output = project.run("sh", "-ec", f"{DEMO}\ncommand -v git-kaizen\n{own}").stdout
     assert f"{project.path}/.venv/bin/git-kaizen" in output
-    assert "Revert rate" in output and "undone by" in output
+    assert "like for like" in output and "recorded from now on" in output
     assert (project.path / "demo/.git/hooks/post-commit").exists()
 
 

@@ -169,3 +169,33 @@ def test_a_setting_put_back_beside_other_work_is_an_overwrite_only_if_anothers(r
     target = repo.commit({"limits.ini": "max=9\n"}, "Allow more workers", author=author)
     later = repo.commit({"limits.ini": "max=1\n"} | GUIDE, "Describe installing")
     assert repo.undos() == ({(target, later): "overwritten"} if found else {})
+
+
+@pytest.mark.parametrize(
+    ("made", "removed", "status"),
+    [
+        ("Add the importer", "Remove accidentally committed bundles", "housekeeping"),
+        ("chore: rebuild the plugin", "Tidy", "housekeeping"),
+        ("Install from a mirror", "Revert the workaround now that the key is fixed", "superseded"),
+        ("Add the importer", "Remove the importer, which was merged accidentally", "counted"),
+    ],
+)
+def test_litter_by_products_and_ended_workarounds_are_no_rejections(
+    repo, target, made, removed, status
+):
+    new = repo.commit({"new.py": numbered("new", 20)}, made)
+    later = repo.commit({"new.py": None}, removed)
+    assert repo.undos() == {(new, later): status}
+
+
+def test_dropping_a_commits_documents_while_its_code_stays_is_housekeeping(repo, target):
+    made = repo.commit({"new.py": numbered("new", 5)} | GUIDE, "Add the importer")
+    later = repo.commit({"docs/guide.md": None}, "Remove the guide")
+    assert repo.undos() == {(made, later): "housekeeping"}
+
+
+def test_new_lines_under_a_subject_of_their_own_supersede(repo, target):
+    later = repo.commit(
+        {"app.py": BASE, "db.py": numbered("db", 31)}, "Precompile parsed templates at startup"
+    )
+    assert repo.undos() == {(target, later): "superseded"}

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from git_kaizen.history.kinds import LEFT_OUT
 from git_kaizen.history.path_names import Kind, has_code_name
@@ -43,13 +43,27 @@ def by_paths(pair: Pair, kinds: Mapping[bytes, Kind]) -> str:
     return f"only {' and '.join(sorted(sorts))} went back" if sorts else ""
 
 
+def by_what_stays(pair: Pair, changed: Iterable[bytes], kinds: Mapping[bytes, Kind]) -> str:
+    """`changed` are the target's paths. Its documents can outweigh its code in lines."""
+    went = {kinds[os.fsencode(path)] for path in pair.paths} - set(LEFT_OUT)
+    if went == {"docs"} and not pair.declared and any(kinds[path] == "code" for path in changed):
+        return "only documents went, and the target's code stays"
+    return ""
+
+
 def by_messages(pair: Pair) -> str:
     if words := wording.for_a_while(pair.target.subject):
         return f'the removal was planned: the target\'s subject says "{words}"'
     subject = pair.undone_by.subject
     if not pair.declared and wording.dependency_update(subject) and not wording.rollback(subject):
         return "a routine update of a dependency moved its version"
-    if pair.declared or not wording.removal(subject) or wording.fault(subject):
+    if pair.declared:
+        return ""
+    if words := wording.by_product(pair.target.subject):
+        return f'the target is a by-product: its subject says "{words}"'
+    if wording.removal(subject) and (words := wording.litter(subject)):
+        return f'only litter went: the later subject says "{words}"'
+    if not wording.removal(subject) or wording.fault(subject):
         return ""
     words = wording.served_its_purpose(subject)
     return f'the removal was planned: the later subject says "{words}"' if words else ""

@@ -27,6 +27,8 @@ class Meanings:
     def of_declared(self, pair: Pair) -> Pair:
         """Only housekeeping, since the commit says that it is a revert."""
         reason = housekeeping.by_paths(pair, self._kinds) or housekeeping.by_messages(pair)
+        changed = (file.path for file in self._changes.files(pair.target.oid))
+        reason = reason or housekeeping.by_what_stays(pair, changed, self._kinds)
         return pair.of_kind("housekeeping", reason) if reason and pair.confirmed else pair
 
     def of_silent(

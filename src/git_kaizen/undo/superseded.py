@@ -40,6 +40,8 @@ def why_superseded(pair: Pair, removal: Removal, file_put_back: bool) -> str:
     subject, opening = pair.undone_by.subject, wording.opening(pair.undone_by)
     # A rebase gives a whole branch one committer date.
     age = abs(pair.undone_by.author_time - pair.target.author_time)
+    if wording.ended_need(subject):
+        return "the later subject says that a workaround is no longer needed"
     if wording.rollback(opening):
         return ""
     if (words := wording.successor(subject)) and not wording.fault(subject):

@@ -46,10 +46,10 @@ restructuring = Phrases(
     r"|mov(?:e|es|ed|ing)|renam\w+|extract\w*|switch\w*|use|redesign\w*|inline|condense",
 )
 successor = Phrases(
-    r"supersed\w+|obsolete|outdated|is dead|dead (?:\S+ ){0,3}(?:code|functions?)"
+    r"supersed\w+|obsolete|outdated|is dead|dead (?:\S+ ){0,3}(?:code|functions?|helpers?)"
     r"|legacy|deprecated|redundant|integrated (?:in)?to"
-    r"|no longer (?:needed|used|necessary|required)|in favou?r of|upstream"
-    r"|now that|since .{0,60} now"
+    r"|no longer (?:need|use|necessary|requir|relevant)\w*|in favou?r of|upstream"
+    r"|now that|now at|since .{0,60} now"
     r"|now (?:[\w-]+ )?(?:handled|provided|covered|lives?|unused|built-in)"
     r"|replac(?:e|es|ed|ing)|consolidat\w+|reorgani[sz]\w+|migrat(?:e|ed|ing) (?:\S+ ){0,4}to"
     r"|mov(?:e|ed|ing) (?:\S+ ){0,5}to|use (?:\S+ ){1,5}instead"
@@ -63,13 +63,22 @@ stale_source = Phrases(
     r"|(?:resolv|fix)\w* (?:merge |rebase )conflicts?|auto-?(?:save|commit)|^\w+ sync(?=: )"
 )
 for_a_while = Phrases(
-    r"temporarily|for now|until (?:\S+ ){0,6}(?:ships|lands|is|are|we)"
+    r"temporarily|pending (?:\w+ )?(?:fix|perf\w*)|for now"
+    r"|until (?:\S+ ){0,6}(?:ships|lands|is|are|we)"
     r"|temporary(?! (?:file|dir|folder|path))|do not merge|to be (?:reverted|removed)"
     r"|(?:will|then) (?:revert|remove)|(?:revert|remove) (?:me|later)|(?:test|demo) commit"
     r"|(?:debug(?:ging)?|diagnostic) (?:log|print|output|statement|step)\w*|for debugging"
     r"|trigger (?:\w+ )?(?:ci|build|workflow)|^add\w* (?:more |some )?log(?:s|ging)$",
     verbs=r"(?:add\w* )?te?mp(?! (?:file|dir|folder|path))|debug|diagnose",
 )
+litter = Phrases(
+    r"stray|junk|cruft|left.?overs?|(?:build|test|generated) (?:artifacts?|outputs?)"
+    r"|(?:accidentally|mistakenly) (?:committed|checked|added (?:\S+ ){0,2}files?)"
+)
+by_product = Phrases(
+    r"auto-?commit", verbs=r"rebuild|regenerate|bump (?:the )?version|release v?\d[\d.]*$"
+)
+ended_need = Phrases(r"(?:work.?around|hack)\b.{0,60} (?:now that|no longer|fixed (?:in|upstream))")
 served_its_purpose = Phrases(
     r"temp|temporary|one-(?:time|off)|scratch|debug\w*|diagnostic|plan(?:ning|s)? (?:doc|file)s?"
     r"|(?:experiment\w*|feature) (?:flag|setting|toggle|gate)s?"
