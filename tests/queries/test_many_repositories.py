@@ -41,7 +41,9 @@ def test_counts_are_pooled_and_each_row_is_that_repositorys_own_report(three):
 @pytest.mark.usefixtures("fonts")
 @pytest.mark.parametrize("form", ["terminal", "markdown", "html"])
 def test_every_view_shows_a_pool(three, form):
-    text = three[0].kaizen("report", "--by", "repo", "--format", form, *named(three)).stdout
+    text = (
+        three[0].kaizen("report", "--by", "repo", "--format", form, "--full", *named(three)).stdout
+    )
     assert "7 of 68" in text and "3 of 15" in text
 
 
