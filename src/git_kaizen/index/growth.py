@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import cached_property, partial
 
@@ -151,15 +151,18 @@ class Growth:
         changes = Changes(deltas.by_id | formatted, numbers, kinds)
 
         def find_undos() -> list[Found]:
-            deltas.save()
             return [search.run(changes, kinds, self._sandbox, self._cache)]
 
         past = partial(fix_rows.IndexedPast, database, graph, deltas, self._formatting)
         newest, read_from = self._said_fixes
         fixes = said_fixes(graph, start, read_from) + newest
-        find_fixes = partial(fix_rows.find, graph, start, fixes, past, kinds.kinds, self._namer)
+
+        def find_fixes() -> Iterator[fix_rows.CauseRow]:
+            deltas.save()
+            return fix_rows.find(graph, start, fixes, past, kinds.kinds, self._namer)
+
         apart = len(graph.commits) - start in _WORTH_A_WORKER
-        # Tracing fixes takes as long as the other two together, so it must not share a core.
+        # Tracing fixes takes nearly as long as the other two together, so it must not share a core.
         with (
             Worker(find_fixes, apart) as fix_worker,
             Worker(find_undos, apart and cores() > 2) as worker,
