@@ -41,7 +41,9 @@ def test_all_of_its_history(demo):
 
 def test_it_has_a_tempting_false_winner_beside_a_real_one(demo):
     report = demo.json("report")
-    assert report["finding"].startswith("On like work, tdd-workflow keeps more of its lines than ")
+    assert report["finding"].startswith(
+        "On like work, tdd-workflow keeps more of its lines and needs fixing less often than "
+    )
     found = demo.json("compare", "scaffolder", "refactorer")["comparisons"][0]
     assert found["raw_difference"] > 0.08 > 0.03 > abs(found["difference"])
     assert found["winner"] is None

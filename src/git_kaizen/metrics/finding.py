@@ -19,7 +19,7 @@ def finding(comparisons: Sequence[Comparison], matured: Mapping[str, int]) -> st
     """`matured` counts the matured commits of each group that has any work."""
     ordered = sorted(comparisons, key=lambda one: (one.a in MIXED) + (one.b in MIXED))
     if claims := _claims(ordered):
-        return f"On like work, {', and '.join(claims[:_MOST_CLAIMS])}; {_CAVEAT}"
+        return f"On like work, {', and '.join(claims)}; {_CAVEAT}"
     if tested := [one for one in ordered if one.status != "not_comparable"]:
         return f"No group is shown to do better on like work: {_no_winner(tested[0])}."
     if ordered and sum(count >= ENOUGH_ROWS for count in matured.values()) > 1:
@@ -72,13 +72,13 @@ def _spoken(name: str) -> str:
 
 
 def _claims(comparisons: Sequence[Comparison]) -> list[str]:
-    """For each metric, the group that beats the most others."""
+    """For the first metrics, the group that beats the most others. Like claims are said as one."""
     wins: dict[str, dict[str, list[Comparison]]] = {}
     for one in comparisons:
         if one.winner:
             wins.setdefault(one.metric, {}).setdefault(one.winner, []).append(one)
-    claims = []
-    for metric, by_winner in wins.items():
+    advantages: dict[tuple[str, str, str], list[str]] = {}
+    for metric, by_winner in list(wins.items())[:_MOST_CLAIMS]:
         winner = max(by_winner, key=lambda name: (name not in MIXED, len(by_winner[name])))
         won = by_winner[winner]
         beaten = [_spoken(one.b if one.a == winner else one.a) for one in won]
@@ -86,8 +86,13 @@ def _claims(comparisons: Sequence[Comparison]) -> list[str]:
             beaten[_MOST_NAMED - 1 :] = [f"{len(beaten) - _MOST_NAMED + 1} others"]
         listed = " and ".join(filter(None, [", ".join(beaten[:-1]), beaten[-1]]))
         by = f" (by {points(won[0].difference or 0)})" if len(won) == 1 else ""
-        claims.append(f"{_spoken(winner)} {CATALOGUE[metric].advantage} than {listed}{by}")
-    return claims
+        # A single gap has its size stated, which holds for one metric alone.
+        key = winner, listed + by, metric if by else ""
+        advantages.setdefault(key, []).append(str(CATALOGUE[metric].advantage))
+    return [
+        f"{_spoken(winner)} {' and '.join(how)} than {others}"
+        for (winner, others, _), how in advantages.items()
+    ]
 
 
 def _no_winner(found: Comparison) -> str:
