@@ -52,7 +52,9 @@ def test_a_new_metric_is_in_every_format_the_audit_the_gate_and_an_experiment(re
     found = json.loads(run("report", "--json").stdout)["totals"]["metrics"]["wip_rate"]
     assert (found["numerator"], found["denominator"], found["witness"]) == (8, 32, "independent")
     for form in ("terminal", "markdown", "html"):
-        assert re.search(r"Unfinished.*25.0%", run("report", "--format", form).stdout, re.S), form
+        assert re.search(r"[Uu]nfinished.*25.0%", run("report", "--format", form).stdout, re.S), (
+            form
+        )
     assert "Unfinished commits by week" in run("report", "--format", "html").stdout
     assert ",wip_rate,0.25,8,32," in run("report", "--format", "csv").stdout
     assert "wip_rate: ok" in run("audit").stdout
