@@ -47,7 +47,18 @@ def test_a_doubtful_cause_does_not_count(repo):
     repo.commit({"a.py": "width = 0\n"}, "Set one")
     repo.commit({"b.py": "height = 0\n"}, "Set two")
     repo.commit({"a.py": "width = 9\n", "b.py": "height = 9\n"}, "fix: no rows")
-    assert repo.json("fixes")["fixes"] == []
+    assert [row["status"] for row in repo.json("fixes")["fixes"]] == ["doubtful"]
+    report = repo.json("report", "--all")
+    assert report["totals"]["metrics"]["fix_rate"]["numerator"] == 0
+
+
+@pytest.mark.parametrize(("cause_says", "status"), [("Size", "counted"), ("fix: size", "doubtful")])
+def test_an_earlier_fix_must_be_likelier_than_other_work(repo, cause_says, status):
+    repo.commit({"a.py": "width = 0\nheight = 0\ndepth = 0\n"}, "Start")
+    cause = repo.commit({"a.py": "width = 1\nheight = 1\ndepth = 0\n"}, cause_says)
+    repo.commit({"a.py": "width = 9\nheight = 9\ndepth = 0\n"}, "fix: no rows")
+    (row,) = [row for row in repo.json("fixes")["fixes"] if row["target"] == cause]
+    assert (row["status"], 0.5 <= row["likelihood"] < 0.95) == (status, True)
 
 
 @pytest.mark.parametrize(
@@ -65,7 +76,9 @@ def test_a_doubtful_cause_does_not_count(repo):
 def test_only_a_plain_fault_counts(repo, cause_says, fix_says, counts):
     repo.commit({"a.py": "size = 0\n"}, cause_says)
     repo.commit({"a.py": "size = 9\n"}, fix_says)
-    assert [row["status"] for row in repo.json("fixes")["fixes"]] == ["counted"] * counts
+    assert [row["status"] for row in repo.json("fixes")["fixes"]] == [
+        "counted" if counts else "doubtful"
+    ]
 
 
 def test_lost_patches_are_read_again_by_one_git(repo, monkeypatch):

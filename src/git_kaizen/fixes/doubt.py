@@ -9,13 +9,15 @@ from __future__ import annotations
 from math import inf
 
 from git_kaizen.fixes import vocabulary
-from git_kaizen.fixes.message import says_one_fault
+from git_kaizen.fixes.message import says_fix, says_one_fault
 from git_kaizen.fixes.suspects import Profile
 from git_kaizen.history.path_names import Kind
 
 # Config and tests often change only to keep up with something else.
 _NEEDED: dict[Kind, float] = {"code": 0.8, "config": 0.85, "test": 0.85}
-_NEEDED_IF_BACKED = 0.5
+_NEEDED_IF_ALL_EXPLAINED, _NEEDED_IF_BACKED = 0.5, 0.75
+# An earlier fix in the same place has the same lines and words, though it only left the fault in.
+_NEEDED_OF_A_FIX = 0.95
 
 
 def likelihood_needed(fix: Profile, suspect: Profile, kind: Kind, explains_all: bool) -> float:
@@ -28,8 +30,11 @@ def likelihood_needed(fix: Profile, suspect: Profile, kind: Kind, explains_all: 
         return inf
     if kind != "test" and vocabulary.ABOUT_TESTS.search(fix.subject):
         return inf  # Its changes to the code only serve the tests.
-    if fix.says_regression or fix.says_follow_up:
-        return _NEEDED_IF_BACKED
-    if suspect.is_rewrite:
+    is_backed = fix.says_regression or fix.says_follow_up
+    if suspect.is_rewrite and not is_backed:
         return inf
-    return _NEEDED_IF_BACKED if explains_all and kind == "code" else _NEEDED[kind]
+    if says_fix(suspect.message) or suspect.subject.startswith("revert"):
+        return _NEEDED_OF_A_FIX
+    if explains_all and kind == "code":
+        return _NEEDED_IF_ALL_EXPLAINED
+    return _NEEDED_IF_BACKED if is_backed else _NEEDED[kind]

@@ -102,6 +102,6 @@ def write_statuses(
     for position, target, is_sure, shown in database.execute("SELECT * FROM causes ORDER BY rowid"):
         fix, cause = graph.commits[position], graph.commits[target]
         is_late = fix.time - graph.landed[target] > horizon
-        if status := status_of(same_hand(cause.oid, fix.oid), is_late, is_sure):
-            rows.append((position, target, status, shown))
+        status = status_of(same_hand(cause.oid, fix.oid), is_late, is_sure)
+        rows.append((position, target, status, shown))
     replace_all(database, "fixes", rows)
