@@ -52,35 +52,6 @@ def test_a_doubtful_cause_does_not_count(repo):
     assert report["totals"]["metrics"]["fix_rate"]["numerator"] == 0
 
 
-@pytest.mark.parametrize(("cause_says", "status"), [("Size", "counted"), ("fix: size", "doubtful")])
-def test_an_earlier_fix_must_be_likelier_than_other_work(repo, cause_says, status):
-    repo.commit({"a.py": "width = 0\nheight = 0\ndepth = 0\n"}, "Start")
-    cause = repo.commit({"a.py": "width = 1\nheight = 1\ndepth = 0\n"}, cause_says)
-    repo.commit({"a.py": "width = 9\nheight = 9\ndepth = 0\n"}, "fix: no rows")
-    (row,) = [row for row in repo.json("fixes")["fixes"] if row["target"] == cause]
-    assert (row["status"], 0.5 <= row["likelihood"] < 0.95) == (status, True)
-
-
-@pytest.mark.parametrize(
-    ("cause_says", "fix_says", "counts"),
-    [
-        ("Size the pages", "Show rows\n\nFixes #31", True),
-        ("Size the pages", "Show rows\n\nI hope that this is the fix.", False),
-        ("Size the pages", "Minor fix", False),
-        ("Size the pages", "Various fixes", False),
-        ("Size the pages", "fix(test): settle a flaky run", False),
-        ("perf: size the pages", "fix: no rows", False),
-        ("perf: size the pages", "fix: no rows, a regression", True),
-    ],
-)
-def test_only_a_plain_fault_counts(repo, cause_says, fix_says, counts):
-    repo.commit({"a.py": "size = 0\n"}, cause_says)
-    repo.commit({"a.py": "size = 9\n"}, fix_says)
-    assert [row["status"] for row in repo.json("fixes")["fixes"]] == [
-        "counted" if counts else "doubtful"
-    ]
-
-
 def test_lost_patches_are_read_again_by_one_git(repo, monkeypatch):
     first = repo.commit({"f0.py": "size = 0\n" + numbered("body", 20)}, "Size the pages")
     for n in range(1, 9):

@@ -32,7 +32,9 @@ def test_the_same_hand_and_a_late_fix_do_not_count(repo):
     cause = with_fault(repo, session="a")
     own = mend(repo, session="a")
     repo.wait(31)
-    late = mend(repo, {"a.py": TOP + "last = len(pages)\n" + BOTTOM}, session="b")
+    late = mend(
+        repo, {"a.py": TOP + "last = len(pages)\n" + BOTTOM}, "fix: off-by-one", session="b"
+    )
     assert fixes(repo) == {(cause, own): "self", (own, late): "late"}
     repo.write({".kaizen/config.yaml": "fix_horizon_days: 45\n"})
     assert fixes(repo, "--status", "counted") == {(own, late): "counted"}

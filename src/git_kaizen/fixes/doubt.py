@@ -1,40 +1,151 @@
-"""How likely a cause must be before it is held against its writer.
+"""Whether a pair is sure enough to be held against the writer of its cause.
 
-Likelihoods only compare suspects. These rules allow for the chance that there was no fault, or
-that it is older than all of them.
+A likelihood only compares suspects. These rules allow for the chance that there was no fault, or
+that it is older than all of them. The weights are those of a logistic model, fitted to
+model-labelled pairs. `docs/fixes.md` says how well it does.
 """
 
 from __future__ import annotations
 
-from math import inf
+from collections.abc import Callable, Sequence
+from math import exp, log, log1p
+from operator import mul
+from typing import NamedTuple
 
 from git_kaizen.fixes import vocabulary
-from git_kaizen.fixes.message import says_fix, says_one_fault
+from git_kaizen.fixes.clues import Clues, Hunk
+from git_kaizen.fixes.involvement import Involvement
+from git_kaizen.fixes.message import is_revert, says_one_fault
 from git_kaizen.fixes.suspects import Profile
+from git_kaizen.fixes.wording import Wording, read_wording
+from git_kaizen.history.delta import FileChange, unpack
 from git_kaizen.history.path_names import Kind
+from git_kaizen.text import DAY
 
-# Config and tests often change only to keep up with something else.
-_NEEDED: dict[Kind, float] = {"code": 0.8, "config": 0.85, "test": 0.85}
-_NEEDED_IF_ALL_EXPLAINED, _NEEDED_IF_BACKED = 0.5, 0.75
-# An earlier fix in the same place has the same lines and words, though it only left the fault in.
-_NEEDED_OF_A_FIX = 0.95
+_LEAST_LIKELIHOOD, _LEAST_CHANCE = 0.5, 0.75
+_MOST_PLAIN_LINES, _MOST_PLAIN_HUNKS, _LEAST_PLAIN_SHARE = 8, 2, 0.75
+# Up to these, size and age do not speak against a pair.
+_SMALL_LINES, _FEW_FILES, _FEW_DAYS, _FEW_EDITS = 20, 3, 3, 3
 
 
-def likelihood_needed(fix: Profile, suspect: Profile, kind: Kind, explains_all: bool) -> float:
-    """`kind` is that of the traced files.
+class Pair(NamedTuple):
+    """A fix and its likeliest suspect."""
 
-    A suspect `explains_all` if it wrote every line that the fix changes, or removed every line
-    that the fix adds to a file.
-    """
+    fix: Profile
+    suspect: Profile
+    clues: Clues
+    likelihood: float
+    # Of the files that were traced.
+    kind: Kind
+    hunks: Sequence[Hunk]
+    files: Sequence[FileChange]
+
+    @property
+    def lines(self) -> int:
+        """Those that the traced files really lose and gain."""
+        return sum(len(unpack(file.lost)) + len(unpack(file.gained)) for file in self.files)
+
+
+class Grounds(NamedTuple):
+    """What speaks for and against a pair. Counts and ages are logarithms."""
+
+    always: float
+    symptom_in_subject: float
+    symptom_in_body: float
+    mending_verb: float
+    gives_reason: float
+    subject_lacks_fix: float
+    wish: float
+    says_little: float
+    lines: float
+    files: float
+    only_tests: float
+    likelihood: float
+    wrote_changed_lines: float
+    wrote_new_or_removed: float
+    age: float
+    age_if_fix: float
+    edits_since: float
+
+
+WEIGHTS = Grounds(
+    always=-0.84,
+    symptom_in_subject=0.59,
+    symptom_in_body=0.41,
+    mending_verb=0.57,
+    gives_reason=1.31,
+    subject_lacks_fix=-0.86,
+    wish=-0.69,
+    says_little=-0.99,
+    lines=-0.12,
+    files=-0.29,
+    only_tests=-1.12,
+    likelihood=0.13,
+    wrote_changed_lines=0.79,
+    wrote_new_or_removed=0.78,
+    age=-0.29,
+    age_if_fix=-0.44,
+    edits_since=-0.57,
+)
+
+
+def is_sure(pair: Pair, find_involvement: Callable[[], Involvement]) -> bool:
+    if pair.likelihood < _LEAST_LIKELIHOOD or _is_ruled_out(pair):
+        return False
+    involvement, wording = find_involvement(), read_wording(pair.fix.message)
+    if involvement.copied:
+        return False
+    if _is_plain(pair, wording, involvement):
+        return True
+    score = sum(map(mul, WEIGHTS, grounds(pair, wording, involvement)))
+    return 1 / (1 + exp(-score)) >= _LEAST_CHANCE
+
+
+def grounds(pair: Pair, wording: Wording, involvement: Involvement) -> Grounds:
+    days = max(0, pair.fix.time - pair.suspect.time) / DAY
+    return Grounds(
+        always=1,
+        **wording._asdict(),
+        lines=_beyond(pair.lines, _SMALL_LINES),
+        files=_beyond(len(pair.fix.paths), _FEW_FILES),
+        only_tests=pair.kind == "test",
+        likelihood=-log(1.02 - pair.likelihood),
+        wrote_changed_lines=_share_of_lines(pair, involvement),
+        wrote_new_or_removed=max(involvement.wrote_new, pair.clues.restored),
+        age=_beyond(days, _FEW_DAYS),
+        age_if_fix=log1p(days) if pair.suspect.is_fix else 0,
+        edits_since=_beyond(involvement.edits_since, _FEW_EDITS),
+    )
+
+
+def _share_of_lines(pair: Pair, involvement: Involvement) -> float:
+    """The suspect's share of the lines that the fix changes, or else of those around it."""
+    changing = sum(bool(hunk.removed) for hunk in pair.hunks)
+    return pair.clues.removed / changing if changing else involvement.wrote
+
+
+def _beyond(count: float, free: int) -> float:
+    return max(0, log1p(count) - log1p(free))
+
+
+def _is_ruled_out(pair: Pair) -> bool:
+    fix, suspect = pair.fix, pair.suspect
     if not says_one_fault(fix.message):
-        return inf
-    if kind != "test" and vocabulary.ABOUT_TESTS.search(fix.subject):
-        return inf  # Its changes to the code only serve the tests.
-    is_backed = fix.says_regression or fix.says_follow_up
-    if suspect.is_rewrite and not is_backed:
-        return inf
-    if says_fix(suspect.message) or suspect.subject.startswith("revert"):
-        return _NEEDED_OF_A_FIX
-    if explains_all and kind == "code":
-        return _NEEDED_IF_ALL_EXPLAINED
-    return _NEEDED_IF_BACKED if is_backed else _NEEDED[kind]
+        return True
+    if pair.kind != "test" and vocabulary.ABOUT_TESTS.search(fix.subject):
+        return True  # Its changes to the code only serve the tests.
+    if is_revert(suspect.subject) or vocabulary.COPYING.search(suspect.subject):
+        return True
+    return suspect.is_rewrite and not (fix.says_regression or fix.says_follow_up)
+
+
+def _is_plain(pair: Pair, wording: Wording, involvement: Involvement) -> bool:
+    """Whether a few lines of one commit's code were mended, and nothing speaks against it."""
+    if pair.kind != "code" or pair.lines > _MOST_PLAIN_LINES or len(pair.hunks) > _MOST_PLAIN_HUNKS:
+        return False
+    # An earlier fix in the same place often only left the fault in, and in a busy file the fault
+    # often lies in what changed around the lines.
+    needs_symptom = pair.suspect.is_fix or involvement.edits_since > _FEW_EDITS
+    if wording.wish or (needs_symptom and not wording.symptom_in_subject):
+        return False
+    return max(pair.clues.restored, _share_of_lines(pair, involvement)) >= _LEAST_PLAIN_SHARE

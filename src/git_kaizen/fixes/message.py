@@ -35,7 +35,7 @@ def says_fix(message: str) -> bool:
     """The subject decides where it can. The body is read only when the subject leaves it open."""
     subject, _, body = message.lstrip().lower().partition("\n")
     subject, body = subject[:_MOST_SUBJECT], body[:_MOST_BODY]
-    if _REVERT.match(subject):
+    if is_revert(subject):
         return False
     if "fixes:" in body and _CAUSE_TRAILER.search(body):
         return True
@@ -47,6 +47,11 @@ def says_fix(message: str) -> bool:
     if any(phrase in body for phrase in vocabulary.FAULT_PHRASES_IN_BODY):
         return True
     return not _MENDING.isdisjoint(words(body)) and _mends(_SIGNATURE.sub("", body))
+
+
+def is_revert(subject: str) -> bool:
+    """For a subject in lower case. Undoing a revert is one too."""
+    return bool(_REVERT.match(subject))
 
 
 def says_one_fault(message: str) -> bool:

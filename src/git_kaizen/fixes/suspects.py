@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from git_kaizen.fixes import vocabulary
 from git_kaizen.fixes.clues import Clues
-from git_kaizen.fixes.message import topic
+from git_kaizen.fixes.message import says_fix, topic
 from git_kaizen.fixes.origins import Patch
 from git_kaizen.git.commits import Commit
 from git_kaizen.text import DAY
@@ -36,6 +36,10 @@ class Profile:
         self.is_rewrite = bool(vocabulary.REWRITING.search(subject))
         self.only_tidies = self.is_cosmetic or bool(vocabulary.RESTRUCTURING.search(subject))
         self.subject_topic, self.topic = topic(subject), topic(commit.message)
+
+    @cached_property
+    def is_fix(self) -> bool:
+        return says_fix(self.message)
 
     @cached_property
     def says_regression(self) -> bool:

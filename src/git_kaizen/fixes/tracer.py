@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
-from math import isclose
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from git_kaizen.fixes.clues import ClueFinder, Clues, Hunk, telling_hunks
-from git_kaizen.fixes.doubt import likelihood_needed
+from git_kaizen.fixes.doubt import Pair, is_sure
+from git_kaizen.fixes.involvement import InvolvementFinder
 from git_kaizen.fixes.origins import UNKNOWN, Origins, Past
 from git_kaizen.fixes.suspects import Profile, likelihoods, signs
 from git_kaizen.history.path_names import Kind
@@ -38,6 +38,7 @@ class Tracer:
     def __init__(self, past: Past, kinds: Mapping[bytes, Kind]) -> None:
         self._kinds = kinds
         self._origins = origins = Origins(past)
+        self._involvement = InvolvementFinder(past, origins)
         self._profile = lru_cache(maxsize=16_384)(
             lambda n: Profile(past.commit(n), origins.patch(n))
         )
@@ -65,11 +66,12 @@ class Tracer:
         if causes or best == UNKNOWN or chances[best] < _LEAST_LIKELIHOOD:
             return causes
         clues, kind = suspects[best], self._kinds[files[hunks[0].file].path]
-        explains_all = isclose(clues.removed, len(hunks)) or clues.restored == 1
-        needed = likelihood_needed(self._profile(fix), self._profile(best), kind, explains_all)
-        evidence = ("message", "lines") if best in mentioned else ("lines",)
         likelihood = round(chances[best], 2)
-        return [Cause(best, evidence, clues.strongest, likelihood, likelihood >= needed, paths)]
+        traced = [files[n] for n in {hunk.file for hunk in hunks}]
+        pair = Pair(self._profile(fix), self._profile(best), clues, likelihood, kind, hunks, traced)
+        sure = is_sure(pair, partial(self._involvement.find, fix, hunks, best))
+        evidence = ("message", "lines") if best in mentioned else ("lines",)
+        return [Cause(best, evidence, clues.strongest, likelihood, sure, paths)]
 
     def _hunks(self, fix: int) -> list[Hunk]:
         files = self._origins.patch(fix).files

@@ -70,6 +70,47 @@ MINOR = _phrases(r"""
     consistent|consistency|(?:minor|small|tiny) fix\w*|styling|type.?check\w*|type errors?
     remove (?:\S+ ){0,2}log(?:s|ging)?
 """)
+# What went wrong, or the input or the system on which it did.
+SYMPTOM = (
+    FAULT
+    | FAULT_IN_SUBJECT
+    | _words("""
+    panic panics break breaks accidental misplaced fail failed failing failure failures hang hangs
+    hanging freeze freezes freezing stuck infinite mismatch invalid malformed missing duplicate
+    duplicated twice collision collisions injection spurious undefined nil null none empty zero
+    negative lost loss throw throws throwing ignored windows macos linux wsl
+""")
+)
+SYMPTOM_PHRASE = _phrases(r"""
+    \w+error|\w*exception|off.by.one|false.(?:positive|negative)s?|not \w+ing
+    out.of.(?:bounds|range)
+""")
+SYMPTOM_IN_BODY = _phrases(r"""
+    caus(?:ed|es|ing)|crash\w*|panic\w*|broken?|incorrectly|wrong|fail(?:s|ed|ing)|hang(?:s|ing)?
+    silently|regression(?! test| cover)|(?:was|were)(?:n't| not| never| missing)|bug|\w+error
+    result(?:ed|ing) in|preventing
+""")
+REASON = _phrases("to (?:prevent|avoid|fix)|so|because")
+MENDING_VERBS = FIX | _words("""
+    prevent avoid handle guard correct respect preserve restore resolve ensure escape pass honor
+    honour check skip tolerate ignore
+""")
+WISH_VERBS = _words("""
+    add show allow enable disable remove drop change make support implement offer replace switch
+    default address clarify improve polish refine redesign rename simplify tweak adjust unify align
+    harden tighten increase reduce raise lower bump upgrade mention note label hide surface expose
+    move update display warn log sync document
+""")
+# To add one of these is to mend.
+GUARD = _words("guard guards check checks validation")
+# What is usually changed as a matter of taste.
+LOOKS = _words("""
+    wording label labels hint hints guidance spacing padding color colors colour colours style
+    styles styling ux feedback review polish better tooltip tooltips toast toasts notice log logs
+    logging warning warnings debug wip
+""")
+# A commit with such a subject brought code from elsewhere, with the faults that it had.
+COPYING = re.compile(r"\b(?:port|copy|copied|fork|import)\b.* from\b|\bported\b")
 # A commit with such a subject has often only passed on a fault that was there before it.
 REWRITING = _phrases(r"""
     refactor\w*|clean ?ups?|perf|simplif\w+|move[sd]?|migrat\w+|reorgani\w+|restructur\w+|extract
