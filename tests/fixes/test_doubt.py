@@ -58,6 +58,16 @@ def test_a_larger_fix_must_say_what_was_wrong(repo):
     )
 
 
+def test_a_small_change_to_a_large_commit_long_after_needs_a_symptom(repo):
+    text = numbered("body", 100) + "size = 0\n" + TOP + WRONG
+    cause = repo.commit({"a.py": text}, "Start")
+    repo.wait(20)
+    text = text.replace("size = 0", "size = 9")
+    neutral = repo.commit({"a.py": text}, "fix: use nine rows a page")
+    symptom = repo.commit({"a.py": text.replace(WRONG, RIGHT)}, "fix: off-by-one")
+    assert statuses(repo) == {(cause, neutral): "doubtful", (cause, symptom): "counted"}
+
+
 def test_a_commit_that_only_passed_code_on_is_not_held_to_it(repo):
     check(
         repo,
@@ -77,10 +87,13 @@ def test_a_commit_that_only_passed_code_on_is_not_held_to_it(repo):
 def test_a_small_mend_of_one_commits_lines_counts_until_the_horizon(repo, fix_says):
     repo.commit({"a.py": TOP + "last = 0\n" + BOTTOM}, "Start")
     edited = repo.commit({"a.py": TOP + WRONG + BOTTOM}, "Count the pages")
-    unguarded = repo.commit({"b.py": numbered("read", 4)}, "Read the input")
+    repo.commit({"b.py": numbered("above", 8) + numbered("below", 8)}, "Start another")
+    function = "def first(rows):\n    row = rows[0]\n    row.load()\n    return row\n"
+    text = numbered("above", 8) + function + numbered("below", 8)
+    unguarded = repo.commit({"b.py": text}, "Read the input")
     repo.wait(28)
     changed = repo.commit({"a.py": TOP + RIGHT + BOTTOM}, fix_says)
-    text = numbered("read", 2) + "if not rows:\n    return []\n" + numbered("read", 2, 2)
+    text = text.replace("(rows):\n", "(rows):\n    if not rows:\n        return None\n")
     guarded = repo.commit({"b.py": text}, fix_says)
     assert statuses(repo) == {(edited, changed): "counted", (unguarded, guarded): "counted"}
 

@@ -84,7 +84,7 @@ class _Author:
         if self._to_rework and self._to_rework[0][0] <= time:
             old = self._to_rework.popleft()[1]
             files |= self._code.rework(old)
-            message += f" and correct {old.name}"
+            message = f"Fix a wrong limit in {old.name} and add {function.name}"
         if self._chance.random() < run.reworked:
             self._to_rework.append((time + _REWORK_AFTER, function))
         return files, message

@@ -24,8 +24,10 @@ from git_kaizen.text import DAY
 
 _LEAST_LIKELIHOOD, _LEAST_CHANCE = 0.5, 0.75
 _MOST_PLAIN_LINES, _MOST_PLAIN_HUNKS, _LEAST_PLAIN_SHARE = 8, 2, 0.75
+_SMALL_SUSPECT_LINES = 100
 # Up to these, size and age do not speak against a pair.
 _SMALL_LINES, _FEW_FILES, _FEW_DAYS, _FEW_EDITS = 20, 3, 3, 3
+_FULLY_INVOLVED = Involvement(wrote=1, wrote_new=1, edits_since=0, copied=False)
 
 
 class Pair(NamedTuple):
@@ -92,16 +94,23 @@ WEIGHTS = Grounds(
 def is_sure(pair: Pair, find_involvement: Callable[[], Involvement]) -> bool:
     if pair.likelihood < _LEAST_LIKELIHOOD or _is_ruled_out(pair):
         return False
-    involvement, wording = find_involvement(), read_wording(pair.fix.message)
+    wording = read_wording(pair.fix.message)
+    # Most pairs fall short whatever the suspect's involvement, which takes time to find.
+    return _suffices(pair, wording, _FULLY_INVOLVED) and _suffices(
+        pair, wording, find_involvement()
+    )
+
+
+def _suffices(pair: Pair, wording: Wording, involvement: Involvement) -> bool:
     if involvement.copied:
         return False
     if _is_plain(pair, wording, involvement):
         return True
-    score = sum(map(mul, WEIGHTS, grounds(pair, wording, involvement)))
+    score = sum(map(mul, WEIGHTS, _grounds(pair, wording, involvement)))
     return 1 / (1 + exp(-score)) >= _LEAST_CHANCE
 
 
-def grounds(pair: Pair, wording: Wording, involvement: Involvement) -> Grounds:
+def _grounds(pair: Pair, wording: Wording, involvement: Involvement) -> Grounds:
     days = max(0, pair.fix.time - pair.suspect.time) / DAY
     return Grounds(
         always=1,
@@ -143,9 +152,15 @@ def _is_plain(pair: Pair, wording: Wording, involvement: Involvement) -> bool:
     """Whether a few lines of one commit's code were mended, and nothing speaks against it."""
     if pair.kind != "code" or pair.lines > _MOST_PLAIN_LINES or len(pair.hunks) > _MOST_PLAIN_HUNKS:
         return False
-    # An earlier fix in the same place often only left the fault in, and in a busy file the fault
-    # often lies in what changed around the lines.
-    needs_symptom = pair.suspect.is_fix or involvement.edits_since > _FEW_EDITS
+    # An earlier fix often only left the fault in, a large commit is full of choices that others
+    # would make differently, and in a busy file the fault often lies in what changed since.
+    needs_symptom = (
+        pair.suspect.is_fix
+        or pair.suspect.lines_added > _SMALL_SUSPECT_LINES
+        or involvement.edits_since > _FEW_EDITS
+    )
     if wording.wish or (needs_symptom and not wording.symptom_in_subject):
         return False
+    if pair.clues.beside >= len(pair.hunks):
+        return True  # The fix only adds lines, among the suspect's.
     return max(pair.clues.restored, _share_of_lines(pair, involvement)) >= _LEAST_PLAIN_SHARE
