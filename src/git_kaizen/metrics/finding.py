@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from git_kaizen.attribution.author import BOT, UNATTRIBUTED, UNKNOWN
 from git_kaizen.metrics.catalogue import CATALOGUE
@@ -39,12 +39,12 @@ def finding(comparisons: Sequence[Comparison], matured: Mapping[str, int]) -> st
     )
 
 
-def change_finding(comparisons: Sequence[Comparison], controlled: Container[str], date: str) -> str:
-    """For the work after a date against that before it. The `controlled` metrics had a control."""
+def change_finding(comparisons: Sequence[Comparison], against: Mapping[str, str], date: str) -> str:
+    """For the work after a date. `against` names, by metric, any change that was subtracted."""
     changes = [
         f"{CATALOGUE[one.metric].title.lower()} {'rose' if one.difference > 0 else 'fell'} by "
         + points(one.difference)
-        + " against everyone else's" * (one.metric in controlled)
+        + (f" against {against[one.metric]}" if against[one.metric] else "")
         for one in comparisons
         if one.winner and one.difference
     ]

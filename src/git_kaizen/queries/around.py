@@ -5,16 +5,19 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from git_kaizen.errors import BadInput
-from git_kaizen.git.commits import read_commits
+from git_kaizen.git.commits import read_commits, shallow_commits
 from git_kaizen.history.progress import Progress
+from git_kaizen.metrics.catalogue import CATALOGUE
 from git_kaizen.metrics.comparison import compared_metrics, matured_rows, rule_of
 from git_kaizen.metrics.filters import Filters
 from git_kaizen.metrics.finding import change_finding
+from git_kaizen.metrics.older_lines import older_losses
 from git_kaizen.metrics.slices import Slice
 from git_kaizen.metrics.window import Query
 from git_kaizen.queries.pool import Pool, Repositories, read_pool
 from git_kaizen.records import timestamp
 from git_kaizen.statistics.before_after import Change, compare_around, span_around
+from git_kaizen.statistics.expected import Conditions
 from git_kaizen.statistics.rows import Row
 from git_kaizen.statistics.verdicts import Rule
 from git_kaizen.text import DAY, parse_time
@@ -36,7 +39,8 @@ def around(
     repositories: Repositories, query: Query, when: str, progress: Progress | None = None
 ) -> Around:
     """The work that a filter by agent, model or author leaves out is the control."""
-    pool = read_pool(repositories, query, progress)
+    everyone = replace(query, filters=Filters(path=query.filters.path))
+    pool = read_pool(repositories, query, progress, detail=query == everyone)
     moment, times = _moment(pool, when), [item.commit.time for item in pool.whole.work]
     if not times or not min(times) < moment <= max(times):
         dates = " to ".join(timestamp(end(times))[:10] for end in (min, max) if times)
@@ -44,29 +48,45 @@ def around(
             f"there is no work on both sides of {timestamp(moment)}",
             hint=f"the chosen work runs from {dates}" if dates else "widen the window",
         )
-    own, others = _rows(pool.whole), {}
-    if (everyone := Filters(path=query.filters.path)) != query.filters:
-        chosen = {item.commit.oid for item in pool.whole.work}
-        every = _rows(read_pool(repositories, replace(query, filters=everyone)).whole)
+    own, others, unfiltered = _rows(pool.whole), {}, pool
+    if query != everyone:
+        unfiltered = read_pool(repositories, everyone, detail=True)
+        chosen, every = {item.commit.oid for item in pool.whole.work}, _rows(unfiltered.whole)
         others = {rule: [row for row in every[rule] if row.id not in chosen] for rule in every}
     span = span_around(next(iter(own.values())), moment)
-    changes = compare_around(own, others, moment, span)
-    controlled = {change.comparison.metric for change in changes if change.controlled}
+    changes = compare_around(own, others, _conditions(unfiltered), moment, span)
+    against = {change.comparison.metric: _set_against(change) for change in changes}
     warnings = pool.warnings + [warning for one in pool.analyses for warning in one.warnings]
     return Around(
         timestamp(moment),
         span // DAY,
         timestamp(max(one.window.as_of for one in pool.analyses)),
         changes,
-        change_finding(
-            [change.comparison for change in changes], controlled, timestamp(moment)[:10]
-        ),
+        change_finding([change.comparison for change in changes], against, timestamp(moment)[:10]),
         warnings,
     )
 
 
 def _rows(whole: Slice) -> dict[Rule, list[Row]]:
     return {rule_of(metric): matured_rows(metric, whole) for metric in compared_metrics()}
+
+
+def _conditions(pool: Pool) -> dict[Rule, dict[str, Conditions]]:
+    """They are known to bear on line survival alone."""
+    found = {}
+    for analysis in reversed(pool.analyses):
+        losses = older_losses(analysis.work, analysis.config.survival_days)
+        is_shallow = bool(shallow_commits(pool.repositories[analysis.name]))
+        for commit in (item.commit for item in analysis.work):
+            earlier = None if is_shallow else commit.position
+            found[commit.oid] = Conditions(losses[commit.oid], earlier)
+    return {rule_of(CATALOGUE["line_survival"]): found}
+
+
+def _set_against(change: Change) -> str:
+    if change.controlled:
+        return "everyone else's"
+    return "what was expected" if change.expected.total else ""
 
 
 def _moment(pool: Pool, when: str) -> float:

@@ -48,11 +48,6 @@ def size_to_detect(gap: float, variance: float, fixed_variance: float = 0.0) -> 
     return variance / room if room > 0 else None
 
 
-def student(z: float, freedom: float) -> float:
-    """About the quantile of Student's t that matches the normal quantile `z`."""
-    return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
-
-
 def _jeffreys_low(rate: float, size: float, z: float) -> float:
     """A quantile of the beta distribution, by Paulson's approximation of Fisher's F."""
     hits, misses = rate * size + 0.5, (1 - rate) * size + 0.5

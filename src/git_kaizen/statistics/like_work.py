@@ -6,7 +6,7 @@ the logarithm of size. Its variance is the largest that any way of clustering th
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
@@ -45,9 +45,18 @@ class _Fit(NamedTuple):
 
 
 class LikeWork:
-    """The rows of several groups, sorted into cells once for all of their pairs."""
+    """The rows of several groups, sorted into cells once for all of their pairs.
 
-    def __init__(self, groups: Mapping[str, Sequence[Row]], *, same_week: bool = True) -> None:
+    `weigh` turns the rows' times into factors on their weights, which must be above zero.
+    """
+
+    def __init__(
+        self,
+        groups: Mapping[str, Sequence[Row]],
+        *,
+        same_week: bool = True,
+        weigh: Callable[[Array], Array] | None = None,
+    ) -> None:
         ends = accumulate(map(len, groups.values()))
         self._rows = {
             name: np.arange(end - len(rows), end)
@@ -58,7 +67,9 @@ class LikeWork:
             column(every, field) for field in Row._fields
         )
         self._outcome = np.array(hits, float) / (counts := np.array(trials, float))
-        self._weight = np.minimum(counts, MOST_WEIGHT)
+        self._weight, self._one_trial = np.minimum(counts, MOST_WEIGHT), counts == 1
+        if weigh:
+            self._weight *= weigh(np.array(times, float))
         size, time = np.array(sizes, float), np.array(times, np.int64) + WEEK_OFFSET
         self._log_size = np.log1p(size)
         week = time // WEEK if same_week else np.zeros_like(time)
@@ -88,7 +99,7 @@ class LikeWork:
             sizes=(1 / float(squares[:first].sum()), 1 / float(squares[first:].sum())),
             variance=_dot(scores, scores) / _share_seen(fit, fit.leverage, fit.cell_weight),
             clustered=tuple(clustered),
-            yes_or_no=bool(self._weight[rows].max() == 1),
+            yes_or_no=bool(self._one_trial[rows].all()),
             matched=(len(of_a), len(of_b)),
             overlap=overlap,
         )

@@ -93,13 +93,15 @@ def compare_pair(
     return judged(pairs, least_rows)
 
 
-def judged(pairs: Sequence[Pair], least_rows: int = ENOUGH_ROWS) -> list[Comparison]:
-    """The pairs share the 5% of false winners, by Bonferroni's rule with weights."""
+def judged(
+    pairs: Sequence[Pair], least_rows: int = ENOUGH_ROWS, error_rate: float = _ERROR_RATE
+) -> list[Comparison]:
+    """The pairs share the `error_rate` of false winners, by Bonferroni's rule with weights."""
     # Whether two groups are comparable does not depend on their outcomes, so only those count.
     tested = [pair.estimate.is_comparable and min(pair.rows) >= least_rows for pair in pairs]
     parts = sum(pair.rule.priority for pair in compress(pairs, tested))
     return [
-        _verdict(pair, _ERROR_RATE * pair.rule.priority / parts) if is_tested else _untested(pair)
+        _verdict(pair, error_rate * pair.rule.priority / parts) if is_tested else _untested(pair)
         for pair, is_tested in zip(pairs, tested, strict=True)
     ]
 

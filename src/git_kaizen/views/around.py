@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from git_kaizen.metrics.catalogue import CATALOGUE
+from git_kaizen.metrics.finding import points
 from git_kaizen.queries.around import Around
-from git_kaizen.statistics.before_after import AFTER, BEFORE, Change
+from git_kaizen.statistics.before_after import AFTER, BEFORE, ERROR_RATE, Change
 from git_kaizen.views import comparisons, figures
 from git_kaizen.views.json_view import Json, comparison_json, rounded
-
-_NO_DRIFT = 0.0005
 
 
 def around_json(found: Around) -> Json:
@@ -29,7 +28,12 @@ def _change_json(change: Change) -> Json:
         name: {"value": rounded(side.rate), "sample": side.rows}
         for name, side in ((BEFORE, change.before), (AFTER, change.after))
     }
-    own = {"controlled": change.controlled, "drift": rounded(change.drift)}
+    own = {
+        "controlled": change.controlled,
+        "drift": rounded(change.drift),
+        "other_dates": change.other_dates,
+        "expected": {why: rounded(part) for why, part in change.expected._asdict().items()},
+    }
     return comparison_json(change.comparison) | sides | own
 
 
@@ -47,16 +51,20 @@ def _method(found: Around, first: Change) -> Iterator[str]:
     yield (
         f"Gaps are after minus before in points, on the matured work of {found.days} days each "
         f"way: {first.after.rows:,} and {first.before.rows:,} commits for {title}. Like work has "
-        "the same kind of file and size of change."
+        "the same kind of file and size of change, and counts more the nearer it is to the date."
     )
     if first.controlled:
         yield "The change in everyone else's work of the same weeks is subtracted."
     else:
         yield "No other work is the control; --agent, --model or --author would leave some."
-    if first.drift is None:
-        yield "The history is too short to show how far the figures drift anyway."
-    elif first.drift < _NO_DRIFT:
-        yield f"At other dates {title} moves no more than chance explains."
-    else:
-        drift = f"{100 * first.drift:.1f} points"
-        yield f"At other dates {title} drifts by about {drift}, and the intervals allow for that."
+    if first.expected.total:
+        total, older, age = map(comparisons.gap, (first.expected.total, *first.expected))
+        yield (
+            f"A change of {total} in {title} was expected anyway, and is subtracted: {older} from "
+            f"how fast older lines were removed, and {age} from the project's age."
+        )
+    seen = "By other dates here and in" if first.other_dates else "With no other dates here, by"
+    yield (
+        f"{seen} other projects, {title} drifts by about {points(first.drift)}. The intervals "
+        f"allow for that, and hold together {1 - ERROR_RATE:.0%} of the time."
+    )
