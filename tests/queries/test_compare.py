@@ -111,6 +111,13 @@ def test_around_finds_the_drop_with_the_others_as_control(shop):
     assert "against everyone else's" in found["finding"]
 
 
+def test_around_without_a_control_sets_the_drop_against_what_was_expected(shop):
+    found = shop.json("compare", "--around", timestamp(CHANGE)[:10])
+    row = survival(found)
+    assert (row["winner"], row["controlled"]) == ("before", False) and row["other_dates"] > 0
+    assert "points lower than expected" in found["finding"]
+
+
 def test_around_a_revision_at_which_nothing_changed(shop):
     revision = shop.git("rev-list", "-1", f"--before={START + 50 * DAY + 60}", "HEAD")
     text = shop.kaizen("compare", "--around", revision).stdout

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from git_kaizen.attribution.author import BOT, UNATTRIBUTED, UNKNOWN
 from git_kaizen.metrics.catalogue import CATALOGUE
@@ -39,12 +39,19 @@ def finding(comparisons: Sequence[Comparison], matured: Mapping[str, int]) -> st
     )
 
 
-def change_finding(comparisons: Sequence[Comparison], against: Mapping[str, str], date: str) -> str:
-    """For the work after a date. `against` names, by metric, any change that was subtracted."""
+def change_finding(
+    comparisons: Sequence[Comparison],
+    controlled: Container[str],
+    predicted: Container[str],
+    date: str,
+) -> str:
+    """For the work after a date against that before it.
+
+    The `controlled` metrics had a control, and the `predicted` ones an expected change.
+    """
     changes = [
-        f"{CATALOGUE[one.metric].title.lower()} {'rose' if one.difference > 0 else 'fell'} by "
-        + points(one.difference)
-        + (f" against {against[one.metric]}" if against[one.metric] else "")
+        f"{CATALOGUE[one.metric].title.lower()} "
+        + _moved(one.difference, one.metric in controlled, one.metric in predicted)
         for one in comparisons
         if one.winner and one.difference
     ]
@@ -65,6 +72,13 @@ def points(difference: float) -> str:
     amount = abs(100 * difference)
     text = f"{amount:.0f}" if amount >= 9.95 else f"{amount:.1f}"
     return f"{text} points"
+
+
+def _moved(difference: float, is_controlled: bool, is_predicted: bool) -> str:
+    if is_predicted:
+        return f"was {points(difference)} {'higher' if difference > 0 else 'lower'} than expected"
+    against = " against everyone else's" * is_controlled
+    return f"{'rose' if difference > 0 else 'fell'} by {points(difference)}{against}"
 
 
 def _spoken(name: str) -> str:

@@ -55,14 +55,17 @@ def around(
         others = {rule: [row for row in every[rule] if row.id not in chosen] for rule in every}
     span = span_around(next(iter(own.values())), moment)
     changes = compare_around(own, others, _conditions(unfiltered), moment, span)
-    against = {change.comparison.metric: _set_against(change) for change in changes}
+    controlled = {change.comparison.metric for change in changes if change.controlled}
+    predicted = {change.comparison.metric for change in changes if change.expected.total}
     warnings = pool.warnings + [warning for one in pool.analyses for warning in one.warnings]
     return Around(
         timestamp(moment),
         span // DAY,
         timestamp(max(one.window.as_of for one in pool.analyses)),
         changes,
-        change_finding([change.comparison for change in changes], against, timestamp(moment)[:10]),
+        change_finding(
+            [change.comparison for change in changes], controlled, predicted, timestamp(moment)[:10]
+        ),
         warnings,
     )
 
@@ -81,12 +84,6 @@ def _conditions(pool: Pool) -> dict[Rule, dict[str, Conditions]]:
             earlier = None if is_shallow else commit.position
             found[commit.oid] = Conditions(losses[commit.oid], earlier)
     return {rule_of(CATALOGUE["line_survival"]): found}
-
-
-def _set_against(change: Change) -> str:
-    if change.controlled:
-        return "everyone else's"
-    return "what was expected" if change.expected.total else ""
 
 
 def _moment(pool: Pool, when: str) -> float:

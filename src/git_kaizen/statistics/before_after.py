@@ -58,7 +58,7 @@ class _Step(NamedTuple):
     """The change at one date. With a control, it is the change of the gap to the control."""
 
     estimate: Estimate
-    # The share of the work before the date that fared badly.
+    # The share of the work before the date that fared badly, plus that of any control.
     trouble: float
     gap_before: Estimate | None = None
     expected: Expected = Expected()
@@ -72,6 +72,10 @@ class _Step(NamedTuple):
     @property
     def overlap(self) -> float:
         return min(part.overlap for part in (self.estimate, self.gap_before) if part)
+
+    @property
+    def fewest_matched(self) -> int:
+        return min(min(part.matched) for part in (self.estimate, self.gap_before) if part)
 
     @property
     def is_comparable(self) -> bool:
@@ -116,7 +120,8 @@ class _Series(NamedTuple):
         if self.control:
             theirs_before, theirs_after = _sides(self.control, moment, self.span)
             gap = minus(before, theirs_before)
-            return _Step(minus(after, theirs_after), self._trouble(gap.rates[0]), gap)
+            # Either side of a gap can drift.
+            return _Step(minus(after, theirs_after), sum(map(self._trouble, gap.rates)), gap)
         estimate = minus(after, before)
         step = _Step(estimate, self._trouble(estimate.rates[1]))
         if not (self.conditions and step.is_comparable):
@@ -129,7 +134,7 @@ class _Series(NamedTuple):
         for halves in range(2, _MOST_DATES):
             for direction in (-1, 1):
                 step = self.step(moment + direction * halves * self.span / 2)
-                if step.is_comparable:
+                if step.is_comparable and step.fewest_matched >= ENOUGH_ROWS:
                     low, high = step.by_chance(Z)
                     yield OtherDate(step.difference, (high - low) / 2 / Z)
 

@@ -42,29 +42,33 @@ def around_lines(found: Around) -> Iterator[str]:
     if not found.changes:
         return
     rows = [(one.comparison, one.after.rate, one.before.rate) for one in found.changes]
-    yield from ("", *comparisons.gap_table((AFTER, BEFORE), rows), "")
-    yield from figures.wrapped("", " ".join(_method(found, found.changes[0])))
-
-
-def _method(found: Around, first: Change) -> Iterator[str]:
+    yield from ("", *comparisons.gap_table((AFTER, BEFORE), rows))
+    first = found.changes[0]
     title = CATALOGUE[first.comparison.metric].title.lower()
-    yield (
+    for paragraph in (_subtracted(first, title), _method(found, first, title)):
+        yield from ("", *figures.wrapped("", paragraph))
+
+
+def _subtracted(first: Change, title: str) -> str:
+    if first.controlled:
+        return "The change in everyone else's work of the same weeks is subtracted."
+    no_control = "No other work is the control; --agent, --model or --author would leave some."
+    if not first.expected.total:
+        return no_control
+    total, older, age = map(comparisons.gap, (first.expected.total, *first.expected))
+    return (
+        f"A change of {total} in {title} was expected anyway, and is subtracted on like work: "
+        f"{older} from how fast older lines were removed, and {age} from the project's age. "
+        + no_control
+    )
+
+
+def _method(found: Around, first: Change, title: str) -> str:
+    source = "other dates and projects" if first.other_dates else "other projects alone"
+    return (
         f"Gaps are after minus before in points, on the matured work of {found.days} days each "
         f"way: {first.after.rows:,} and {first.before.rows:,} commits for {title}. Like work has "
-        "the same kind of file and size of change, and counts more the nearer it is to the date."
-    )
-    if first.controlled:
-        yield "The change in everyone else's work of the same weeks is subtracted."
-    else:
-        yield "No other work is the control; --agent, --model or --author would leave some."
-    if first.expected.total:
-        total, older, age = map(comparisons.gap, (first.expected.total, *first.expected))
-        yield (
-            f"A change of {total} in {title} was expected anyway, and is subtracted: {older} from "
-            f"how fast older lines were removed, and {age} from the project's age."
-        )
-    seen = "By other dates here and in" if first.other_dates else "With no other dates here, by"
-    yield (
-        f"{seen} other projects, {title} drifts by about {points(first.drift)}. The intervals "
-        f"allow for that, and hold together {1 - ERROR_RATE:.0%} of the time."
+        "the same kind of file and size of change, and counts more the nearer it is to the date. "
+        f"Judging by {source}, {title} drifts by about {points(first.drift)}. The intervals allow "
+        f"for that, and hold together {1 - ERROR_RATE:.0%} of the time."
     )
