@@ -7,8 +7,9 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 
+from git_kaizen.history.delta import FileChange
 from git_kaizen.history.kinds import LEFT_OUT
 from git_kaizen.history.path_names import Kind, has_code_name
 from git_kaizen.undo import wording
@@ -21,6 +22,7 @@ _NOTES = re.compile(
     rb"|(?:changelogs?|relnotes|plans|scratch|te?mp)/.*)$",
     re.IGNORECASE,
 )
+_PROSE = (b".md", b".mdx", b".rst", b".adoc")
 _VERSION = re.compile(rb"\d+(?:\.\d+){2,}(?:[-+.]?(?:[a-z]+\.?\d[\w.]*|dev|SNAPSHOT))?")
 _SHORT_VERSION = re.compile(rb"\d+(?:\.\d+)*(?:[-.]?(?:dev|rc|a|b)\d*)?")
 # Elsewhere `#` and `*` begin headings and bullets. `#ai` is how people address aider.
@@ -28,6 +30,12 @@ _REMARK = re.compile(rb"\s*(?:#(?!\w|!|\[)|#ai\b|//|/\*|\*(?:\s|/|$))", re.IGNOR
 _DEBUG_OUTPUT = re.compile(
     rb"console\.(?:log|debug|trace)\(|dbg!\(|dump\(|breakpoint\(|debugger\b|.*\[DEBUG|.*[\"']DEBUG:"
 )
+_STOPGAP = re.compile(
+    rb"\b(?:TODO|FIXME|TEMP|(?i:temporar(?:il)?y)(?! (?:file|dir|folder|path)))\b"
+    rb"|\b(?:it|test|describe|mark|unittest)\.(?:skip|xfail)\b|\bt\.Skip\b|#\[ignore"
+)
+# In a longer change, such a mark is about a part of it.
+_LINES_OF_A_STOPGAP = 12
 
 
 def is_note(path: bytes) -> bool:
@@ -43,11 +51,27 @@ def by_paths(pair: Pair, kinds: Mapping[bytes, Kind]) -> str:
     return f"only {' and '.join(sorted(sorts))} went back" if sorts else ""
 
 
-def by_what_stays(pair: Pair, changed: Iterable[bytes], kinds: Mapping[bytes, Kind]) -> str:
-    """`changed` are the target's paths. Its documents can outweigh its code in lines."""
-    went = {kinds[os.fsencode(path)] for path in pair.paths} - set(LEFT_OUT)
-    if went == {"docs"} and not pair.declared and any(kinds[path] == "code" for path in changed):
+def by_files(pair: Pair, files: Sequence[FileChange], kinds: Mapping[bytes, Kind]) -> str:
+    """`files` are the target's. What came along with its work can outweigh that work in lines."""
+    later, paths = pair.undone_by, set(map(os.fsencode, pair.paths))
+    went = [file for file in files if file.path in paths and is_work(file.path, kinds)]
+    if pair.declared or not went:
+        return ""
+    if all(file.path.endswith(b"ignore") for file in went):
+        return "only lists of ignored files went back"
+    if wording.rollback(later.subject):
+        return ""
+    stays = any(kinds[file.path] in ("code", "config") for file in files if file.path not in paths)
+    all_new = all(not file.old_id for file in went)
+    fault = wording.fault(wording.opening(later))
+    if stays and all(kinds[file.path] == "docs" for file in went):
         return "only documents went, and the target's code stays"
+    # Files that the target's subject does not speak of were committed in passing.
+    named = wording.topic(" ".join(pair.paths)) & wording.topic(pair.target.subject)
+    if stays and all_new and not (wording.removal(later.subject) and (named or fault)):
+        return "only files that the target added went, and its other changes stay"
+    if all_new and not fault and all(file.path.endswith(_PROSE) for file in went):
+        return "only new documents went, and the message names no fault"
     return ""
 
 
@@ -59,7 +83,8 @@ def by_messages(pair: Pair) -> str:
         return "a routine update of a dependency moved its version"
     if pair.declared:
         return ""
-    if words := wording.by_product(pair.target.subject):
+    unwanted = wording.rollback(subject) and not wording.by_product(subject)
+    if (words := wording.by_product(pair.target.subject)) and not unwanted:
         return f'the target is a by-product: its subject says "{words}"'
     if wording.removal(subject) and (words := wording.litter(subject)):
         return f'only litter went: the later subject says "{words}"'
@@ -84,13 +109,28 @@ def by_lines(pair: Pair, target: Patch, later: Patch, kinds: Mapping[bytes, Kind
             line.text.lstrip(b"\"'_<").lower().startswith(b"version") for line in gone
         )
         return "only version numbers went back" if own_version or not on_purpose else ""
-    if back or pair.declared:
+    if pair.declared:
         return ""
+    if not back and (reason := _by_removed_lines(pair, gone)):
+        return reason
+    words = _stopgap_mark(gone, target.removed)
+    return f'the removal was planned: the target added "{words}"' if words else ""
+
+
+def _by_removed_lines(pair: Pair, gone: Sequence[Line]) -> str:
     if all(_DEBUG_OUTPUT.match(line.text) for line in gone):
         return "only debugging output went"
     if all(has_code_name(line.path) and _REMARK.match(line.written) for line in gone):
         return "only comments went"
-    return ""
+    words = wording.duplicate(pair.undone_by.subject)
+    return f'a second copy went: the later subject says "{words}"' if words else ""
+
+
+def _stopgap_mark(gone: Sequence[Line], before: Sequence[Line]) -> str:
+    if len(gone) > _LINES_OF_A_STOPGAP or any(_STOPGAP.search(line.written) for line in before):
+        return ""
+    marks = (_STOPGAP.search(line.written) for line in gone)
+    return next((mark[0].decode() for mark in marks if mark), "")
 
 
 def is_work(path: bytes, kinds: Mapping[bytes, Kind]) -> bool:

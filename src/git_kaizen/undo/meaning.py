@@ -15,7 +15,7 @@ from git_kaizen.undo.file_versions import PutBack
 from git_kaizen.undo.overwrites import OwnWork, Wiped, overwritten
 from git_kaizen.undo.pairs import Pair
 from git_kaizen.undo.silent import Reversal
-from git_kaizen.undo.superseded import Removal, why_superseded
+from git_kaizen.undo.superseded import Removal, superseded
 
 _BESIDE_STATE = 1 / 50
 
@@ -27,8 +27,8 @@ class Meanings:
     def of_declared(self, pair: Pair) -> Pair:
         """Only housekeeping, since the commit says that it is a revert."""
         reason = housekeeping.by_paths(pair, self._kinds) or housekeeping.by_messages(pair)
-        changed = (file.path for file in self._changes.files(pair.target.oid))
-        reason = reason or housekeeping.by_what_stays(pair, changed, self._kinds)
+        files = self._changes.files(pair.target.oid)
+        reason = reason or housekeeping.by_files(pair, files, self._kinds)
         return pair.of_kind("housekeeping", reason) if reason and pair.confirmed else pair
 
     def of_silent(
@@ -45,8 +45,8 @@ class Meanings:
         own = self._own_work(later, undecided, reversal)
         overwrites = {pair.key for pair in overwritten(later, wiped, own)}
         new_lines = sum([count for key, count in reversal.rest.items() if not key & GAINED])
-        removal, judged = Removal(pairs, reversal.size, new_lines, own.added), []
-        reasons = {i.pair.key: why_superseded(i.pair, removal, i.file_put_back) for i in wiped}
+        reasons = superseded(wiped, Removal(pairs, reversal.size, new_lines, own.added))
+        judged = []
         for pair in pairs:
             if pair.key in overwrites:
                 judged.append(self._as_overwrite(pair, reversal))

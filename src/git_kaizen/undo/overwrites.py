@@ -15,6 +15,7 @@ MANY_TARGETS = 3
 # People take back a line or two in passing, and on purpose.
 _FEWEST_LINES = 5
 _PATHS_OF_A_TOPIC = 5
+_WORDS_OF_A_PURPOSE = 3
 
 
 class Wiped(NamedTuple):
@@ -54,7 +55,10 @@ def overwritten(later: Commit, wiped: Sequence[Wiped], own: OwnWork) -> list[Pai
         return everything
     if _sounds_deliberate(later):
         return []
-    if wording.stale_source(later.subject):
+    from_outside = wording.is_export(later) and all(item.by_another for item in wiped)
+    if wording.stale_source(later.subject) or (from_outside and len(unrelated) == len(wiped)):
+        return everything
+    if _only_wipes_others(later, wiped):
         return everything
     if not own.added:
         return []
@@ -93,6 +97,23 @@ def _suffices_alone(item: Wiped) -> bool:
 def _is_recent(pair: Pair) -> bool:
     """By author dates, which a rebase keeps."""
     return pair.undone_by.author_time - pair.target.author_time <= RECENT
+
+
+def _only_wipes_others(later: Commit, wiped: Sequence[Wiped]) -> bool:
+    """A rebased commit can have lost its own work, and be left with only the stale files."""
+    return (
+        len(wiped) >= MANY_TARGETS
+        and len(wording.topic(wording.headline(later))) >= _WORDS_OF_A_PURPOSE
+        and not wording.fault(wording.opening(later))
+        and all(item.by_another and not _is_meant(later, item.pair) for item in wiped)
+        and any(item.file_put_back and item.lines_return for item in wiped)
+    )
+
+
+def _is_meant(later: Commit, pair: Pair) -> bool:
+    """Whether the two subjects have more than a chance word in common."""
+    one, other = (wording.topic(wording.headline(commit)) for commit in (later, pair.target))
+    return len(one & other) >= min(2, len(other) / 2)
 
 
 def _is_related(later: Commit, pair: Pair) -> bool:

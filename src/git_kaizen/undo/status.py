@@ -78,4 +78,4 @@ def _declared_reverts(pairs: Sequence[Pair]) -> set[str]:
 
 def _calls_itself_revert(commit: Commit) -> bool:
     """For a commit whose target is not on the branch, as when a squash left it out."""
-    return commit.subject.lower().startswith(('revert "', 'reapply "'))
+    return commit.subject.lower().startswith(('revert "', 'reapply "', "revert:", "revert("))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from git_kaizen.text import DAY
 from git_kaizen.undo import wording
+from git_kaizen.undo.overwrites import Wiped
 from git_kaizen.undo.pairs import Pair
 
 _SMALL_PART = 1 / 4
@@ -35,26 +36,51 @@ class Removal(NamedTuple):
         return self.changed - sum([pair.lines_reversed for pair in self.pairs])
 
 
-def why_superseded(pair: Pair, removal: Removal, file_put_back: bool) -> str:
-    """Empty if it is not."""
+def superseded(wiped: Sequence[Wiped], removal: Removal) -> dict[tuple[str, str], str]:
+    """For each pair's key, why it is superseded, or nothing."""
+    reasons = {item.pair.key: _why(item, removal) for item in wiped}
+    main = max(removal.pairs, key=lambda pair: pair.lines_reversed, default=None)
+    if main and reasons.get(main.key) == "":
+        reasons |= {item.pair.key: "" for item in wiped if _is_follow_up(item.pair)}
+    return reasons
+
+
+def _is_follow_up(pair: Pair) -> bool:
+    """Whether it is meant by a message that rejects a larger target, and not just in the way."""
+    later = pair.undone_by
+    both = wording.topic(wording.headline(later)) & wording.topic(pair.target.subject)
+    return len(both) > 1 or bool(wording.fault(wording.opening(later)))
+
+
+def _why(item: Wiped, removal: Removal) -> str:
+    pair = item.pair
     subject, opening = pair.undone_by.subject, wording.opening(pair.undone_by)
     # A rebase gives a whole branch one committer date.
     age = abs(pair.undone_by.author_time - pair.target.author_time)
     if wording.ended_need(subject):
         return "the later subject says that a workaround is no longer needed"
-    if wording.rollback(opening):
+    if age > _IN_USE and wording.removal(subject) and (words := wording.unused(subject)):
+        return f'it was over a week old, and the later subject says "{words}"'
+    # A body also speaks of undoing where it explains a replacement.
+    mostly_undoes = removal.new_work < _REPLACES_OLD_WORK * removal.changed
+    if wording.rollback(subject) or (wording.rollback(opening) and mostly_undoes):
         return ""
     if (words := wording.successor(subject)) and not wording.fault(subject):
         return f'the later subject says "{words}"'
+    if wording.removal(subject) and wording.workaround(subject) and not wording.fault(subject):
+        return "the later subject removes a workaround, and names no fault"
     simplifies = removal.new_lines and "simpl" in subject.lower()
-    if age < _TRIED_OUT and removal.changed < _SUBSYSTEM and not simplifies:
+    tried_out = age < _TRIED_OUT and not item.by_another
+    if tried_out and removal.changed < _SUBSYSTEM and not simplifies:
         return ""
-    if _is_small_part(pair, removal, file_put_back):
+    if _is_small_part(pair, removal, item.file_put_back):
         return f"it is {pair.lines_reversed:,} of the later commit's {removal.changed:,} lines"
     if wording.fault(opening):
         return ""
     if words := wording.successor(opening):
         return f'the later message says "{words}", and names no fault'
+    if wording.removal(subject) and (words := wording.changed_need(opening)):
+        return f'its reason ended: the later message says "{words}", and names no fault'
     return _why_replaced(pair, removal, age) if wording.topic(subject) else ""
 
 
@@ -71,7 +97,8 @@ def _why_replaced(pair: Pair, removal: Removal, age: int) -> str:
     subject, in_use = pair.undone_by.subject, age > _IN_USE
     removes, sizeable = wording.removal(subject), pair.lines_reversed >= _WORTH_A_MENTION
     words = wording.restructuring(subject) or wording.new_work(subject)
-    adds_first = bool(wording.new_work(subject))
+    first_word = wording.headline(pair.undone_by).partition(" ")[0]
+    adds_first = wording.new_work(subject) and not wording.removal(first_word)
     if words and removal.new_lines and (in_use or adds_first or not removes):
         return f'the later subject says "{words}", and new lines came with it'
     if removal.new_work and not removes and len(wording.topic(subject)) >= _WORDS_OF_A_PURPOSE:

@@ -25,15 +25,17 @@ class Phrases:
 
 
 rollback = Phrases(
-    r"revert\w*|und(?:o|oes|id|one)|roll(?:s|ed|ing)? ?(?:back|forward)|restor\w+"
+    r"revert\w*|und(?:o|oes|id|one)|roll(?:s|ed|ing)? ?(?:back|forward)"
     r"|back(?:s|ed|ing)? ?out|reset \w+ to"
     r"|reinstat\w+|re-?(?:add|enabl|appl|land|introduc)\w*|downgrad\w+"
-    r"|(?:bring|put|go|switch|change|move|take|add)\w* (?:[\w-]+ ){0,3}back|back to"
+    r"|(?:bring|put|go|switch|change|move|take|add)\w* (?:[\w-]+ ){0,3}back|back to",
+    verbs=r"restor\w+",
 )
 fault = Phrases(
-    r"broke|broken|breaks|caus(?:ed|es|ing)|regress\w+|wrong\w*|incorrect\w*|mistake\w*|oops"
+    r"broke|broken|breaks|caus(?:e|ed|es|ing)|regress\w+|wrong\w*|incorrect\w*|mistake\w*|oops"
     r"|accident\w+|erroneous\w*|unintend\w+|flaky|crash\w*|for now|not ready|premature\w*"
-    r"|violat\w+|(?:does|did|do)(?: not|n'?t) (?:work|help|belong)|not working|should(?: not|n'?t)"
+    r"|violat\w+|buggy|problematic|belongs? (?:in|to)"
+    r"|(?:does|did|do)(?: not|n'?t) (?:work|help|belong)|not working|should(?: not|n'?t)"
 )
 removal = Phrases(
     r"remov\w+|without|no longer|clean ?up|get rid|(?:take|took|rip)\w* (?:[\w-]+ ){0,3}out",
@@ -46,13 +48,15 @@ restructuring = Phrases(
     r"|mov(?:e|es|ed|ing)|renam\w+|extract\w*|switch\w*|use|redesign\w*|inline|condense",
 )
 successor = Phrases(
-    r"supersed\w+|obsolete|outdated|is dead|dead (?:\S+ ){0,3}(?:code|functions?|helpers?)"
+    r"supersed\w+|obsolete|outdated|is dead|dead (?:\S+ ){0,3}code"
+    r"|(?:remov|delet|drop)\w* (?:the )?(?:dead|old|stale)"
     r"|legacy|deprecated|redundant|integrated (?:in)?to"
     r"|no longer (?:need|use|necessary|requir|relevant)\w*|in favou?r of|upstream"
     r"|now that|now at|since .{0,60} now"
     r"|now (?:[\w-]+ )?(?:handled|provided|covered|lives?|unused|built-in)"
     r"|replac(?:e|es|ed|ing)|consolidat\w+|reorgani[sz]\w+|migrat(?:e|ed|ing) (?:\S+ ){0,4}to"
-    r"|mov(?:e|ed|ing) (?:\S+ ){0,5}to|use (?:\S+ ){1,5}instead"
+    r"|mov(?:e|ed|ing) (?:\S+ ){0,5}to|use (?:\S+ ){1,5}instead",
+    verbs=r"moved?",
 )
 new_work = Phrases(verbs=r"feat|add\w*|implement\w*|introduc\w+|improv\w+|support|unify|adopt")
 dependency_update = Phrases(r"bump \S+ from|update (?:dependency|module)|bump the \S+ group")
@@ -60,30 +64,40 @@ duplicate = Phrases(r"duplicat\w+|dedup\w*|dup|dupes?|twice|double")
 stale_source = Phrases(
     r"sync(?:ed)? (?:\S+ ){0,3}(?:from|with)|cherry.?pick\w*|recover (?:\S+ ){0,5}from"
     r"|merged? (?:in |with |from )?(?:main|master|upstream|origin|branch)|^rebased?"
-    r"|(?:resolv|fix)\w* (?:merge |rebase )conflicts?|auto-?(?:save|commit)|^\w+ sync(?=: )"
+    r"|(?:resolv|fix)\w* (?:merge |rebase )conflicts?|copybara import"
+    r"|auto-?(?:save|commit)|^\w+ sync(?=: )"
 )
 for_a_while = Phrases(
     r"temporarily|pending (?:\w+ )?(?:fix|perf\w*)|for now"
     r"|until (?:\S+ ){0,6}(?:ships|lands|is|are|we)"
     r"|temporary(?! (?:file|dir|folder|path))|do not merge|to be (?:reverted|removed)"
     r"|(?:will|then) (?:revert|remove)|(?:revert|remove) (?:me|later)|(?:test|demo) commit"
+    r"|^(?:demo|test|testing)(?= \(#|$)"
     r"|(?:debug(?:ging)?|diagnostic) (?:log|print|output|statement|step)\w*|for debugging"
     r"|trigger (?:\w+ )?(?:ci|build|workflow)|^add\w* (?:more |some )?log(?:s|ging)$",
     verbs=r"(?:add\w* )?te?mp(?! (?:file|dir|folder|path))|debug|diagnose",
 )
 litter = Phrases(
-    r"stray|junk|cruft|left.?overs?|(?:build|test|generated) (?:artifacts?|outputs?)"
+    r"stray|junk|cruft|left.?overs?|artifacts?|(?:build|test|generated) outputs?|pre.?buil[dt]s?"
+    r"|(?:cached?|generated|compiled|local) files?|untrack\w*"
+    r"|from (?:the )?(?:git|source|repo\w*|version control|tracking)"
     r"|(?:accidentally|mistakenly) (?:committed|checked|added (?:\S+ ){0,2}files?)"
 )
 by_product = Phrases(
     r"auto-?commit", verbs=r"rebuild|regenerate|bump (?:the )?version|release v?\d[\d.]*$"
 )
+changed_need = Phrases(r"now|no longer|any ?more")
+workaround = Phrases(r"work.?arounds?")
+unused = Phrases(r"unused|unreferenced|unreachable")
 ended_need = Phrases(r"(?:work.?around|hack)\b.{0,60} (?:now that|no longer|fixed (?:in|upstream))")
 served_its_purpose = Phrases(
     r"temp|temporary|one-(?:time|off)|scratch|debug\w*|diagnostic|plan(?:ning|s)? (?:doc|file)s?"
     r"|(?:experiment\w*|feature) (?:flag|setting|toggle|gate)s?"
 )
 
+# Copybara and ShipIt mark what they copy from a repository that may lack the newest commits.
+_EXPORT = re.compile(r"^(?:\w+Origin-RevId:|COPYBARA_\w+=|fbshipit-source-id:)", re.M)
+_PREFIX = re.compile(r"^\w+(?:\([^)]*\))?!?: ")
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
 _STEM = 5
 _COMMON = """
@@ -96,7 +110,16 @@ _COMMON = """
 
 
 def opening(commit: Commit) -> str:
-    return _TRAILER.sub("", commit.message[:_OPENING])
+    return " ".join(_TRAILER.sub("", commit.message[:_OPENING]).split())
+
+
+def is_export(commit: Commit) -> bool:
+    return _EXPORT.search(commit.message) is not None
+
+
+def headline(commit: Commit) -> str:
+    """The subject without a prefix such as `fix(cli):`."""
+    return _PREFIX.sub("", commit.subject)
 
 
 def topic(text: str) -> set[str]:
