@@ -110,9 +110,12 @@ class ClueFinder:
         for hunk in hunks:
             lines = versions[hunk.file]
             blamed = {self._blame(hunk, lines, *removed) for removed in hunk.removed}
-            for suspect in blamed | self._writers_around(hunk, lines, _NEAR_LINES):
+            first = max(0, hunk.start - _NEAR_LINES)
+            writers = self._origins.writers(lines[first : hunk.stop + _NEAR_LINES])
+            for suspect in blamed.union(writers):
                 self._suspects[suspect].near += 1
-            for suspect in blamed | self._writers_around(hunk, lines, _VERY_NEAR_LINES):
+            start = max(0, hunk.start - _VERY_NEAR_LINES) - first
+            for suspect in blamed.union(writers[start : hunk.stop + _VERY_NEAR_LINES - first]):
                 self._suspects[suspect].very_near = True
             if not hunk.removed:
                 self._look_beside(hunk, lines)
@@ -141,9 +144,6 @@ class ClueFinder:
             yield position_of(form)
             form = self._origins.earlier(form)
 
-    def _writers_around(self, hunk: Hunk, lines: Sequence[Line], reach: int) -> set[int]:
-        return self._origins.writers(lines[max(0, hunk.start - reach) : hunk.stop + reach])
-
     def _look_beside(self, hunk: Hunk, lines: Sequence[Line]) -> None:
         origins = self._origins
         for places in (
@@ -162,7 +162,7 @@ class ClueFinder:
         edits = self._origins.edits_before(self._position, file.old_path)
         for n, (suspect, its_number) in enumerate(islice(edits, _SEARCHED_EDITS)):
             change = self._origins.patch(suspect).files[its_number]
-            back = telling.intersection(unpack(change.lost))
+            back = telling.intersection(unpack(change.lost)) if change.lost else ()
             if back or (n < _RECENT_EDITS and (change.lost or change.gained)):
                 clues = self._suspects[suspect]
                 clues.restored = max(clues.restored, len(back) / (len(gained) or 1))

@@ -53,9 +53,8 @@ class Patch:
     def __init__(self, delta: Delta, is_merge: bool) -> None:
         self.delta, self.files, self.is_merge = delta, delta.files, is_merge
         self.added = unpack(delta.added)
-        counts = [file.line_counts for file in delta.files]
-        self.removed_from = list(accumulate([removed for removed, _ in counts], initial=0))
-        self.added_from = list(accumulate([added for _, added in counts], initial=0))
+        self.removed_from = [0, *accumulate([file.removed for file in delta.files])]
+        self.added_from = [0, *accumulate([file.added for file in delta.files])]
 
     @cached_property
     def hunks(self) -> tuple[list[int], list[tuple[int, int, int]]]:
@@ -113,9 +112,19 @@ class Origins:
                 break
         return line
 
-    def writers(self, lines: Sequence[Line]) -> set[int]:
-        """The positions of the commits that first wrote these lines."""
-        return {line >> _SHIFT for line in map(self.written, lines)}
+    def writers(self, lines: Sequence[Line]) -> list[int]:
+        """For each line, the position of the commit that first wrote it."""
+        positions = [line >> _SHIFT for line in lines]
+        # Most commits wrote all that they added, and need not be asked line by line.
+        if copiers := set(filter(self._may_copy, set(positions) - {UNKNOWN})):
+            for n, position in enumerate(positions):
+                if position in copiers:
+                    positions[n] = self.written(lines[n]) >> _SHIFT
+        return positions
+
+    def _may_copy(self, position: int) -> bool:
+        patch = self.patch(position)
+        return patch.is_merge or bool(patch.delta.carried_to)
 
     def earlier(self, line: Line) -> Line | None:
         """The line that this one took the place of, if its hunk was an edit of about as many."""
@@ -216,11 +225,14 @@ class Origins:
         gone = self._removed[edit] = array("q")
         if file.state != TEXT:
             del lines[:]
-        line, shift = (position << _SHIFT) + patch.added_from[number], 0
-        for start, taken, given in file.hunks:
-            start += shift
-            if (short := start + taken - len(lines)) > 0:
-                lines += array("q", [UNKNOWN]) * short
-            gone += lines[start : start + taken]
-            lines[start : start + taken] = array("q", range(line, line + given))
-            line, shift = line + given, shift + given - taken
+        if not (hunks := file.hunks):
+            return
+        if (short := hunks[-1][0] + hunks[-1][1] - len(lines)) > 0:
+            lines += array("q", [UNKNOWN]) * short
+        first = (position << _SHIFT) + patch.added_from[number]
+        added, used, shift = array("q", list(range(first, first + file.added))), 0, 0
+        for start, taken, given in hunks:
+            place = slice(start + shift, start + shift + taken)
+            gone += lines[place]
+            lines[place] = added[used : (used := used + given)]
+            shift += given - taken

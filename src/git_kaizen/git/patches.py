@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import chain, pairwise
+from math import ceil
 from typing import NamedTuple
 
 from git_kaizen.git.process import Process
@@ -19,16 +20,18 @@ MAX_PATCH_BYTES = 64 << 20
 _DIFF_TREE = ("diff-tree", "--stdin", "-r", "--root", "--always")
 _PATCH = ("-p", "-U0", "-M", "-l1000", "--full-index", "--no-prefix")
 _THRESHOLD = ("-c", f"core.bigFileThreshold={MAX_FILE_BYTES}")
-# Neighbouring commits share delta bases, so a git gets runs of them.
-_RUN = 128
+_COMMITS_WORTH_A_WORKER = 128
+_SHORTEST_RUN, _LONGEST_RUN = 32, 1024
 _MOST_WORKERS = 8
 # On a history this long a git and its reader hold about 200 MB, and a report keeps under 1 GB.
 _LONG_HISTORY, _MOST_WORKERS_ON_LONG = 20_000, 3
 # Git allocates and frees two whole files for each diff; glibc would return them to the kernel.
+# Huge pages save it about 4% more, where the system offers them.
 _TUNING = {
     "GIT_FLUSH": "0",
     "MALLOC_TRIM_THRESHOLD_": str(32 << 20),
     "MALLOC_MMAP_THRESHOLD_": str(MAX_FILE_BYTES),
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
 }
 
 
@@ -75,12 +78,12 @@ def map_patches(
     `digest` may run in other processes; `meanwhile` runs in this one. `advance` gets how many more
     are done. A missing object ends a git, and what it was asked for is then left out.
     """
-    runs = range(0, len(requests), _RUN)
     most = _MOST_WORKERS if len(requests) < _LONG_HISTORY else _MOST_WORKERS_ON_LONG
-    count = min(cores(), most, len(runs))
+    count = min(cores(), most, ceil(len(requests) / _COMMITS_WORTH_A_WORKER))
+    runs = _runs(requests, count)
 
     def work(git: Process) -> Iterator[tuple[str, bytes]]:
-        for request, patch in _patches(git, (requests[n : n + _RUN] for n in starts)):
+        for request, patch in _patches(git, map(runs.__getitem__, turns)):
             yield request.commit, digest(request.commit, patch)
             if count > 1:
                 ticks.write(b".")
@@ -89,11 +92,13 @@ def map_patches(
 
     progress_in, progress_out = os.pipe()
     with ExitStack() as stack, open(progress_in, "rb", 0) as listener:
-        starts, workers = stack.enter_context(shared(runs)), []
-        with open(progress_out, "wb", _RUN) as ticks, _uninterrupted():
+        turns, workers = stack.enter_context(shared(range(len(runs)))), []
+        with open(progress_out, "wb", _COMMITS_WORTH_A_WORKER) as ticks, _uninterrupted():
             for _ in range(count):
                 git = sandbox.start(*_THRESHOLD, *_DIFF_TREE, *_PATCH, env=_TUNING)
                 stack.enter_context(git)
+                if count > 1:
+                    git.read_in_batches()
                 workers.append(stack.enter_context(Worker(partial(work, git), count > 1)))
         if meanwhile:
             meanwhile()
@@ -101,6 +106,18 @@ def map_patches(
             advance(len(done))
         for worker in workers:
             yield from worker.results()
+
+
+def _runs(requests: Sequence[Request], workers: int) -> list[Sequence[Request]]:
+    """Neighbouring commits share delta bases, so a git gets runs of them.
+
+    The runs grow shorter, so that all workers end at about the same time.
+    """
+    runs, start = [], 0
+    while left := len(requests) - start:
+        length = min(left, max(_SHORTEST_RUN, left // (4 * workers)), _LONGEST_RUN)
+        runs.append(requests[start : (start := start + length)])
+    return runs
 
 
 @contextmanager

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from subprocess import Popen
 
 _CHUNK = 1 << 16
+_WIDE_PIPE, _PAUSE = 1 << 20, 0.01
 _SIGKILL, _SIGPIPE, _SIGTERM = 9, 13, 15
 _KEPT_ERROR_BYTES = 1 << 16
 
@@ -34,6 +35,7 @@ class Process:
         self._deadline = None if timeout is None else time.monotonic() + timeout
         self._pending = bytearray()
         self._input_ends = False
+        self._pause = 0.0
         self._errors = b""
         self._status: int | None = None
         (stdin, self._in), (self._out, stdout), (self._err, stderr) = (os.pipe() for _ in range(3))
@@ -97,6 +99,16 @@ class Process:
                 return data
         return b""
 
+    def read_in_batches(self) -> None:
+        """For a long output. Git writes 4 kB at a time, and waking for each slows both sides."""
+        import fcntl
+
+        try:
+            fcntl.fcntl(self._out, fcntl.F_SETPIPE_SZ, _WIDE_PIPE)
+        except (AttributeError, OSError):
+            return  # In a narrow pipe, git would have to wait during the pause.
+        self._pause = _PAUSE
+
     def chunks(self) -> Iterator[bytes]:
         return iter(self.read, b"")
 
@@ -118,6 +130,8 @@ class Process:
                 poll.register(fd, select.POLLIN)
             elif self._pending:
                 poll.register(fd, select.POLLOUT)
+        if self._pause and not poll.poll(0):
+            time.sleep(self._pause)
         output = b""
         for fd, _ in poll.poll(self._milliseconds_left()) if self._open else ():
             if fd == self._in:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import marshal
 import struct
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 from zlib import crc32
 
@@ -34,20 +34,15 @@ class FileChange(NamedTuple):
     # stand-in for a mode, an empty file and content that was not read.
     lost: bytes
     gained: bytes
-
-    @property
-    def path(self) -> bytes:
-        return self.new_path or self.old_path
+    # The rest follows from the above, and is stored because every finder asks for it.
+    path: bytes
+    # How many lines its hunks remove and add, blank and moved ones included.
+    removed: int
+    added: int
 
     @property
     def hunks(self) -> list[Hunk]:
         return list(_HUNK.iter_unpack(self.packed_hunks))
-
-    @property
-    def line_counts(self) -> tuple[int, int]:
-        """How many lines its hunks remove and add, blank and moved ones included."""
-        numbers = unpack(self.packed_hunks)
-        return sum(numbers[1::3]), sum(numbers[2::3])
 
 
 class Delta(NamedTuple):
@@ -77,12 +72,16 @@ class Delta(NamedTuple):
 PIECE = 0xFFFFFFFF
 
 
-def pack(numbers: Iterable[int]) -> bytes:
-    return array("I", numbers).tobytes()
+def pack(numbers: Sequence[int]) -> bytes:
+    return array("I", numbers).tobytes() if numbers else b""
 
 
 def unpack(data: bytes) -> Sequence[int]:
     return memoryview(data).cast("I")
+
+
+def count_packed(data: bytes) -> int:
+    return len(data) // 4
 
 
 def stand_in(what: bytes) -> int:

@@ -12,7 +12,15 @@ from git_kaizen.git.objects import SUBMODULE, ObjectReader
 from git_kaizen.git.patches import MAX_FILE_BYTES, Entry, Request, list_entries, map_patches
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.history.cache import Cache
-from git_kaizen.history.delta import BINARY, MAX_PATCH_LINES, MISSING, TEXT, TOO_LARGE, Delta
+from git_kaizen.history.delta import (
+    BINARY,
+    MAX_PATCH_LINES,
+    MISSING,
+    TEXT,
+    TOO_LARGE,
+    Delta,
+    FileChange,
+)
 from git_kaizen.history.patch import Draft, parse_patch, short_id
 from git_kaizen.history.progress import Progress
 
@@ -128,11 +136,7 @@ class _Reader:
             return b""
         delta = parse_patch(patch, self._unread.get(oid, ()))
         if oid in self._unread:
-            restored = [
-                file._replace(old_path=_restore(file.old_path), new_path=_restore(file.new_path))
-                for file in delta.files
-            ]
-            delta = delta._replace(files=restored)
+            delta = delta._replace(files=list(map(_with_real_paths, delta.files)))
         return delta.dumps()
 
     def _maybe_text(self, oid: str) -> set[bytes]:
@@ -220,5 +224,7 @@ def _flat(path: bytes) -> bytes:
     return b"_" + quote_from_bytes(path, safe="").encode()
 
 
-def _restore(name: bytes) -> bytes:
-    return unquote_to_bytes(name[1:])
+def _with_real_paths(file: FileChange) -> FileChange:
+    """The reverse of `_flat`."""
+    old, new = (unquote_to_bytes(name[1:]) for name in (file.old_path, file.new_path))
+    return file._replace(old_path=old, new_path=new, path=new or old)

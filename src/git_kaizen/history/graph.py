@@ -75,21 +75,25 @@ class Graph:
         ]
 
     def _place(self, step: Commit) -> None:
-        stack = [step]
+        position, stack = self.position, [step]
         while stack:
             commit = stack[-1]
-            parents = [parent for parent in commit.parents if parent in self.by_id]
-            waiting = next((parent for parent in parents if parent not in self.position), None)
-            if waiting:
-                stack.append(self.by_id[waiting])
-                continue
-            stack.pop()
-            here = self.position[commit.oid] = len(self.commits)
-            above = [self.position[parent] for parent in parents]
-            base = max((self._base[n] for n in above), default=-1)
-            beyond = 1 << (here - base - 1)
-            for n in above:
-                beyond |= self._beyond[n] >> (base - self._base[n])
-            self.commits.append(commit)
-            self._base.append(base)
-            self._beyond.append(beyond)
+            base, above = -1, []
+            for parent in commit.parents:
+                if parent in position:
+                    above.append(position[parent])
+                    base = max(base, self._base[above[-1]])
+                elif parent in self.by_id:
+                    stack.append(self.by_id[parent])
+                    break
+            else:
+                self._append(stack.pop(), base, above)
+
+    def _append(self, commit: Commit, base: int, parents: list[int]) -> None:
+        here = self.position[commit.oid] = len(self.commits)
+        beyond = 1 << (here - base - 1)
+        for n in parents:
+            beyond |= self._beyond[n] >> (base - self._base[n])
+        self.commits.append(commit)
+        self._base.append(base)
+        self._beyond.append(beyond)

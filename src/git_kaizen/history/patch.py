@@ -37,6 +37,8 @@ class Draft:
         self.path = new_path or old_path
         self.state = TEXT
         self.hunks: list[int] = []
+        # Where its lines are among all that the commit removes and adds.
+        self.removed = self.added = range(0)
         self.lost: list[int] = []
         self.gained: list[int] = []
 
@@ -47,6 +49,11 @@ class Draft:
             if blob:
                 side.append(stand_in(blob))
         return self
+
+    def finished(self) -> FileChange:
+        packed = pack(self.hunks), pack(self.lost), pack(self.gained)
+        counts = len(self.removed), len(self.added)
+        return FileChange(*self.sides, self.state, *packed, self.path, *counts)
 
 
 def parse_patch(patch: bytes, unread: Iterable[Draft] = ()) -> Delta:
@@ -73,16 +80,13 @@ def parse_patch(patch: bytes, unread: Iterable[Draft] = ()) -> Delta:
     for hashes, positions in ((went, carry.rewrapped_from), (came, carry.rewrapped_to)):
         for position in positions:
             hashes[position] = 0
-    for draft, file in zip(drafts, spans, strict=False):
-        (first_old, first_new), (last_old, last_new) = file[0], file[-1]
-        draft.lost += filter(None, went[first_old.start : last_old.stop])
-        draft.gained += filter(None, came[first_new.start : last_new.stop])
+    for draft in drafts:
+        draft.lost += filter(None, went[draft.removed.start : draft.removed.stop])
+        draft.gained += filter(None, came[draft.added.start : draft.added.stop])
     _cancel_moves(drafts)
     if carry.rewrapped_from and not any(draft.lost or draft.gained for draft in drafts):
-        _keep_punctuation(drafts, spans, removed, added)
-    files = [
-        FileChange(*d.sides, d.state, pack(d.hunks), pack(d.lost), pack(d.gained)) for d in drafts
-    ]
+        _keep_punctuation(drafts, removed, added)
+    files = [draft.finished() for draft in drafts]
     carried = pack([old for old, _ in carry.pairs]), pack([new for _, new in carry.pairs])
     rewrapped = len(carry.rewrapped_from) + len(carry.rewrapped_to)
     flags = [_not_code(draft, body, vendored) for vendored, draft, body in sections]
@@ -92,7 +96,7 @@ def parse_patch(patch: bytes, unread: Iterable[Draft] = ()) -> Delta:
 
 def _not_code(draft: Draft, body: bytes, vendored: bool) -> tuple[bytes, bytes]:
     """A flag for each removed and each added line: whether it is a comment, or minified."""
-    removed, added = sum(draft.hunks[1::3]), sum(draft.hunks[2::3])
+    removed, added = len(draft.removed), len(draft.added)
     if len(body) > _MINIFIED_LINE * (removed + added):
         return b"\1" * removed, b"\1" * added
     if vendored or removed + added > _MOST_LINES_SEARCHED:
@@ -127,12 +131,13 @@ def _read_hunks(draft: Draft, body: bytes, removed: list[bytes], added: list[byt
         taken, given = int(old_count or 1), int(new_count or 1)
         draft.hunks += int(line) - (taken > 0), taken, given
         spans.append((range(old, old := old + taken), range(new, new := new + given)))
+    draft.removed, draft.added = range(len(removed), old), range(len(added), new)
     body = body.translate(None, _WHITE_SPACE)
     if not body.isascii():
         body = body.replace(codecs.BOM_UTF8, b"")
-    if old > len(removed):
+    if draft.removed:
         removed += _REMOVED.findall(body)
-    if new > len(added):
+    if draft.added:
         added += _ADDED.findall(body)
     return spans
 
@@ -169,16 +174,14 @@ def _unquote(path: bytes) -> bytes:
     return path[1:-1].decode("unicode_escape").encode("latin-1")
 
 
-def _keep_punctuation(
-    drafts: list[Draft], spans: list[list[Span]], removed: list[bytes], added: list[bytes]
-) -> None:
+def _keep_punctuation(drafts: list[Draft], removed: list[bytes], added: list[bytes]) -> None:
     """A commit that only rewraps, but changes brackets or commas in doing so, has a change.
 
     It is spelt in stand-ins, so that only its exact opposite can undo it or be undone by it.
     """
-    for draft, file in zip(drafts, spans, strict=False):
-        before = b"".join(removed[n] for old, _ in file for n in old)
-        after = b"".join(added[n] for _, new in file for n in new)
+    for draft in drafts:
+        before = b"".join([removed[n] for n in draft.removed])
+        after = b"".join([added[n] for n in draft.added])
         if len(before) != len(after):
             draft.lost.append(stand_in(before))
             draft.gained.append(stand_in(after))
@@ -186,7 +189,9 @@ def _keep_punctuation(
 
 def _cancel_moves(drafts: list[Draft]) -> None:
     """Strike lines that both went and came: first within each file, then between files."""
-    both = set(chain(*[d.lost for d in drafts])).intersection(chain(*[d.gained for d in drafts]))
+    sides = [draft.lost for draft in drafts], [draft.gained for draft in drafts]
+    fewer, more = sorted(sides, key=lambda side: sum(map(len, side)))
+    both = set(chain(*fewer)).intersection(chain(*more)) if any(fewer) else set()
     balances: dict[int, list[tuple[int, Draft]]] = {}
     for draft in drafts if both else ():
         balance: dict[int, int] = {}

@@ -60,7 +60,8 @@ def write(
         if state == TREES_MISSING:
             doubtful[position] = [f"{oid}^{{tree}}" for oid in (commit.oid, *commit.parents[:1])]
         for file in deltas[commit.oid].files if state == READ else ():
-            file_rows.append((position, *file[:2], file.new_id, *file.line_counts, file.state))
+            paths = file.old_path, file.new_path
+            file_rows.append((position, *paths, file.new_id, file.removed, file.added, file.state))
             if file.state == MISSING:
                 blobs = [blob.decode() for blob in (file.old_id, file.new_id) if blob]
                 doubtful.setdefault(position, []).extend(blobs)

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from git_kaizen.config import Config
 from git_kaizen.history.changes import Changes
-from git_kaizen.history.delta import FileChange, pack, unpack
+from git_kaizen.history.delta import FileChange, count_packed, pack, unpack
 from git_kaizen.history.graph import Graph
 from git_kaizen.history.kinds import SCORED, PathKinds
 from git_kaizen.index.schema import insert
@@ -101,7 +101,7 @@ def write(
     for position, (added_by, age, remover, came_back), lines in followed.removals:
         if added_by in left_out:
             lines = pack([offset for offset in unpack(lines) if offset not in left_out[added_by]])
-        if count := len(unpack(lines)):
+        if count := count_packed(lines):
             rows.append((position, added_by, age, remover, -count if came_back else count, lines))
     insert(database, "line_removals", rows)
     insert(database, "added_lines", counted.items())
@@ -123,7 +123,7 @@ def _changed_lines(files: Iterable[FileChange], kinds: PathKinds) -> list[int]:
     lines = dict.fromkeys(SCORED, 0)
     for file in files:
         if (kind := kinds.kinds[file.path]) in lines:
-            lines[kind] += len(unpack(file.lost + file.gained))
+            lines[kind] += count_packed(file.lost) + count_packed(file.gained)
     return list(lines.values())
 
 

@@ -115,7 +115,7 @@ class PullReader:
     def _files(self, changes: Sequence[Delta]) -> dict[str, dict[str, int]]:
         files: defaultdict[str, Counter[str]] = defaultdict(Counter)
         for file in (file for delta in changes for file in delta.files):
-            files[self._kinds[file.path]][os.fsdecode(file.path)] += sum(file.line_counts)
+            files[self._kinds[file.path]][os.fsdecode(file.path)] += file.removed + file.added
         return {kind: dict(paths) for kind, paths in files.items()}
 
     def _is_reviewed(self, found: Found) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from itertools import chain, compress, repeat
 from typing import NamedTuple
 
@@ -150,7 +150,7 @@ class Tracker:
         removed: list[int] = []
         added: list[int] = []
         for file in delta.files:
-            key, (taken, given) = self._changes.file_key(file), file.line_counts
+            key, taken, given = self._changes.file_key(file), file.removed, file.added
             if file.path in self._left_out:
                 removed += repeat(0, taken)
                 added += repeat(0, given)
@@ -159,9 +159,10 @@ class Tracker:
                 added += [n and key + n for n in new[len(added) : len(added) + given]]
         return removed, added
 
-    def _moves(self, delta: Delta) -> Iterator[tuple[int, int]]:
-        if self._follow_moves:
-            yield from zip(unpack(delta.carried_from), unpack(delta.carried_to), strict=True)
+    def _moves(self, delta: Delta) -> Iterable[tuple[int, int]]:
+        if not (self._follow_moves and delta.carried_to):
+            return ()
+        return zip(unpack(delta.carried_from), unpack(delta.carried_to), strict=True)
 
     def _take_moved(self, delta: Delta, owners: list[Owner], added: list[int]) -> dict[int, Owner]:
         """Take the lines that live on out of `owners` and `added`; give their owners by offset."""
@@ -212,20 +213,21 @@ class Tracker:
         if now > self._next_cleanup:
             memory = self._recently_removed = {k: memory[k] for k in memory if self._may_return(k)}
             self._next_cleanup = now + self._period
-        # By the commits that wrote them and the one that removed them.
-        groups: defaultdict[tuple[object, int], list[tuple[Owner, int]]] = defaultdict(list)
-        for line in compress(zip(owners, keys, strict=True), owners):
-            owner, key = line
-            writers = owner >> OFFSET_BITS if isinstance(owner, int) else _writers(owner)
-            groups[writers, removers[key].pop() if removers.get(key) else otherwise].append(line)
-        for (_, remover), lines in groups.items():
-            self._record_removal([n for owner, _ in lines for n in line_ids(owner)], now, remover)
-            first = line_ids(lines[0][0])
-            young = [n for n, line_id in enumerate(first) if self._is_young(line_id)]
-            young.sort(key=lambda n: landed[position_of(first[n])])
-            for owner, key in lines if young else ():
-                ids = [owner] if isinstance(owner, int) else _chosen(owner, young[:_MOST_RESTORED])
-                memory.setdefault(key, []).append((ids, now, remover))
+        gone: defaultdict[int, list[int]] = defaultdict(list)
+        oldest = now - self._period
+        for owner, key in compress(zip(owners, keys, strict=True), owners):
+            remover = removers[key].pop() if removers and removers.get(key) else otherwise
+            if isinstance(owner, int):
+                gone[remover].append(owner)
+                if landed[(owner >> OFFSET_BITS) - 1] >= oldest:
+                    memory.setdefault(key, []).append(([owner], now, remover))
+            else:
+                gone[remover] += line_ids(owner)
+                if young := list(filter(self._is_young, line_ids(owner))):
+                    young.sort(key=lambda line: landed[position_of(line)])
+                    memory.setdefault(key, []).append((young[:_MOST_RESTORED], now, remover))
+        for remover, lines in gone.items():
+            self._record_removal(lines, now, remover)
 
     def _record_removal(
         self, lines: Sequence[int], time: int, remover: int | None, restored: bool = False
@@ -260,14 +262,6 @@ class Tracker:
 
     def _is_young(self, line: int) -> bool:
         return self._step.time - self._graph.landed[position_of(line)] <= self._period
-
-
-def _writers(owner: Owner) -> tuple[int, ...]:
-    return tuple(map(position_of, line_ids(owner)))
-
-
-def _chosen(owner: Owner, places: list[int]) -> list[int]:
-    return [line_ids(owner)[place] for place in places]
 
 
 def _patched(owners: list[Owner], hunks: list[Hunk], pieces: list[list[Owner]]) -> list[Owner]:
