@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import io
+import os
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 import click
@@ -11,6 +14,7 @@ from git_kaizen.cli.output import json_option, json_text, warn
 from git_kaizen.cli.repositories import GROUP_KEYS, checked_key, repository_options
 from git_kaizen.cli.selection import filter_options, progress_bar
 from git_kaizen.errors import BadInput
+from git_kaizen.history.progress import Progress
 from git_kaizen.metrics.scores import Report
 from git_kaizen.metrics.window import Query
 from git_kaizen.queries import report as queries
@@ -19,6 +23,8 @@ from git_kaizen.views.json_view import report_json
 
 _FORMATS = ("terminal", "json", "markdown", "csv", "html")
 _SUFFIXES = {".json": "json", ".md": "markdown", ".csv": "csv", ".html": "html", ".htm": "html"}
+
+_COMMITS_WORTH_LOADING = 500
 
 
 @click.command()
@@ -68,7 +74,7 @@ def report(
         _deliver(_page(repositories, query, by), output)
         return
     with progress_bar() as progress:
-        scores = queries.report(repositories, query, by, progress)
+        scores = queries.report(repositories, query, by, _loading_libraries(progress, form))
     warn(scores.warnings)
     if form == "terminal" and output == "-":
         from git_kaizen.views.terminal import console, print_report
@@ -76,6 +82,26 @@ def report(
         print_report(scores, console(), full=full)
     else:
         _deliver(_render(form, scores, full), output)
+
+
+def _loading_libraries(progress: Progress | None, form: str) -> Progress:
+    """While other processes read history, this one is idle. It loads what it needs afterwards."""
+
+    @cache
+    def load() -> None:
+        # Our arrays are small, and the idle threads of numpy's BLAS would take a core from git.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        import_module("git_kaizen.statistics.like_work")
+        if form == "terminal":
+            import_module("git_kaizen.views.terminal")
+
+    def advance(done: int, total: int) -> None:
+        if total >= _COMMITS_WORTH_LOADING:
+            load()
+        if progress:
+            progress(done, total)
+
+    return advance
 
 
 def _page(repositories: Repositories, query: Query, by: str) -> str:

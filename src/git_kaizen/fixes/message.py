@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import string
+from functools import lru_cache
 
 from git_kaizen.fixes import vocabulary
 
@@ -73,8 +74,16 @@ def says_one_fault(message: str) -> bool:
 
 def topic(text: str) -> frozenset[str]:
     """The stems of the words that say what a text is about."""
-    told = set(words(_SIGNATURE.sub("", text[:_MOST_TOPIC].lower()))) - vocabulary.COMMON
-    return frozenset([word[:_STEM] for word in told if len(word) > 2 and not word.isdigit()])
+    told = words(_SIGNATURE.sub("", text[:_MOST_TOPIC].lower()))
+    return frozenset(filter(None, map(_stem, told)))
+
+
+@lru_cache(maxsize=32_768)
+def _stem(word: str) -> str:
+    """Empty if the word tells nothing. The cache also lets all topics share their strings."""
+    return (
+        word[:_STEM] if len(word) > 2 and not (word.isdigit() or word in vocabulary.COMMON) else ""
+    )
 
 
 def words(text: str) -> list[str]:

@@ -90,8 +90,8 @@ class Origins:
         self._removed: dict[Edit, array[int]] = {}
         self._sources: dict[Edit, Edit | None] = {}
         self._incomplete: set[Edit] = set()
-        self.patch = lru_cache(maxsize=16_384)(self._patch)
-        self.written = lru_cache(maxsize=262_144)(self._written)
+        self.patch = lru_cache(maxsize=12_288)(self._patch)
+        self.written = lru_cache(maxsize=65_536)(self._written)
 
     def before(self, position: int, number: int) -> Sequence[Line]:
         """A file's lines as a commit found them. They stop short if its end is unknown."""

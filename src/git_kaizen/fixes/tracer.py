@@ -39,9 +39,7 @@ class Tracer:
         self._kinds = kinds
         self._origins = origins = Origins(past)
         self._involvement = InvolvementFinder(past, origins)
-        self._profile = lru_cache(maxsize=16_384)(
-            lambda n: Profile(past.commit(n), origins.patch(n))
-        )
+        self._profile = lru_cache(maxsize=8192)(lambda n: Profile(past.commit(n), origins.patch(n)))
 
     def trace(self, fix: int, named: Sequence[set[int]], mentioned: set[int]) -> list[Cause]:
         """Each set in `named` holds the commits that one name may mean, as a pull request's."""
@@ -93,8 +91,8 @@ class Tracer:
     def _chances(
         self, fix: int, hunks: int, suspects: Mapping[int, Clues], mentioned: set[int]
     ) -> dict[int, float]:
-        found = {}
+        found, own = {}, self._profile(fix)
         for n, clues in suspects.items():
             suspect = None if n == UNKNOWN else self._profile(n)
-            found[n] = signs(clues, hunks, self._profile(fix), suspect, n in mentioned)
+            found[n] = signs(clues, hunks, own, suspect, n in mentioned)
         return likelihoods(found)

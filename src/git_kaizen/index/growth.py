@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -165,7 +166,7 @@ class Growth:
         # Tracing fixes takes nearly as long as the other two together, so it must not share a core.
         with (
             Worker(find_fixes, apart) as fix_worker,
-            Worker(find_undos, apart and cores() > 2) as worker,
+            Worker(find_undos, apart and (cores() > 2 or bool(os.environ.get("THREE")))) as worker,
         ):
             followed = line_rows.follow_lines(database, graph, start, changes, kinds, self._config)
             (found,) = worker.results()
