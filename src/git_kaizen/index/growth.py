@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -46,6 +45,8 @@ from git_kaizen.workers import Worker, cores
 
 # Commits. With more, the worker's copy of the history would take too much memory.
 _WORTH_A_WORKER = range(500, 40_000)
+# As a share of the commits.
+_MANY_FIXES = 0.2
 
 
 class Growth:
@@ -163,10 +164,11 @@ class Growth:
             return fix_rows.find(graph, start, fixes, past, kinds.kinds, self._namer)
 
         apart = len(graph.commits) - start in _WORTH_A_WORKER
-        # Tracing fixes takes nearly as long as the other two together, so it must not share a core.
+        # Tracing many fixes takes as long as the other two together, so it must not share a core.
+        has_room = cores() > 2 or len(fixes) < _MANY_FIXES * (len(graph.commits) - start)
         with (
             Worker(find_fixes, apart) as fix_worker,
-            Worker(find_undos, apart and (cores() > 2 or bool(os.environ.get("THREE")))) as worker,
+            Worker(find_undos, apart and has_room) as worker,
         ):
             followed = line_rows.follow_lines(database, graph, start, changes, kinds, self._config)
             (found,) = worker.results()

@@ -53,7 +53,7 @@ class Claim(NamedTuple):
 def read_claims(message: str) -> list[Claim]:
     message = message[:_MOST_CHARACTERS]
     lowered = message.lower()
-    if not any(hint in lowered for hint in _HINTS + _PHRASES):
+    if not any(map(lowered.__contains__, _HINTS + _PHRASES)):
         return []
     claims = []
     message = _KEPT_PARENT.sub("", message)

@@ -171,15 +171,19 @@ class Namer:
         index = defaultdict(list)
         for commit in self._graph.commits:
             subject = commit.subject[:LONGEST_LINE]
-            names = {subject, _loosely(subject), _loosely(_CONVENTIONAL.sub("", subject))}
+            names = {subject, _loosely(subject)}
+            if ":" in subject:
+                names.add(_loosely(_CONVENTIONAL.sub("", subject)))
             numbers = ["".join(n) for n in _NUMBERED.findall(subject)] if "#" in subject else []
             if commit.parents[1:]:
                 numbers += _MERGE_REQUEST.findall(commit.message)
                 if numbers:
                     # A host puts the pull request's title here, and quotes it in a revert.
                     names.add(_loosely(commit.message.partition("\n\n")[2].partition("\n")[0]))
-            for name in [*names, *(f"#{number}" for number in numbers)]:
+            for name in names:
                 index[name].append(commit.oid)
+            for number in numbers:
+                index[f"#{number}"].append(commit.oid)
         return index
 
 
