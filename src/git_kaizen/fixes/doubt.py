@@ -18,7 +18,7 @@ from git_kaizen.fixes.involvement import Involvement
 from git_kaizen.fixes.message import is_revert, says_one_fault
 from git_kaizen.fixes.suspects import Profile
 from git_kaizen.fixes.wording import Wording, read_wording
-from git_kaizen.history.delta import FileChange, unpack
+from git_kaizen.history.delta import FileChange, count_packed
 from git_kaizen.history.path_names import Kind
 from git_kaizen.text import DAY
 
@@ -45,7 +45,7 @@ class Pair(NamedTuple):
     @property
     def lines(self) -> int:
         """Those that the traced files really lose and gain."""
-        return sum(len(unpack(file.lost)) + len(unpack(file.gained)) for file in self.files)
+        return sum(count_packed(file.lost) + count_packed(file.gained) for file in self.files)
 
 
 class Grounds(NamedTuple):

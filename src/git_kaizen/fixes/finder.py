@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 from git_kaizen.fixes.claims import read_causes
 from git_kaizen.fixes.message import says_fix
@@ -19,10 +20,19 @@ def said_fixes(graph: Graph, start: int, stop: int | None = None) -> list[int]:
     return [n for n, commit in commits if len(commit.parents) == 1 and says_fix(commit.message)]
 
 
+def is_late(graph: Graph, horizon: float, fix: int, cause: int) -> bool:
+    return graph.commits[fix].time - graph.landed[cause] > horizon
+
+
 def find_causes(
-    fixes: list[int], graph: Graph, past: Past, kinds: Mapping[bytes, Kind], namer: Namer
+    fixes: list[int],
+    graph: Graph,
+    past: Past,
+    kinds: Mapping[bytes, Kind],
+    namer: Namer,
+    horizon: float,
 ) -> Iterator[tuple[int, Cause]]:
-    tracer = Tracer(past, kinds)
+    tracer = Tracer(past, kinds, partial(is_late, graph, horizon))
     for fix in fixes:
         named, mentioned = _pointed_to(fix, graph, namer)
         if past.is_shallow and named and not any(named):

@@ -58,6 +58,6 @@ class InvolvementFinder:
             for file in self._origins.patch(position).files
             if not file.old_path
             and any(writer < position for writer, _ in self._past.writers_of(file.new_id)[:1])
-            and file.line_counts[1] >= _LEAST_COPIED_LINES
+            and file.added >= _LEAST_COPIED_LINES
         ]
         return len(copies) >= _COPIES_OF_A_FOLDER

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -35,8 +35,13 @@ class Cause(NamedTuple):
 
 
 class Tracer:
-    def __init__(self, past: Past, kinds: Mapping[bytes, Kind]) -> None:
-        self._kinds = kinds
+    """`is_late` takes the positions of a fix and a cause. A late pair cannot count, so it is
+    not checked for being sure."""
+
+    def __init__(
+        self, past: Past, kinds: Mapping[bytes, Kind], is_late: Callable[[int, int], bool]
+    ) -> None:
+        self._kinds, self._is_late = kinds, is_late
         self._origins = origins = Origins(past)
         self._involvement = InvolvementFinder(past, origins)
         self._profile = lru_cache(maxsize=8192)(lambda n: Profile(past.commit(n), origins.patch(n)))
@@ -67,7 +72,8 @@ class Tracer:
         likelihood = round(chances[best], 2)
         traced = [files[n] for n in {hunk.file for hunk in hunks}]
         pair = Pair(self._profile(fix), self._profile(best), clues, likelihood, kind, hunks, traced)
-        sure = is_sure(pair, partial(self._involvement.find, fix, hunks, best))
+        find_involvement = partial(self._involvement.find, fix, hunks, best)
+        sure = not self._is_late(fix, best) and is_sure(pair, find_involvement)
         evidence = ("message", "lines") if best in mentioned else ("lines",)
         return [Cause(best, evidence, clues.strongest, likelihood, sure, paths)]
 

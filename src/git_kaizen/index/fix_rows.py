@@ -7,7 +7,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 
-from git_kaizen.fixes.finder import find_causes
+from git_kaizen.fixes.finder import find_causes, is_late
 from git_kaizen.fixes.origins import Edit
 from git_kaizen.fixes.status import status_of
 from git_kaizen.git.commits import Commit
@@ -79,6 +79,7 @@ def find(
     read_past: Callable[[], IndexedPast],
     kinds: Mapping[bytes, Kind],
     namer: Namer,
+    horizon: float,
 ) -> Iterator[CauseRow]:
     """The rows of `causes` from `start` on. It writes nothing, so a worker can do it."""
     if not fixes:
@@ -86,7 +87,7 @@ def find(
     past = read_past()
     if start:
         past.load_files_of(fixes)
-    for fix, cause in find_causes(fixes, graph, past, kinds, namer):
+    for fix, cause in find_causes(fixes, graph, past, kinds, namer, horizon):
         shown = {name: getattr(cause, name) for name in ("evidence", "clue", "likelihood", "paths")}
         yield fix, cause.target, cause.is_sure, json.dumps(shown)
 
@@ -101,7 +102,7 @@ def write_statuses(
     rows = []
     for position, target, is_sure, shown in database.execute("SELECT * FROM causes ORDER BY rowid"):
         fix, cause = graph.commits[position], graph.commits[target]
-        is_late = fix.time - graph.landed[target] > horizon
-        status = status_of(same_hand(cause.oid, fix.oid), is_late, is_sure)
+        late = is_late(graph, horizon, position, target)
+        status = status_of(same_hand(cause.oid, fix.oid), late, is_sure)
         rows.append((position, target, status, shown))
     replace_all(database, "fixes", rows)

@@ -161,7 +161,9 @@ class Growth:
 
         def find_fixes() -> Iterator[fix_rows.CauseRow]:
             deltas.save()
-            return fix_rows.find(graph, start, fixes, past, kinds.kinds, self._namer)
+            return fix_rows.find(
+                graph, start, fixes, past, kinds.kinds, self._namer, self._fix_horizon
+            )
 
         apart = len(graph.commits) - start in _WORTH_A_WORKER
         # Tracing many fixes takes as long as the other two together, so it must not share a core.

@@ -39,7 +39,7 @@ def open_index(
 ) -> Iterator[Index]:
     """`all_records` is called only if the index is out of date."""
     shallow = shallow_commits(repo)
-    periods = config.revert_horizon_days, config.survival_days
+    periods = config.revert_horizon_days, config.fix_horizon_days, config.survival_days
     settings = VERSION, sys.byteorder, sys.version_info[:2], sorted(shallow)
     folder = IndexFolder(repo, _digest([*settings, *periods, config.follow_moves]))
     # Taken before the records are read, so that one that arrives meanwhile is not missed for good.
