@@ -22,9 +22,9 @@ from git_kaizen.history.delta import FileChange, count_packed
 from git_kaizen.history.path_names import Kind
 from git_kaizen.text import DAY
 
-_LEAST_LIKELIHOOD, _LEAST_CHANCE = 0.5, 0.75
+_LEAST_LIKELIHOOD, _LEAST_CHANCE = 0.5, 0.66
 _MOST_PLAIN_LINES, _MOST_PLAIN_HUNKS, _LEAST_PLAIN_SHARE = 8, 2, 0.75
-_SMALL_SUSPECT_LINES = 100
+_SMALL_SUSPECT_LINES, _LEAST_LIKELIHOOD_IF_LARGE = 100, 0.95
 # Up to these, size and age do not speak against a pair.
 _SMALL_LINES, _FEW_FILES, _FEW_DAYS, _FEW_EDITS = 20, 3, 3, 3
 _FULLY_INVOLVED = Involvement(wrote=1, wrote_new=1, edits_since=0, copied=False)
@@ -59,6 +59,7 @@ class Grounds(NamedTuple):
     subject_lacks_fix: float
     wish: float
     says_little: float
+    has_number: float
     lines: float
     files: float
     only_tests: float
@@ -71,23 +72,24 @@ class Grounds(NamedTuple):
 
 
 WEIGHTS = Grounds(
-    always=-0.84,
-    symptom_in_subject=0.59,
-    symptom_in_body=0.41,
-    mending_verb=0.57,
-    gives_reason=1.31,
-    subject_lacks_fix=-0.86,
-    wish=-0.69,
-    says_little=-0.99,
-    lines=-0.12,
-    files=-0.29,
-    only_tests=-1.12,
-    likelihood=0.13,
-    wrote_changed_lines=0.79,
-    wrote_new_or_removed=0.78,
-    age=-0.29,
-    age_if_fix=-0.44,
-    edits_since=-0.57,
+    always=-1.84,
+    symptom_in_subject=0.27,
+    symptom_in_body=0.4,
+    mending_verb=0.71,
+    gives_reason=0.69,
+    subject_lacks_fix=-0.4,
+    wish=-0.52,
+    says_little=-0.81,
+    has_number=0.35,
+    lines=-0.18,
+    files=-0.21,
+    only_tests=-0.93,
+    likelihood=0.19,
+    wrote_changed_lines=1.03,
+    wrote_new_or_removed=0.56,
+    age=-0.23,
+    age_if_fix=-0.32,
+    edits_since=-0.28,
 )
 
 
@@ -123,7 +125,7 @@ def _grounds(pair: Pair, wording: Wording, involvement: Involvement) -> Grounds:
         wrote_new_or_removed=max(involvement.wrote_new, pair.clues.restored),
         age=_beyond(days, _FEW_DAYS),
         age_if_fix=log1p(days) if pair.suspect.is_fix else 0,
-        edits_since=_beyond(involvement.edits_since, _FEW_EDITS),
+        edits_since=log1p(involvement.edits_since),
     )
 
 
@@ -154,12 +156,11 @@ def _is_plain(pair: Pair, wording: Wording, involvement: Involvement) -> bool:
         return False
     # An earlier fix often only left the fault in, a large commit is full of choices that others
     # would make differently, and in a busy file the fault often lies in what changed since.
-    needs_symptom = (
-        pair.suspect.is_fix
-        or pair.suspect.lines_added > _SMALL_SUSPECT_LINES
-        or involvement.edits_since > _FEW_EDITS
-    )
+    is_large = pair.suspect.lines_added > _SMALL_SUSPECT_LINES
+    needs_symptom = pair.suspect.is_fix or is_large or involvement.edits_since > _FEW_EDITS
     if wording.wish or (needs_symptom and not wording.symptom_in_subject):
+        return False
+    if is_large and pair.likelihood < _LEAST_LIKELIHOOD_IF_LARGE:
         return False
     if pair.clues.beside >= len(pair.hunks):
         return True  # The fix only adds lines, among the suspect's.

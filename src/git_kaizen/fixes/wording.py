@@ -12,6 +12,7 @@ from git_kaizen.fixes.message import words
 _MOST_SUBJECT, _MOST_BODY = 300, 600
 _FEW_WORDS = 2
 _VERB = re.compile(r"(?:\[[^\]]*\]\s*|[^\s:(]+ ?(?:\([^)]*\) ?)?!?:\s+|\w+-\d+ - ){0,4}\W*(\w*)")
+_NUMBER = re.compile(r"#\d")
 _TRAILER = re.compile(r"^[\w-]+: .*", re.MULTILINE)
 
 
@@ -26,6 +27,8 @@ class Wording(NamedTuple):
     # issue said to be fixed.
     wish: bool
     says_little: bool
+    # The subject names an issue or a pull request, so someone else saw the fault or the fix.
+    has_number: bool
 
 
 def read_wording(message: str) -> Wording:
@@ -47,4 +50,5 @@ def read_wording(message: str) -> Wording:
         subject_lacks_fix=said.isdisjoint(vocabulary.FIX),
         wish=wish and not (symptom or fixes_issue),
         says_little=len(told) <= _FEW_WORDS and not body.strip() and not symptom,
+        has_number=bool(_NUMBER.search(subject)),
     )
