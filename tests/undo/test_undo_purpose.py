@@ -2,7 +2,7 @@
 
 import pytest
 
-from scratch import numbered
+from scratch import HOUR, numbered
 
 BASE, FEATURE = numbered("base", 30), numbered("feature", 10)
 BEN = ("Ben", "ben@example.com")
@@ -111,3 +111,87 @@ def test_a_commit_that_only_wipes_out_the_work_of_others_overwrites_it(repo):
     targets = [repo.commit({path: numbered(path, 30)}, "Speed it up", author=BEN) for path in old]
     later = repo.commit(old, "Isolate the credential redaction")
     assert repo.undos() == {(target, later): "overwritten" for target in targets}
+
+
+def after_days(repo, days, stories):
+    """Each story has its own file: the target's text, the later text, its message, the status."""
+    paths = [f"d{days}_{n}.py" for n in range(len(stories))]
+    repo.commit(dict.fromkeys(paths, BASE))
+    targets = [repo.commit({p: s[0]}, "Add helpers") for p, s in zip(paths, stories, strict=True)]
+    repo.wait(days)
+    return {
+        (target, repo.commit({path: text}, message)): status
+        for target, path, (_, text, message, status) in zip(targets, paths, stories, strict=True)
+    }
+
+
+def test_after_a_day_a_rejection_says_so_or_only_puts_the_old_lines_back(repo):
+    grown, edited = BASE + FEATURE, BASE.replace("base", "limit", 2)
+    stories = [
+        (grown, BASE, "Update the module", "superseded"),
+        (grown, BASE, "Cleanup", "superseded"),
+        (grown, BASE, "Remove unused helpers", "superseded"),
+        (grown, BASE, "Remove redundant helpers", "superseded"),
+        (grown, BASE, "Remove the helpers", "counted"),
+        (grown, BASE, "Cleanup\n\nThe helpers broke the build.", "counted"),
+        (edited, BASE, "Update the module", "counted"),
+    ]
+    expected = after_days(repo, 2, stories)
+    assert repo.undos() == expected
+
+
+def test_on_its_first_day_work_is_rejected_without_a_reason(repo):
+    messages = ("Update the module", "Cleanup", "Remove unused code", "Remove redundant helpers")
+    expected = after_days(repo, 0, [(BASE + FEATURE, BASE, text, "counted") for text in messages])
+    assert repo.undos() == expected
+
+
+@pytest.mark.parametrize(("days", "status"), [(6, "counted"), (8, "superseded")])
+def test_even_a_rollback_supersedes_what_is_unused_after_a_week(repo, days, status):
+    story = (BASE + FEATURE, BASE, "Remove unused helpers and restore the module", status)
+    expected = after_days(repo, days, [story])
+    assert repo.undos() == expected
+
+
+@pytest.mark.parametrize(("author", "status"), [(None, "counted"), (BEN, "superseded")])
+def test_only_the_author_is_still_trying_work_out_in_its_first_hour(repo, author, status):
+    target = repo.commit({"app.py": BASE + FEATURE}, "Add a flag", author=author, session="a")
+    repo.now -= 3 * HOUR // 2
+    message = "Remove the flag\n\nThe tool now prints JSON."
+    later = repo.commit({"app.py": BASE}, message, session="b")
+    assert repo.undos() == {(target, later): status}
+
+
+def test_probes_tool_runs_and_notes_for_agents(repo):
+    stories = [
+        ("a.py", FEATURE, "Add a debug workflow for tokens", "Remove it", "housekeeping"),
+        ("b.py", FEATURE, "Add a schema for a local test", "Remove it", "housekeeping"),
+        ("c.py", FEATURE, "Add helpers", "Apply oxfmt formatting", "housekeeping"),
+        ("d.py", FEATURE, "Add helpers", "Revert the update of generated types", "counted"),
+        ("AGENTS.md", FEATURE, "Add rules", "Remove the rules", "housekeeping"),
+        ("CLAUDE.md", FEATURE, "Add rules", "Remove the wrong rules", "counted"),
+    ]
+    expected = statuses(repo, stories)
+    assert repo.undos() == expected
+
+
+def test_an_empty_or_binary_file_is_housekeeping_unless_it_was_at_fault(repo):
+    expected = {}
+    for path, content, message, status in (
+        ("public/.keep", "", "Remove it", "housekeeping"),
+        ("chart.png", "\0chart", "Remove it", "housekeeping"),
+        ("logo.png", "\0logo", "Remove the wrong logo", "counted"),
+    ):
+        target = repo.commit({path: content}, "Add a file")
+        expected[target, repo.commit({path: None}, message)] = status
+    assert repo.undos() == expected
+
+
+def test_reverting_a_pull_overwrites_the_work_that_it_brought(repo):
+    repo.git("branch", "local")
+    target = repo.commit({"app.py": BASE + FEATURE}, "Add a summary", author=BEN)
+    repo.git("switch", "-q", "local")
+    repo.commit({"db.py": numbered("db", 31)})
+    merge = repo.make("merge", "-m", "Merge branch 'main' of example.com:app", target)
+    later = repo.revert(merge, "-m", "1")
+    assert repo.undos()[target, later] == "overwritten"

@@ -9,7 +9,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 
-from git_kaizen.history.delta import FileChange
+from git_kaizen.history.delta import BINARY, TEXT, FileChange
 from git_kaizen.history.kinds import LEFT_OUT
 from git_kaizen.history.path_names import Kind, has_code_name
 from git_kaizen.undo import wording
@@ -22,6 +22,7 @@ _NOTES = re.compile(
     rb"|(?:changelogs?|relnotes|plans|scratch|te?mp)/.*)$",
     re.IGNORECASE,
 )
+_AGENT_NOTES = (b"AGENTS.md", b"CLAUDE.md", b"GEMINI.md")
 _PROSE = (b".md", b".mdx", b".rst", b".adoc")
 _VERSION = re.compile(rb"\d+(?:\.\d+){2,}(?:[-+.]?(?:[a-z]+\.?\d[\w.]*|dev|SNAPSHOT))?")
 _SHORT_VERSION = re.compile(rb"\d+(?:\.\d+)*(?:[-.]?(?:dev|rc|a|b)\d*)?")
@@ -59,11 +60,15 @@ def by_files(pair: Pair, files: Sequence[FileChange], kinds: Mapping[bytes, Kind
         return ""
     if all(file.path.endswith(b"ignore") for file in went):
         return "only lists of ignored files went back"
+    fault = wording.fault(wording.opening(later))
+    if not fault and all(os.path.basename(file.path) in _AGENT_NOTES for file in went):
+        return "only notes for agents went back, and the message names no fault"
     if wording.rollback(later.subject):
         return ""
     stays = any(kinds[file.path] in ("code", "config") for file in files if file.path not in paths)
     all_new = all(not file.old_id for file in went)
-    fault = wording.fault(wording.opening(later))
+    if all_new and not fault and all(map(_has_no_lines, went)):
+        return "only new empty or binary files went, and the message names no fault"
     if stays and all(kinds[file.path] == "docs" for file in went):
         return "only documents went, and the target's code stays"
     # Files that the target's subject does not speak of were committed in passing.
@@ -73,6 +78,11 @@ def by_files(pair: Pair, files: Sequence[FileChange], kinds: Mapping[bytes, Kind
     if all_new and not fault and all(file.path.endswith(_PROSE) for file in went):
         return "only new documents went, and the message names no fault"
     return ""
+
+
+def _has_no_lines(file: FileChange) -> bool:
+    """Of a new file. One that was not read has no hunks either, and a pure rename no id."""
+    return bool(file.new_id) and file.state in (TEXT, BINARY) and not file.hunks
 
 
 def by_messages(pair: Pair) -> str:
@@ -86,6 +96,8 @@ def by_messages(pair: Pair) -> str:
     unwanted = wording.rollback(subject) and not wording.by_product(subject)
     if (words := wording.by_product(pair.target.subject)) and not unwanted:
         return f'the target is a by-product: its subject says "{words}"'
+    if (words := wording.tool_run(subject)) and not (unwanted or wording.removal(subject)):
+        return f'a routine run of a tool changed it: the later subject says "{words}"'
     if wording.removal(subject) and (words := wording.litter(subject)):
         return f'only litter went: the later subject says "{words}"'
     if not wording.removal(subject) or wording.fault(subject):

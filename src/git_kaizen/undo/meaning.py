@@ -20,6 +20,12 @@ from git_kaizen.undo.superseded import Removal, superseded
 _BESIDE_STATE = 1 / 50
 
 
+def _lost_with_merge(pair: Pair) -> Pair:
+    """Whoever reverts a pull of the main branch means the merge, and not the work in it."""
+    reason = "it went with the revert of a merge of the main branch"
+    return pair if pair.kind or pair.declared else pair.of_kind("overwritten", reason)
+
+
 class Meanings:
     def __init__(self, graph: Graph, changes: Changes, kinds: Mapping[bytes, Kind]) -> None:
         self._graph, self._changes, self._kinds = graph, changes, kinds
@@ -39,6 +45,8 @@ class Meanings:
         If the later commit `declares` a revert, these are part of that rollback.
         """
         pairs = [self.of_declared(pair) for pair in pairs]
+        if wording.reverted_sync(later.subject):
+            pairs = [_lost_with_merge(pair) for pair in pairs]
         pairs = pairs if declares else [self._by_state(pair, reversal) for pair in pairs]
         undecided = [] if declares else [pair for pair in pairs if not pair.kind]
         wiped = [self._wiped(pair, reversal) for pair in undecided]

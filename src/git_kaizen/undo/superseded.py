@@ -65,7 +65,7 @@ def _why(item: Wiped, removal: Removal) -> str:
     mostly_undoes = removal.new_work < _REPLACES_OLD_WORK * removal.changed
     if wording.rollback(subject) or (wording.rollback(opening) and mostly_undoes):
         return ""
-    if (words := wording.successor(subject)) and not wording.fault(subject):
+    if (words := _successor(subject, age)) and not wording.fault(subject):
         return f'the later subject says "{words}"'
     if wording.removal(subject) and wording.workaround(subject) and not wording.fault(subject):
         return "the later subject removes a workaround, and names no fault"
@@ -77,11 +77,28 @@ def _why(item: Wiped, removal: Removal) -> str:
         return f"it is {pair.lines_reversed:,} of the later commit's {removal.changed:,} lines"
     if wording.fault(opening):
         return ""
-    if words := wording.successor(opening):
+    if words := _successor(opening, age):
         return f'the later message says "{words}", and names no fault'
     if wording.removal(subject) and (words := wording.changed_need(opening)):
         return f'its reason ended: the later message says "{words}", and names no fault'
-    return _why_replaced(pair, removal, age) if wording.topic(subject) else ""
+    replaced = _why_replaced(pair, removal, age) if wording.topic(subject) else ""
+    return replaced or (_why_outlived(item, removal) if age > DAY else "")
+
+
+def _successor(text: str, age: int) -> str:
+    """What is called redundant on its first day was never needed."""
+    return wording.successor(text) or (wording.redundant(text) if age > DAY else "")
+
+
+def _why_outlived(item: Wiped, removal: Removal) -> str:
+    """Whoever rejects work after a day says so, or does nothing but put the old lines back."""
+    later = item.pair.undone_by
+    if words := wording.unused(later.subject) or wording.tidying(later.subject):
+        return f'it was over a day old, and the later subject says "{words}" and names no fault'
+    only_puts_back = item.lines_return and removal.changed <= item.pair.lines_reversed
+    if only_puts_back or wording.removal(later.subject):
+        return ""
+    return "it was over a day old, and the later subject speaks of no removal or fault"
 
 
 def _is_small_part(pair: Pair, removal: Removal, file_put_back: bool) -> bool:

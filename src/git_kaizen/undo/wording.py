@@ -50,7 +50,7 @@ restructuring = Phrases(
 successor = Phrases(
     r"supersed\w+|obsolete|outdated|is dead|dead (?:\S+ ){0,3}code"
     r"|(?:remov|delet|drop)\w* (?:the )?(?:dead|old|stale)"
-    r"|legacy|deprecated|redundant|integrated (?:in)?to"
+    r"|legacy|deprecated|integrated (?:in)?to"
     r"|no longer (?:need|use|necessary|requir|relevant)\w*|in favou?r of|upstream"
     r"|now that|now at|since .{0,60} now"
     r"|now (?:[\w-]+ )?(?:handled|provided|covered|lives?|unused|built-in)"
@@ -58,6 +58,7 @@ successor = Phrases(
     r"|mov(?:e|ed|ing) (?:\S+ ){0,5}to|use (?:\S+ ){1,5}instead",
     verbs=r"moved?",
 )
+redundant = Phrases(r"redundant")
 new_work = Phrases(verbs=r"feat|add\w*|implement\w*|introduc\w+|improv\w+|support|unify|adopt")
 dependency_update = Phrases(r"bump \S+ from|update (?:dependency|module)|bump the \S+ group")
 duplicate = Phrases(r"duplicat\w+|dedup\w*|dup|dupes?|twice|double")
@@ -73,7 +74,8 @@ for_a_while = Phrases(
     r"|temporary(?! (?:file|dir|folder|path))|do not merge|to be (?:reverted|removed)"
     r"|(?:will|then) (?:revert|remove)|(?:revert|remove) (?:me|later)|(?:test|demo) commit"
     r"|^(?:demo|test|testing)(?= \(#|$)"
-    r"|(?:debug(?:ging)?|diagnostic) (?:log|print|output|statement|step)\w*|for debugging"
+    r"|(?:debug(?:ging)?|diagnostic) (?:log|print|output|statement|step|workflow|script)\w*"
+    r"|for (?:debugging|(?:a )?(?:local|manual) test\w*)"
     r"|trigger (?:\w+ )?(?:ci|build|workflow)|^add\w* (?:more |some )?log(?:s|ging)$",
     verbs=r"(?:add\w* )?te?mp(?! (?:file|dir|folder|path))|debug|diagnose",
 )
@@ -85,6 +87,16 @@ litter = Phrases(
 )
 by_product = Phrases(
     r"auto-?commit", verbs=r"rebuild|regenerate|bump (?:the )?version|release v?\d[\d.]*$"
+)
+tool_run = Phrases(
+    r"(?:apply|applied|run|ran) (?:\S+ ){0,2}(?:formatt(?:er|ing)|prettier|\w*fmt|linter)"
+    r"|fix\w* formatting"
+    r"|update\w* (?:the )?(?:generated|snapshots?)",
+    verbs=r"regenerate\w*|reformat\w*|(?:format|fmt)(?: code)?$",
+)
+tidying = Phrases(r"clean(?:ed|s)? ?up|tidy\w*")
+reverted_sync = Phrases(
+    r"^revert \W?merge (?:remote-tracking )?branch '(?:\w+/)?(?:main|master)(?=' (?:of|into) )"
 )
 changed_need = Phrases(r"now|no longer|any ?more")
 workaround = Phrases(r"work.?arounds?")
