@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import shutil
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -19,7 +20,8 @@ from git_kaizen.metrics.scores import Report
 from git_kaizen.metrics.window import Query
 from git_kaizen.queries import report as queries
 from git_kaizen.queries.pool import Repositories
-from git_kaizen.views.json_view import report_json
+from git_kaizen.views.figures import WIDTH
+from git_kaizen.views.screen import screen
 
 _FORMATS = ("terminal", "json", "markdown", "csv", "html")
 _SUFFIXES = {".json": "json", ".md": "markdown", ".csv": "csv", ".html": "html", ".htm": "html"}
@@ -74,26 +76,35 @@ def report(
         _deliver(_page(repositories, query, by), output)
         return
     with progress_bar() as progress:
-        scores = queries.report(repositories, query, by, _loading_libraries(progress, form))
+        scores = queries.report(repositories, query, by, _loading_numpy(progress))
     warn(scores.warnings)
-    if form == "terminal" and output == "-":
-        from git_kaizen.views.terminal import console, print_report
-
-        print_report(scores, console(), full=full)
-    else:
+    if form != "terminal" or output != "-":
         _deliver(_render(form, scores, full), output)
+    elif full:
+        from git_kaizen.views.terminal import console, print_in_full
+
+        print_in_full(scores, console())
+    else:
+        _print_screen(scores)
 
 
-def _loading_libraries(progress: Progress | None, form: str) -> Progress:
-    """While other processes read history, this one is idle. It loads what it needs afterwards."""
+def _print_screen(scores: Report) -> None:
+    """Its lines are laid out already, so it need not wait for rich to load."""
+    is_plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    for text, style in screen(scores, min(WIDTH, shutil.get_terminal_size().columns)):
+        if style and not is_plain:
+            text = click.style(text, bold=style == "bold" or None, dim=style == "dim" or None)
+        click.echo(text)
+
+
+def _loading_numpy(progress: Progress | None) -> Progress:
+    """While other processes read history, this one is idle. It loads what comparisons need."""
 
     @cache
     def load() -> None:
         # Our arrays are small, and the idle threads of numpy's BLAS would take a core from git.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         import_module("git_kaizen.statistics.like_work")
-        if form == "terminal":
-            import_module("git_kaizen.views.terminal")
 
     def advance(done: int, total: int) -> None:
         if total >= _COMMITS_WORTH_LOADING:
@@ -117,6 +128,8 @@ def _page(repositories: Repositories, query: Query, by: str) -> str:
 def _render(form: str, scores: Report, full: bool) -> str:
     """Each view is imported only when it is wanted, because their libraries are slow to load."""
     if form == "json":
+        from git_kaizen.views.json_view import report_json
+
         return json_text(report_json(scores)) + "\n"
     if form == "markdown":
         from git_kaizen.views.markdown import report_markdown
@@ -126,10 +139,12 @@ def _render(form: str, scores: Report, full: bool) -> str:
         from git_kaizen.views.csv_view import report_csv
 
         return report_csv(scores)
-    from git_kaizen.views.terminal import console, print_report
+    if not full:
+        return "".join(f"{line.text}\n" for line in screen(scores, WIDTH))
+    from git_kaizen.views.terminal import console, print_in_full
 
     text = io.StringIO()
-    print_report(scores, console(text), full=full)
+    print_in_full(scores, console(text))
     return text.getvalue()
 
 

@@ -21,7 +21,8 @@ _BLAMING = re.compile(
 _FIXING = re.compile(
     rf"\bfix(?:es|up)?(?: for)?:?\s+(?:commit\s+)?(?P<target>{_ID}){_QUOTED_SUBJECT}", re.IGNORECASE
 )
-_ANY_TARGET = re.compile(rf"{_ID}|{_NUMBER}", re.IGNORECASE)
+# The first part only saves time: it rules out most places at once.
+_ANY_TARGET = re.compile(rf"(?=[0-9a-f]{{7}}|#|/p|pr )(?:{_ID}|{_NUMBER})", re.IGNORECASE)
 _OWN_NUMBER = re.compile(r"\(#\d+\)$", re.MULTILINE)
 
 

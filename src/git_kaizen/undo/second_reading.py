@@ -70,7 +70,8 @@ class _Reading:
         self._changes, self._kinds, self._blobs = changes, paths.kinds, blobs
 
     def judge(self, group: Sequence[Pair], later: Patch, *targets: Patch) -> Iterator[Pair]:
-        reworked = are_rework(later, targets)
+        all_declared = all(pair.declared for pair in group)
+        reworked = [False] * len(group) if all_declared else are_rework(later, targets)
         for pair, target, rework in zip(group, targets, reworked, strict=True):
             net = target.without_moves()
             copy = not pair.declared and self._leaves_a_copy(pair, net, later)

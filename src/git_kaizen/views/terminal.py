@@ -16,7 +16,6 @@ from git_kaizen.views.cost import CostTable, cost_table
 from git_kaizen.views.funnel import funnel_table
 from git_kaizen.views.left_out_text import left_out_text
 from git_kaizen.views.plain import plain
-from git_kaizen.views.screen import screen
 
 _MOST_GROUPS = 20
 
@@ -33,15 +32,7 @@ def console(file: TextIO | None = None) -> Console:
     )
 
 
-def print_report(report: Report, out: Console, *, full: bool) -> None:
-    if full:
-        _print_in_full(report, out)
-        return
-    for line in screen(report, out.width):
-        out.print(line.text, style=line.style, soft_wrap=True)
-
-
-def _print_in_full(report: Report, out: Console) -> None:
+def print_in_full(report: Report, out: Console) -> None:
     """A table for each metric, with every count and interval."""
     _print_wrapped(report.finding, out, "bold")
     out.print()
