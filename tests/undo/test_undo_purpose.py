@@ -195,3 +195,29 @@ def test_reverting_a_pull_overwrites_the_work_that_it_brought(repo):
     merge = repo.make("merge", "-m", "Merge branch 'main' of example.com:app", target)
     later = repo.revert(merge, "-m", "1")
     assert repo.undos()[target, later] == "overwritten"
+
+
+def test_files_that_only_leave_git_are_housekeeping(repo):
+    expected = {}
+    for name, ignored, message, status in (
+        ("a/site/index.html", {".gitignore": "site/\n"}, "Fix broken links", "housekeeping"),
+        ("b/page.out.js", {"b/.gitignore": "*.out.js\n"}, "Remove the page", "housekeeping"),
+        ("c/page.js", {"d/.gitignore": "page.js\n"}, "Remove the page", "counted"),
+        ("e/page.js", {"e/.gitignore": "*.log\n"}, "Remove the page", "counted"),
+        ("f/page.js", {}, "Stop tracking f/page.js", "housekeeping"),
+        ("g/clicks.js", {}, "Revert: stop tracking clicks", "counted"),
+        (".tool/settings.local.json", {}, "Delete the folder", "housekeeping"),
+    ):
+        target = repo.commit({name: numbered(name, 20)}, "Add a page")
+        expected[target, repo.commit({name: None, **ignored}, message)] = status
+    assert repo.undos() == expected
+
+
+def test_a_change_that_was_made_for_a_test_was_meant_to_go(repo):
+    stories = [
+        ("a.py", FEATURE, "revert-me: dummy change", "Take it back", "housekeeping"),
+        ("b.py", FEATURE, "Install from the branch for test", "Take it back", "housekeeping"),
+        ("c.py", FEATURE, "Add helpers for test runs", "Take it back", "counted"),
+    ]
+    expected = statuses(repo, stories)
+    assert repo.undos() == expected

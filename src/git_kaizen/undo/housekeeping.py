@@ -15,11 +15,12 @@ from git_kaizen.history.path_names import Kind, has_code_name
 from git_kaizen.undo import wording
 from git_kaizen.undo.pairs import Pair
 from git_kaizen.undo.patch_text import Line, Patch, shared
+from git_kaizen.undo.untracked import are_untracked
 
 _NOTES = re.compile(
     rb"(?:^|/)(?:(?:change.?log|release.?notes|todos?|scratch\w*|handoff|progress|next.session)(?:[._-][^/]*)?"
     rb"|(?:[^/]*[_-])?(?:changes|history|news|notes|plan|summary|tasks)\.(?:md|rst)"
-    rb"|(?:changelogs?|relnotes|plans|scratch|te?mp)/.*)$",
+    rb"|[^/]*\.local\.json|(?:changelogs?|relnotes|plans|\.planning|scratch|te?mp)/.*)$",
     re.IGNORECASE,
 )
 _AGENT_NOTES = (b"AGENTS.md", b"CLAUDE.md", b"GEMINI.md")
@@ -80,6 +81,13 @@ def by_files(pair: Pair, files: Sequence[FileChange], kinds: Mapping[bytes, Kind
     return ""
 
 
+def by_ignoring(pair: Pair, later_files: Sequence[FileChange], kinds: Mapping[bytes, Kind]) -> str:
+    went = [path for path in map(os.fsencode, pair.paths) if is_work(path, kinds)]
+    if pair.declared or not are_untracked(went, later_files):
+        return ""
+    return "the later commit deletes the files and adds them to .gitignore"
+
+
 def _has_no_lines(file: FileChange) -> bool:
     """Of a new file. One that was not read has no hunks either, and a pure rename no id."""
     return bool(file.new_id) and file.state in (TEXT, BINARY) and not file.hunks
@@ -98,6 +106,8 @@ def by_messages(pair: Pair) -> str:
         return f'the target is a by-product: its subject says "{words}"'
     if (words := wording.tool_run(subject)) and not (unwanted or wording.removal(subject)):
         return f'a routine run of a tool changed it: the later subject says "{words}"'
+    if words := wording.untracking(subject):
+        return f'the files only left git: the later subject says "{words}"'
     if wording.removal(subject) and (words := wording.litter(subject)):
         return f'only litter went: the later subject says "{words}"'
     if not wording.removal(subject) or wording.fault(subject):

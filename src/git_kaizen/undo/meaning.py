@@ -35,6 +35,8 @@ class Meanings:
         reason = housekeeping.by_paths(pair, self._kinds) or housekeeping.by_messages(pair)
         files = self._changes.files(pair.target.oid)
         reason = reason or housekeeping.by_files(pair, files, self._kinds)
+        later_files = self._changes.files(pair.undone_by.oid)
+        reason = reason or housekeeping.by_ignoring(pair, later_files, self._kinds)
         return pair.of_kind("housekeeping", reason) if reason and pair.confirmed else pair
 
     def of_silent(

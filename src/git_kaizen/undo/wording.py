@@ -72,10 +72,11 @@ for_a_while = Phrases(
     r"temporarily|pending (?:\w+ )?(?:fix|perf\w*)|for now"
     r"|until (?:\S+ ){0,6}(?:ships|lands|is|are|we)"
     r"|temporary(?! (?:file|dir|folder|path))|do not merge|to be (?:reverted|removed)"
-    r"|(?:will|then) (?:revert|remove)|(?:revert|remove) (?:me|later)|(?:test|demo) commit"
+    r"|(?:will|then) (?:revert|remove)|(?:revert|remove)[ -](?:me|later)"
+    r"|(?:test|demo|dummy) commit|dummy change"
     r"|^(?:demo|test|testing)(?= \(#|$)"
     r"|(?:debug(?:ging)?|diagnostic) (?:log|print|output|statement|step|workflow|script)\w*"
-    r"|for (?:debugging|(?:a )?(?:local|manual) test\w*)"
+    r"|for (?:debugging|(?:a )?(?:local|manual) test\w*|test(?:ing)?$)"
     r"|trigger (?:\w+ )?(?:ci|build|workflow)|^add\w* (?:more |some )?log(?:s|ging)$",
     verbs=r"(?:add\w* )?te?mp(?! (?:file|dir|folder|path))|debug|diagnose",
 )
@@ -85,6 +86,7 @@ litter = Phrases(
     r"|from (?:the )?(?:git|source|repo\w*|version control|tracking)"
     r"|(?:accidentally|mistakenly) (?:committed|checked|added (?:\S+ ){0,2}files?)"
 )
+untracking = Phrases(r"(?:stop|no longer|do not|don'?t) track(?:ing)? \S*[./]\S*\w")
 by_product = Phrases(
     r"auto-?commit", verbs=r"rebuild|regenerate|bump (?:the )?version|release v?\d[\d.]*$"
 )
