@@ -125,12 +125,12 @@ def after_days(repo, days, stories):
     }
 
 
-def test_after_a_day_a_rejection_says_so_or_only_puts_the_old_lines_back(repo):
+def test_after_a_day_only_a_word_for_a_successor_supersedes(repo):
     grown, edited = BASE + FEATURE, BASE.replace("base", "limit", 2)
     stories = [
-        (grown, BASE, "Update the module", "superseded"),
-        (grown, BASE, "Cleanup", "superseded"),
-        (grown, BASE, "Remove unused helpers", "superseded"),
+        (grown, BASE, "Update the module", "counted"),
+        (grown, BASE, "Cleanup", "counted"),
+        (grown, BASE, "Remove unused helpers", "counted"),
         (grown, BASE, "Remove redundant helpers", "superseded"),
         (grown, BASE, "Remove the helpers", "counted"),
         (grown, BASE, "Cleanup\n\nThe helpers broke the build.", "counted"),

@@ -42,6 +42,7 @@ CATALOGUE = _by_name(
         caption="Lines left after {days} days",
         margin=0.05,
         ranks=True,
+        follows_churn=True,
         waiting_days=attrgetter("survival_days"),
     ),
     Metric(

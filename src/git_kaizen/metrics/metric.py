@@ -36,6 +36,8 @@ class Metric:
     caption: str | None = None
     # Whether groups are listed in its order.
     ranks: bool = False
+    # Whether it falls when older lines go faster, and rises as a project ages.
+    follows_churn: bool = False
     # Work has matured so many days after it reached the branch.
     waiting_days: Callable[[Config], int] = attrgetter("revert_horizon_days")
     # False if the value is no count over another, so that only the denominator is shown.

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from git_kaizen.errors import BadInput
 from git_kaizen.git.commits import read_commits, shallow_commits
 from git_kaizen.history.progress import Progress
-from git_kaizen.metrics.catalogue import CATALOGUE
 from git_kaizen.metrics.comparison import compared_metrics, matured_rows, rule_of
 from git_kaizen.metrics.filters import Filters
 from git_kaizen.metrics.finding import change_finding
@@ -75,7 +74,6 @@ def _rows(whole: Slice) -> dict[Rule, list[Row]]:
 
 
 def _conditions(pool: Pool) -> dict[Rule, dict[str, Conditions]]:
-    """They are known to bear on line survival alone."""
     found = {}
     for analysis in reversed(pool.analyses):
         losses = older_losses(analysis.work, analysis.config.survival_days)
@@ -83,7 +81,7 @@ def _conditions(pool: Pool) -> dict[Rule, dict[str, Conditions]]:
         for commit in (item.commit for item in analysis.work):
             earlier = None if is_shallow else commit.position
             found[commit.oid] = Conditions(losses[commit.oid], earlier)
-    return {rule_of(CATALOGUE["line_survival"]): found}
+    return {rule_of(metric): found for metric in compared_metrics() if metric.follows_churn}
 
 
 def _moment(pool: Pool, when: str) -> float:

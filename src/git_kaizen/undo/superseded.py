@@ -81,24 +81,12 @@ def _why(item: Wiped, removal: Removal) -> str:
         return f'the later message says "{words}", and names no fault'
     if wording.removal(subject) and (words := wording.changed_need(opening)):
         return f'its reason ended: the later message says "{words}", and names no fault'
-    replaced = _why_replaced(pair, removal, age) if wording.topic(subject) else ""
-    return replaced or (_why_outlived(item, removal) if age > DAY else "")
+    return _why_replaced(pair, removal, age) if wording.topic(subject) else ""
 
 
 def _successor(text: str, age: int) -> str:
     """What is called redundant on its first day was never needed."""
     return wording.successor(text) or (wording.redundant(text) if age > DAY else "")
-
-
-def _why_outlived(item: Wiped, removal: Removal) -> str:
-    """Whoever rejects work after a day says so, or does nothing but put the old lines back."""
-    later = item.pair.undone_by
-    if words := wording.unused(later.subject) or wording.tidying(later.subject):
-        return f'it was over a day old, and the later subject says "{words}" and names no fault'
-    only_puts_back = item.lines_return and removal.changed <= item.pair.lines_reversed
-    if only_puts_back or wording.removal(later.subject):
-        return ""
-    return "it was over a day old, and the later subject speaks of no removal or fault"
 
 
 def _is_small_part(pair: Pair, removal: Removal, file_put_back: bool) -> bool:

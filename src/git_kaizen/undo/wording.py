@@ -96,7 +96,6 @@ tool_run = Phrases(
     r"|update\w* (?:the )?(?:generated|snapshots?)",
     verbs=r"regenerate\w*|reformat\w*|(?:format|fmt)(?: code)?$",
 )
-tidying = Phrases(r"clean(?:ed|s)? ?up|tidy\w*")
 reverted_sync = Phrases(
     r"^revert \W?merge (?:remote-tracking )?branch '(?:\w+/)?(?:main|master)(?=' (?:of|into) )"
 )
