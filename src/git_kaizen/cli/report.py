@@ -75,6 +75,8 @@ def report(
     if form == "html":
         _deliver(_page(repositories, query, by), output)
         return
+    # Our arrays are small, and the idle threads of numpy's BLAS would only take up a core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with progress_bar() as progress:
         scores = queries.report(repositories, query, by, _loading_numpy(progress))
     warn(scores.warnings)
@@ -102,8 +104,6 @@ def _loading_numpy(progress: Progress | None) -> Progress:
 
     @cache
     def load() -> None:
-        # Our arrays are small, and the idle threads of numpy's BLAS would take a core from git.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         import_module("git_kaizen.statistics.like_work")
 
     def advance(done: int, total: int) -> None:

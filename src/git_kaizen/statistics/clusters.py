@@ -63,6 +63,8 @@ def effective_units(counts: Sequence[int]) -> float:
 
 def _tally(keys: Sequence[Hashable], hits: Sequence[int], trials: Sequence[int]) -> _Tally:
     """Rows with the same key are one cluster. A row without a key is one by itself."""
+    if not any(keys):
+        return Counter(zip(hits, trials, strict=True))
     tally = Counter(compress(zip(hits, trials, strict=True), map(not_, keys)))
     # Counting is quick, and most rows are one trial without a hit.
     trials_of = dict(Counter(filter(None, keys)))

@@ -7,7 +7,8 @@ the logarithm of size. Its variance is the largest that any way of clustering th
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from itertools import accumulate, chain
+from itertools import accumulate, chain, compress
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ _SLOPE_DAMPING = 0.05
 _ASSUMED_CORRELATION, _FEW_CLUSTERS = 0.1, 10
 # At most this share of a variance is taken to be hidden by the cells' own constants.
 _MOST_HIDDEN = 0.75
+_CLUSTER_KEYS = attrgetter("session"), attrgetter("cause")
 
 
 class _Clustering(NamedTuple):
@@ -57,6 +59,9 @@ class LikeWork:
         same_week: bool = True,
         weigh: Callable[[Array], Array] | None = None,
     ) -> None:
+        self._sizes = {name: len(rows) for name, rows in groups.items()}
+        has_keys = [any(map(key, chain(*groups.values()))) for key in _CLUSTER_KEYS]
+        groups = _without_lone_weeks(groups) if same_week else groups
         ends = accumulate(map(len, groups.values()))
         self._rows = {
             name: np.arange(end - len(rows), end)
@@ -74,7 +79,7 @@ class LikeWork:
         self._log_size = np.log1p(size)
         week = time // WEEK if same_week else np.zeros_like(time)
         self._cell = _combined(week, _numbered(kinds), np.searchsorted(SIZE_CLASSES, size))
-        clusters = [_numbered_or_alone(keys) for keys in (sessions, causes) if any(keys)]
+        clusters = [_numbered_or_alone(keys) for keys in compress((sessions, causes), has_keys)]
         self._clusterings = [
             _Clustering(cluster, _combined(cluster, self._cell))
             for cluster in (_combined(time // DAY), *clusters)
@@ -84,9 +89,11 @@ class LikeWork:
 
     def estimate(self, a: str, b: str) -> Estimate:
         """`a` minus `b`."""
-        of_a, of_b, overlap = self._matched(self._rows[a], self._rows[b])
+        of_a, of_b = self._matched(self._rows[a], self._rows[b])
         if not len(of_a):
             return Estimate.without_like_work()
+        sizes = self._sizes[a], self._sizes[b]
+        overlap = len(of_b if sizes[0] > sizes[1] else of_a) / min(sizes)
         rows, first = np.concatenate([of_a, of_b]), len(of_a)
         fit = self._fit(rows, first)
         parts = fit.influence * self._outcome[rows]
@@ -104,14 +111,12 @@ class LikeWork:
             overlap=overlap,
         )
 
-    def _matched(self, a: Array, b: Array) -> tuple[Array, Array, float]:
-        """The rows that have like work in the other group, and their share of the smaller one."""
-        smaller, count = len(a) > len(b), min(len(a), len(b))
+    def _matched(self, a: Array, b: Array) -> tuple[Array, Array]:
+        """The rows that have like work in the other group."""
         if self._work is not None:
             # What both groups did together says nothing of their difference.
             a, b = a[~_among(self._work, a, b)], b[~_among(self._work, b, a)]
-        a, b = a[_among(self._cell, a, b)], b[_among(self._cell, b, a)]
-        return a, b, len(b if smaller else a) / count
+        return a[_among(self._cell, a, b)], b[_among(self._cell, b, a)]
 
     def _fit(self, rows: Array, first: int) -> _Fit:
         cell, weight = self._cell[rows], self._weight[rows]
@@ -169,6 +174,16 @@ def _combined(*columns: Array) -> Array:
         offsets = (values - values.min()).astype(np.int64)
         key = key * (offsets.max() + 1) + offsets
     return np.unique(key, return_inverse=True)[1]
+
+
+def _without_lone_weeks(groups: Mapping[str, Sequence[Row]]) -> Mapping[str, Sequence[Row]]:
+    """The largest group often spans years in which no other worked. Those rows match nothing."""
+    largest = max(groups, key=lambda name: len(groups[name]))
+    times = [row.time for name, rows in groups.items() if name != largest for row in rows]
+    if not times:
+        return groups
+    first, last = min(times) - WEEK, max(times) + WEEK
+    return {**groups, largest: [row for row in groups[largest] if first <= row.time <= last]}
 
 
 def _dot(one: Array, other: Array) -> float:
