@@ -5,7 +5,6 @@ from __future__ import annotations
 import io
 import os
 import shutil
-from functools import cache
 from importlib import import_module
 from pathlib import Path
 
@@ -102,13 +101,9 @@ def _print_screen(scores: Report) -> None:
 def _loading_numpy(progress: Progress | None) -> Progress:
     """While other processes read history, this one is idle. It loads what comparisons need."""
 
-    @cache
-    def load() -> None:
-        import_module("git_kaizen.statistics.like_work")
-
     def advance(done: int, total: int) -> None:
         if total >= _COMMITS_WORTH_LOADING:
-            load()
+            import_module("git_kaizen.statistics.like_work")
         if progress:
             progress(done, total)
 

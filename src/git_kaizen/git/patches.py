@@ -21,6 +21,8 @@ _DIFF_TREE = ("diff-tree", "--stdin", "-r", "--root", "--always")
 _PATCH = ("-p", "-U0", "-M", "-l1000", "--full-index", "--no-prefix")
 _THRESHOLD = ("-c", f"core.bigFileThreshold={MAX_FILE_BYTES}")
 _COMMITS_WORTH_A_WORKER = 128
+# A worker tells its progress after so many.
+_COMMITS_A_REPORT = 128
 _SHORTEST_RUN, _LONGEST_RUN = 32, 1024
 _MOST_WORKERS = 8
 # On a history this long a git and its reader hold about 200 MB, and a report keeps under 1 GB.
@@ -96,7 +98,7 @@ def map_patches(
     progress_in, progress_out = os.pipe()
     with ExitStack() as stack, open(progress_in, "rb", 0) as listener:
         turns, workers = stack.enter_context(shared(range(len(runs)))), []
-        with open(progress_out, "wb", _COMMITS_WORTH_A_WORKER) as ticks, _uninterrupted():
+        with open(progress_out, "wb", _COMMITS_A_REPORT) as ticks, _uninterrupted():
             for _ in range(count):
                 git = sandbox.start(*_THRESHOLD, *room, *_DIFF_TREE, *_PATCH, env=_TUNING)
                 stack.enter_context(git)

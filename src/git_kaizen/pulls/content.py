@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 from functools import lru_cache
 from typing import NamedTuple
 
-from git_kaizen.history.delta import Delta, pack, stand_in, unpack
+from git_kaizen.history.delta import Delta, count_packed, pack, stand_in, unpack
 from git_kaizen.history.graph import Graph
 
 
@@ -66,7 +66,7 @@ class Content:
 
     def size_of(self, oid: str) -> int:
         """A commit's changed lines. Unlike in a Change, equal lines count apart."""
-        return sum(len(unpack(lines)) for lines in self._written(oid).values())
+        return sum(map(count_packed, self._written(oid).values()))
 
     def part_in(self, change: Change, oid: str) -> Change:
         """The lines of a change that a commit changes too."""

@@ -14,6 +14,7 @@ from git_kaizen.git.commits import Commit, read_commits
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.history.graph import Graph
 from git_kaizen.undo.claims import LONGEST_LINE, Claim, read_claims, without_number
+from git_kaizen.undo.wording import without_prefix
 
 # Old id to the commits that were rewritten from it.
 Rewrites = Mapping[str, Sequence[str]]
@@ -27,7 +28,6 @@ _NUMBERED = re.compile(r"\(#(\d+)\)(?=(?:\s*\(#\d+\))*$)|^Merge pull request #(\
 _MERGE_REQUEST = re.compile(r"^See merge request \S*!(\d+)", re.MULTILINE)
 _PICKED = re.compile(r"\(cherry picked from commit ([0-9a-f]{40,64})\)")
 _BULLET = re.compile(r"^(?:\* |    )(\S.*)", re.MULTILINE)
-_CONVENTIONAL = re.compile(r"^\w+(?:\([^)]*\))?!?:\s+")
 
 
 class Naming(NamedTuple):
@@ -173,7 +173,7 @@ class Namer:
             subject = commit.subject[:LONGEST_LINE]
             names = {subject, _loosely(subject)}
             if ":" in subject:
-                names.add(_loosely(_CONVENTIONAL.sub("", subject)))
+                names.add(_loosely(without_prefix(subject)))
             numbers = ["".join(n) for n in _NUMBERED.findall(subject)] if "#" in subject else []
             if commit.parents[1:]:
                 numbers += _MERGE_REQUEST.findall(commit.message)

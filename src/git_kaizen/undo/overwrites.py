@@ -15,7 +15,6 @@ MANY_TARGETS = 3
 # People take back a line or two in passing, and on purpose.
 _FEWEST_LINES = 5
 _PATHS_OF_A_TOPIC = 5
-_WORDS_OF_A_PURPOSE = 3
 
 
 class Wiped(NamedTuple):
@@ -103,7 +102,7 @@ def _only_wipes_others(later: Commit, wiped: Sequence[Wiped]) -> bool:
     """A rebased commit can have lost its own work, and be left with only the stale files."""
     return (
         len(wiped) >= MANY_TARGETS
-        and len(wording.topic(wording.headline(later))) >= _WORDS_OF_A_PURPOSE
+        and len(wording.topic(wording.headline(later))) >= wording.WORDS_OF_A_PURPOSE
         and not wording.fault(wording.opening(later))
         and all(item.by_another and not _is_meant(later, item.pair) for item in wiped)
         and any(item.file_put_back and item.lines_return for item in wiped)

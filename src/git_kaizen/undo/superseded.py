@@ -16,8 +16,6 @@ _TRIED_OUT, _IN_USE = DAY // 24, 7 * DAY
 # Lines. Whoever takes back the first many says so. The second many are a whole subsystem.
 _WORTH_A_MENTION, _SUBSYSTEM = 40, 1000
 _PARTS_OF_A_SUBSYSTEM = 3
-# A subject with fewer words of its own, such as "Update app.py", gives no other reason.
-_WORDS_OF_A_PURPOSE = 3
 # New lines, as a share of all that the later commit changes.
 _REPLACES_OLD_WORK, _REPLACES_NEW_WORK = 1 / 10, 1 / 5
 
@@ -106,7 +104,11 @@ def _why_replaced(pair: Pair, removal: Removal, age: int) -> str:
     adds_first = wording.new_work(subject) and not wording.removal(first_word)
     if words and removal.new_lines and (in_use or adds_first or not removes):
         return f'the later subject says "{words}", and new lines came with it'
-    if removal.new_work and not removes and len(wording.topic(subject)) >= _WORDS_OF_A_PURPOSE:
+    if (
+        removal.new_work
+        and not removes
+        and len(wording.topic(subject)) >= wording.WORDS_OF_A_PURPOSE
+    ):
         return "new lines came with it, under a subject that speaks of no removal or fault"
     share = _REPLACES_OLD_WORK if in_use else _REPLACES_NEW_WORK
     if (in_use or sizeable) and removal.new_lines >= share * removal.changed:

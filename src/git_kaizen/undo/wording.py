@@ -113,6 +113,8 @@ _EXPORT = re.compile(r"^(?:\w+Origin-RevId:|COPYBARA_\w+=|fbshipit-source-id:)",
 _PREFIX = re.compile(r"^\w+(?:\([^)]*\))?!?: ")
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
 _STEM = 5
+# A subject with fewer words of its own, such as "Update app.py", gives no other reason.
+WORDS_OF_A_PURPOSE = 3
 _COMMON = """
     the and for with from into when that this not now all are was has have only also via per out
     new add added adds adding fix fixed fixes feat chore update updated updates change changed
@@ -131,8 +133,12 @@ def is_export(commit: Commit) -> bool:
 
 
 def headline(commit: Commit) -> str:
-    """The subject without a prefix such as `fix(cli):`."""
-    return _PREFIX.sub("", commit.subject)
+    return without_prefix(commit.subject)
+
+
+def without_prefix(subject: str) -> str:
+    """Without one such as `fix(cli):`."""
+    return _PREFIX.sub("", subject)
 
 
 def topic(text: str) -> set[str]:
