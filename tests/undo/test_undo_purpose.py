@@ -31,6 +31,8 @@ def test_the_message_tells_an_ended_reason_from_a_fault(repo):
         "Remove the broken workaround": "counted",
         "Delete old helpers": "superseded",
         "Move the helpers": "superseded",
+        "Switch to the helpers package": "superseded",
+        "Migrate the helpers from our own code to the library": "superseded",
         "Remove the duplicate helpers": "housekeeping",
         "Remove the bundle from git": "housekeeping",
         "Drop the legacy screen for account restore": "superseded",
@@ -74,16 +76,13 @@ def test_a_file_that_was_committed_in_passing_is_housekeeping(repo, made, status
     assert repo.undos() == {(target, later): status}
 
 
-def test_a_follow_up_that_the_removal_speaks_of_counts_with_its_feature(repo):
+@pytest.mark.parametrize(("days", "status"), [(0, "counted"), (2, "superseded")])
+def test_the_lesser_part_of_a_removal_is_superseded_after_its_first_day(repo, days, status):
     made = repo.commit({"judge.py": numbered("judge", 60)}, "Add a simple judge")
-    meant = repo.commit({"judge.py": numbered("judge", 63)}, "Give the simple judge the date")
-    other = repo.commit({"judge.py": numbered("judge", 66)}, "Log timings")
+    more = repo.commit({"judge.py": numbered("judge", 90)}, "Give the simple judge the date")
+    repo.wait(days)
     later = repo.commit({"judge.py": None}, "Remove the simple judge")
-    assert repo.undos() == {
-        (made, later): "counted",
-        (meant, later): "counted",
-        (other, later): "superseded",
-    }
+    assert repo.undos() == {(made, later): "counted", (more, later): status}
 
 
 def test_a_subject_that_begins_with_the_removal_counts_though_it_adds_a_line(repo):
@@ -130,7 +129,7 @@ def test_after_a_day_only_a_word_for_a_successor_supersedes(repo):
     stories = [
         (grown, BASE, "Update the module", "counted"),
         (grown, BASE, "Cleanup", "counted"),
-        (grown, BASE, "Remove unused helpers", "counted"),
+        (grown, BASE, "Remove unused helpers", "superseded"),
         (grown, BASE, "Remove redundant helpers", "superseded"),
         (grown, BASE, "Remove the helpers", "counted"),
         (grown, BASE, "Cleanup\n\nThe helpers broke the build.", "counted"),
@@ -141,7 +140,7 @@ def test_after_a_day_only_a_word_for_a_successor_supersedes(repo):
 
 
 def test_on_its_first_day_work_is_rejected_without_a_reason(repo):
-    messages = ("Update the module", "Cleanup", "Remove unused code", "Remove redundant helpers")
+    messages = ("Update the module", "Cleanup", "Remove redundant helpers")
     expected = after_days(repo, 0, [(BASE + FEATURE, BASE, text, "counted") for text in messages])
     assert repo.undos() == expected
 

@@ -18,8 +18,8 @@ from git_kaizen.undo.patch_text import Line, Patch, shared
 from git_kaizen.undo.untracked import are_untracked
 
 _NOTES = re.compile(
-    rb"(?:^|/)(?:(?:change.?log|release.?notes|todos?|scratch\w*|handoff|progress|next.session)(?:[._-][^/]*)?"
-    rb"|(?:[^/]*[_-])?(?:changes|history|news|notes|plan|summary|tasks)\.(?:md|rst)"
+    rb"(?:^|/)(?:(?:change.?log|release.?notes|todos?|scratch\w*|te?mp|handoff|progress|next.session)(?:[._-][^/]*)?"
+    rb"|(?:[^/]*[_-])?(?:changes|history|news|notes|plan|releases|summary|tasks)\.(?:md|rst)"
     rb"|[^/]*\.local\.json|(?:changelogs?|relnotes|plans|\.planning|scratch|te?mp)/.*)$",
     re.IGNORECASE,
 )
@@ -32,8 +32,12 @@ _REMARK = re.compile(rb"\s*(?:#(?!\w|!|\[)|#ai\b|//|/\*|\*(?:\s|/|$))", re.IGNOR
 _DEBUG_OUTPUT = re.compile(
     rb"console\.(?:log|debug|trace)\(|dbg!\(|dump\(|breakpoint\(|debugger\b|.*\[DEBUG|.*[\"']DEBUG:"
 )
+# How a patch shows a submodule's version.
+_SUBMODULE = b"Subprojectcommit"
+_CONFLICT_MARKER = re.compile(rb"<{7}|>{7}")
 _STOPGAP = re.compile(
     rb"\b(?:TODO|FIXME|TEMP|(?i:temporar(?:il)?y)(?! (?:file|dir|folder|path)))\b"
+    rb"|\b(?i:for now)\b"
     rb"|\b(?:it|test|describe|mark|unittest)\.(?:skip|xfail)\b|\bt\.Skip\b|#\[ignore"
 )
 # In a longer change, such a mark is about a part of it.
@@ -106,6 +110,11 @@ def by_messages(pair: Pair) -> str:
         return f'the target is a by-product: its subject says "{words}"'
     if (words := wording.tool_run(subject)) and not (unwanted or wording.removal(subject)):
         return f'a routine run of a tool changed it: the later subject says "{words}"'
+    if words := wording.stopgap_lifted(subject):
+        return f'the removal was planned: the later subject says "{words}"'
+    words = wording.announcement(f"{pair.target.subject} {subject}")
+    if words and not wording.fault(subject):
+        return f'it was only for a while: a subject says "{words}"'
     if words := wording.untracking(subject):
         return f'the files only left git: the later subject says "{words}"'
     if wording.removal(subject) and (words := wording.litter(subject)):
@@ -122,30 +131,42 @@ def by_lines(pair: Pair, target: Patch, later: Patch, kinds: Mapping[bytes, Kind
         [line for line in shared(own, other) if is_work(line.path, kinds)]
         for own, other in ((target.added, later.removed), (target.removed, later.added))
     )
-    if not gone:
-        return ""
-    if sorted(map(_without_versions, gone)) == sorted(map(_without_versions, back)):
-        # Going back to a dependency's last release on purpose rejects the upgrade.
-        on_purpose = pair.declared or wording.rollback(pair.undone_by.subject)
-        own_version = all(
-            line.text.lstrip(b"\"'_<").lower().startswith(b"version") for line in gone
-        )
-        return "only version numbers went back" if own_version or not on_purpose else ""
+    # Where a release follows several betas, only the whole change of each shows what it was.
+    made = [[line for line in lines if is_work(line.path, kinds)] for lines in target]
+    for one, other in ((gone, back), made):
+        if one and sorted(map(_without_versions, one)) == sorted(map(_without_versions, other)):
+            return "" if _rejects_an_upgrade(pair, one) else "only version numbers went back"
     if pair.declared:
         return ""
+    if not gone:
+        return "only comments came back" if back and _are_comments(back) else ""
+    if any(_CONFLICT_MARKER.match(line.written) for line in gone):
+        return "the markers of a merge conflict went"
     if not back and (reason := _by_removed_lines(pair, gone)):
         return reason
     words = _stopgap_mark(gone, target.removed)
     return f'the removal was planned: the target added "{words}"' if words else ""
 
 
+def _rejects_an_upgrade(pair: Pair, lines: Sequence[Line]) -> bool:
+    """Whether it goes back to a dependency's last release on purpose."""
+    own_version = all(line.text.lstrip(b"\"'_<").lower().startswith(b"version") for line in lines)
+    return not own_version and bool(pair.declared or wording.rollback(pair.undone_by.subject))
+
+
 def _by_removed_lines(pair: Pair, gone: Sequence[Line]) -> str:
     if all(_DEBUG_OUTPUT.match(line.text) for line in gone):
         return "only debugging output went"
-    if all(has_code_name(line.path) and _REMARK.match(line.written) for line in gone):
+    if all(line.text.startswith(_SUBMODULE) for line in gone):
+        return "only a pointer to a submodule went"
+    if _are_comments(gone):
         return "only comments went"
     words = wording.duplicate(pair.undone_by.subject)
     return f'a second copy went: the later subject says "{words}"' if words else ""
+
+
+def _are_comments(lines: Sequence[Line]) -> bool:
+    return all(has_code_name(line.path) and _REMARK.match(line.written) for line in lines)
 
 
 def _stopgap_mark(gone: Sequence[Line], before: Sequence[Line]) -> str:
@@ -161,6 +182,8 @@ def is_work(path: bytes, kinds: Mapping[bytes, Kind]) -> bool:
 
 def _without_versions(line: Line) -> bytes:
     """A number with fewer than three parts is a version only where its line or file says so."""
+    if line.text.startswith(_SUBMODULE):
+        return line.path
     says_so = b"version" in (line.path.rpartition(b"/")[2] + line.text).lower()
     plain = _VERSION.sub(b"", line.text)
     return _SHORT_VERSION.sub(b"", plain) if says_so else plain

@@ -15,7 +15,7 @@ from git_kaizen.undo.file_versions import PutBack
 from git_kaizen.undo.overwrites import OwnWork, Wiped, overwritten
 from git_kaizen.undo.pairs import Pair
 from git_kaizen.undo.silent import Reversal
-from git_kaizen.undo.superseded import Removal, superseded
+from git_kaizen.undo.superseded import Removal, why_superseded
 
 _BESIDE_STATE = 1 / 50
 
@@ -55,15 +55,26 @@ class Meanings:
         own = self._own_work(later, undecided, reversal)
         overwrites = {pair.key for pair in overwritten(later, wiped, own)}
         new_lines = sum([count for key, count in reversal.rest.items() if not key & GAINED])
-        reasons = superseded(wiped, Removal(pairs, reversal.size, new_lines, own.added))
+        removal = Removal(pairs, reversal.size, new_lines, own.added)
+        items = {item.pair.key: item for item in wiped}
         judged = []
         for pair in pairs:
             if pair.key in overwrites:
                 judged.append(self._as_overwrite(pair, reversal))
             elif self._graph.position[pair.target.oid] in reversal.undone:
-                reason = reasons.get(pair.key)
-                judged.append(pair.of_kind("superseded", reason) if reason else pair)
+                item = items.get(pair.key)
+                judged.append(self._of_undone(item, reversal, removal) if item else pair)
         return judged
+
+    def _of_undone(self, item: Wiped, reversal: Reversal, removal: Removal) -> Pair:
+        pair = item.pair
+        rollback = wording.rollback(pair.undone_by.subject)
+        if reversal.copied_before and item.file_deleted and not rollback:
+            return pair.of_kind("housekeeping", "a second copy went; another file has the lines")
+        if pair.age < 0 and not rollback:
+            return pair.of_kind("overwritten", "the later commit was written before it")
+        reason = why_superseded(item, removal)
+        return pair.of_kind("superseded", reason) if reason else pair
 
     def _by_state(self, pair: Pair, reversal: Reversal) -> Pair:
         """A tool's state can outweigh the few written lines that went with it."""

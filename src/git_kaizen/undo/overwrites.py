@@ -94,8 +94,7 @@ def _suffices_alone(item: Wiped) -> bool:
 
 
 def _is_recent(pair: Pair) -> bool:
-    """By author dates, which a rebase keeps."""
-    return pair.undone_by.author_time - pair.target.author_time <= RECENT
+    return pair.age <= RECENT
 
 
 def _only_wipes_others(later: Commit, wiped: Sequence[Wiped]) -> bool:

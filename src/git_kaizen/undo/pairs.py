@@ -53,5 +53,10 @@ class Pair:
         return self.share >= DECLARED_SHARE
 
     @property
+    def age(self) -> int:
+        """Seconds, by author dates: a rebase gives a whole branch one committer date."""
+        return self.undone_by.author_time - self.target.author_time
+
+    @property
     def key(self) -> tuple[str, str]:
         return self.target.oid, self.undone_by.oid

@@ -54,8 +54,10 @@ class Reversal(NamedTuple):
     """What one commit reverses, by the positions of the earlier commits."""
 
     shares: dict[int, float]
-    # Those that it undoes: reversing is most of what it does, and is no rework and no move.
+    # Those that it undoes: reversing is most of what it does, and is no rework or move.
     undone: set[int]
+    # It reverses one commit exactly, whose lines were copied to another file in between.
+    copied_before: bool
     put_back: dict[int, dict[int, PutBack]]
     # The inverse of its change, with so many lines, and the part that reverses none of them.
     inverse: Change
@@ -91,7 +93,10 @@ class SilentUndos:
         if not shares:
             return None
         undone = self._undone(here, shares, size, rest, put_back)
-        return Reversal(shares, undone, put_back, inverse, size, rest)
+        copied = bool(undone) and self._moved_earlier(min(undone), here)
+        if copied and (len(undone) > 1 or self._sizes[min(undone)] != size or rest.total()):
+            undone = set()
+        return Reversal(shares, undone, copied, put_back, inverse, size, rest)
 
     def _may_overwrite(self, here: int, put_back: dict[int, dict[int, PutBack]]) -> bool:
         """An overwrite can be a small part of its commit. It shows in a file that is put back."""
@@ -157,16 +162,12 @@ class SilentUndos:
         if sum(rewritten.values()) > _REWRITTEN_SHARE * (size - left.total()):
             return set()
         # One commit may take back some work and reword other work.
-        undone = {
+        return {
             n
             for n, share in shares.items()
             if sum([rewritten.get(key, 0) for key in self._changes.of(self._graph.commits[n].oid)])
             <= _REWRITTEN_SHARE * share * self._sizes[n]
         }
-        if not undone:
-            return set()
-        exact = len(undone) == 1 and self._sizes[min(undone)] == size and not left.total()
-        return undone if exact or not self._moved_earlier(min(undone), here) else set()
 
     def remember(self, here: int, sides: Sides, undone: Sequence[str]) -> None:
         for oid in undone:

@@ -10,7 +10,8 @@ from git_kaizen.undo import wording
 from git_kaizen.undo.overwrites import Wiped
 from git_kaizen.undo.pairs import Pair
 
-_SMALL_PART = 1 / 4
+# The second holds for older work that is only taken out, with nothing restored.
+_SMALL_PART, _LESSER_PART = 1 / 4, 1 / 2
 # Sooner than this, what goes is still being tried out. Later than that, it has been in use.
 _TRIED_OUT, _IN_USE = DAY // 24, 7 * DAY
 # Lines. Whoever takes back the first many says so. The second many are a whole subsystem.
@@ -18,6 +19,7 @@ _WORTH_A_MENTION, _SUBSYSTEM = 40, 1000
 _PARTS_OF_A_SUBSYSTEM = 3
 # New lines, as a share of all that the later commit changes.
 _REPLACES_OLD_WORK, _REPLACES_NEW_WORK = 1 / 10, 1 / 5
+_UNMENTIONED = "it went among other changes, and the message speaks of no removal or fault"
 
 
 class Removal(NamedTuple):
@@ -34,52 +36,53 @@ class Removal(NamedTuple):
         return self.changed - sum([pair.lines_reversed for pair in self.pairs])
 
 
-def superseded(wiped: Sequence[Wiped], removal: Removal) -> dict[tuple[str, str], str]:
-    """For each pair's key, why it is superseded, or nothing."""
-    reasons = {item.pair.key: _why(item, removal) for item in wiped}
-    main = max(removal.pairs, key=lambda pair: pair.lines_reversed, default=None)
-    if main and reasons.get(main.key) == "":
-        reasons |= {item.pair.key: "" for item in wiped if _is_follow_up(item.pair)}
-    return reasons
-
-
-def _is_follow_up(pair: Pair) -> bool:
-    """Whether it is meant by a message that rejects a larger target, and not just in the way."""
-    later = pair.undone_by
-    both = wording.topic(wording.headline(later)) & wording.topic(pair.target.subject)
-    return len(both) > 1 or bool(wording.fault(wording.opening(later)))
-
-
-def _why(item: Wiped, removal: Removal) -> str:
+def why_superseded(item: Wiped, removal: Removal) -> str:
+    """The reason in words, or nothing."""
     pair = item.pair
     subject, opening = pair.undone_by.subject, wording.opening(pair.undone_by)
-    # A rebase gives a whole branch one committer date.
-    age = abs(pair.undone_by.author_time - pair.target.author_time)
-    if wording.ended_need(subject):
-        return "the later subject says that a workaround is no longer needed"
-    if age > _IN_USE and wording.removal(subject) and (words := wording.unused(subject)):
-        return f'it was over a week old, and the later subject says "{words}"'
+    if reason := _even_in_a_rollback(pair, removal):
+        return reason
     # A body also speaks of undoing where it explains a replacement.
     mostly_undoes = removal.new_work < _REPLACES_OLD_WORK * removal.changed
     if wording.rollback(subject) or (wording.rollback(opening) and mostly_undoes):
         return ""
-    if (words := _successor(subject, age)) and not wording.fault(subject):
+    if (words := _successor(subject, pair.age)) and not wording.fault(subject):
         return f'the later subject says "{words}"'
     if wording.removal(subject) and wording.workaround(subject) and not wording.fault(subject):
         return "the later subject removes a workaround, and names no fault"
     simplifies = removal.new_lines and "simpl" in subject.lower()
-    tried_out = age < _TRIED_OUT and not item.by_another
+    tried_out = pair.age < _TRIED_OUT and not item.by_another
     if tried_out and removal.changed < _SUBSYSTEM and not simplifies:
         return ""
-    if _is_small_part(pair, removal, item.file_put_back):
-        return f"it is {pair.lines_reversed:,} of the later commit's {removal.changed:,} lines"
+    if _is_small_part(item, removal):
+        return _its_share(pair, removal)
     if wording.fault(opening):
         return ""
-    if words := _successor(opening, age):
+    if words := _successor(opening, pair.age):
         return f'the later message says "{words}", and names no fault'
     if wording.removal(subject) and (words := wording.changed_need(opening)):
         return f'its reason ended: the later message says "{words}", and names no fault'
-    return _why_replaced(pair, removal, age) if wording.topic(subject) else ""
+    unmentioned = not wording.removal(subject) or wording.tidying(subject)
+    if unmentioned and _only_taken_out(item) and removal.other_lines > 0:
+        return _UNMENTIONED
+    return _why_replaced(pair, removal) if wording.topic(subject) else ""
+
+
+def _even_in_a_rollback(pair: Pair, removal: Removal) -> str:
+    subject = pair.undone_by.subject
+    if wording.ended_need(subject):
+        return "the later subject says that a workaround is no longer needed"
+    words = wording.removal(subject) and wording.unused(subject)
+    if words and (pair.age > _IN_USE or not wording.rollback(subject)):
+        return f'its reason ended: the later subject says "{words}"'
+    in_the_way = wording.comeback(subject) and not wording.removal(pair.target.subject)
+    if in_the_way and pair.lines_reversed < _SMALL_PART * removal.changed:
+        return f"{_its_share(pair, removal)}, which bring other work back"
+    return ""
+
+
+def _its_share(pair: Pair, removal: Removal) -> str:
+    return f"it is {pair.lines_reversed:,} of the later commit's {removal.changed:,} lines"
 
 
 def _successor(text: str, age: int) -> str:
@@ -87,17 +90,23 @@ def _successor(text: str, age: int) -> str:
     return wording.successor(text) or (wording.redundant(text) if age > DAY else "")
 
 
-def _is_small_part(pair: Pair, removal: Removal, file_put_back: bool) -> bool:
-    lines = pair.lines_reversed
+def _only_taken_out(item: Wiped) -> bool:
+    """On its first day, work that goes with more is part of one failed attempt."""
+    return item.pair.age > DAY and not item.lines_return
+
+
+def _is_small_part(item: Wiped, removal: Removal) -> bool:
+    lines = item.pair.lines_reversed
+    limit = _LESSER_PART if _only_taken_out(item) else _SMALL_PART
     # A rollback that does not say so puts an old file back, or undoes commits of like size.
-    if wording.removal(pair.undone_by.subject):
-        return lines < _SMALL_PART * removal.changed
+    if wording.removal(item.pair.undone_by.subject):
+        return lines < limit * removal.changed
     largest = max(removal.other_lines, *[other.lines_reversed for other in removal.pairs])
-    return not file_put_back and lines < _SMALL_PART * (largest + lines)
+    return not item.file_put_back and lines < limit * (largest + lines)
 
 
-def _why_replaced(pair: Pair, removal: Removal, age: int) -> str:
-    subject, in_use = pair.undone_by.subject, age > _IN_USE
+def _why_replaced(pair: Pair, removal: Removal) -> str:
+    subject, in_use = pair.undone_by.subject, pair.age > _IN_USE
     removes, sizeable = wording.removal(subject), pair.lines_reversed >= _WORTH_A_MENTION
     words = wording.restructuring(subject) or wording.new_work(subject)
     first_word = wording.headline(pair.undone_by).partition(" ")[0]
@@ -116,5 +125,5 @@ def _why_replaced(pair: Pair, removal: Removal, age: int) -> str:
     if removal.changed >= _SUBSYSTEM and len(removal.pairs) >= _PARTS_OF_A_SUBSYSTEM:
         return f"it went with {len(removal.pairs) - 1:,} other commits, in no rollback"
     if sizeable and removal.other_lines > 0 and not removes:
-        return "it went among other changes, and the message speaks of no removal or fault"
+        return _UNMENTIONED
     return ""

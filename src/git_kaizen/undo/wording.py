@@ -28,9 +28,10 @@ rollback = Phrases(
     r"revert\w*|und(?:o|oes|id|one)|roll(?:s|ed|ing)? ?(?:back|forward)"
     r"|back(?:s|ed|ing)? ?out|reset \w+ to"
     r"|reinstat\w+|re-?(?:add|enabl|appl|land|introduc)\w*|downgrad\w+"
-    r"|(?:bring|put|go|switch|change|move|take|add)\w* (?:[\w-]+ ){0,3}back|back to",
+    r"|(?:bring|put|roll|go|switch|change|move|take|add)\w* (?:[\w-]+ ){0,3}back|back to",
     verbs=r"restor\w+",
 )
+comeback = Phrases(verbs=r"re-?(?:add|land|introduc)\w*|bring back")
 fault = Phrases(
     r"broke|broken|breaks|caus(?:e|ed|es|ing)|regress\w+|wrong\w*|incorrect\w*|mistake\w*|oops"
     r"|accident\w+|erroneous\w*|unintend\w+|flaky|crash\w*|for now|not ready|premature\w*"
@@ -42,6 +43,7 @@ removal = Phrases(
     verbs=r"rm|delet\w+|drop\w*|strip\w*|trim\w*|prun\w+|purg\w+|eliminat\w+|disabl\w+|retir\w+"
     r"|clean\w*|tidy|kill|cut|stop|untrack|abandon|scrap|discard|withdraw|don'?t|do not",
 )
+tidying = Phrases(r"clean(?:ed|ing)? ?up|tidy")
 restructuring = Phrases(
     r"refactor\w*|simpl(?:if\w+|er)|instead",
     verbs=r"replac\w+|rewr[io]t\w+|rework\w*|reorgani[sz]\w+|restructur\w+|consolidat\w+|migrat\w+"
@@ -49,12 +51,13 @@ restructuring = Phrases(
 )
 successor = Phrases(
     r"supersed\w+|obsolete|outdated|is dead|dead (?:\S+ ){0,3}code"
-    r"|(?:remov|delet|drop)\w* (?:the )?(?:dead|old|stale)"
+    r"|(?:remov|delet|drop)\w* (?:the |(?:\S+ ){1,3}and )?(?:dead|old|stale|vendored)"
     r"|legacy|deprecated|integrated (?:in)?to"
-    r"|no longer (?:need|use|necessary|requir|relevant)\w*|in favou?r of|upstream"
+    r"|no (?:longer|more) (?:need|use|necessary|requir|relevant)\w*|in favou?r of|upstream"
     r"|now that|now at|since .{0,60} now"
     r"|now (?:[\w-]+ )?(?:handled|provided|covered|lives?|unused|built-in)"
-    r"|replac(?:e|es|ed|ing)|consolidat\w+|reorgani[sz]\w+|migrat(?:e|ed|ing) (?:\S+ ){0,4}to"
+    r"|replac(?:e|es|ed|ing)|consolidat\w+|reorgani[sz]\w+|migrat(?:e|ed|ing|ion) (?:\S+ ){0,6}to"
+    r"|switch\w* (?:\S+ ){0,2}to (?:the )?(?:new|\S+ package)|fold\w* (?:\S+ ){1,4}into"
     r"|mov(?:e|ed|ing) (?:\S+ ){0,5}to|use (?:\S+ ){1,5}instead",
     verbs=r"moved?",
 )
@@ -70,21 +73,25 @@ stale_source = Phrases(
 )
 for_a_while = Phrases(
     r"temporarily|pending (?:\w+ )?(?:fix|perf\w*)|for now"
-    r"|until (?:\S+ ){0,6}(?:ships|lands|is|are|we)"
+    r"|until (?:\S+ ){0,6}(?:ship\w+|lands|is|are|we)"
     r"|temporary(?! (?:file|dir|folder|path))|do not merge|to be (?:reverted|removed)"
     r"|(?:will|then) (?:revert|remove)|(?:revert|remove)[ -](?:me|later)"
     r"|(?:test|demo|dummy) commit|dummy change"
-    r"|^(?:demo|test|testing)(?= \(#|$)"
+    r"|^(?:demo|test(?:ing)?(?: it| this)?)(?= \(#|$)|test(?:ing)? page|hack around"
     r"|(?:debug(?:ging)?|diagnostic) (?:log|print|output|statement|step|workflow|script)\w*"
-    r"|for (?:debugging|(?:a )?(?:local|manual) test\w*|test(?:ing)?$)"
+    r"|for (?:debugging|(?:a )?(?:local|manual) test\w*|test(?:ing)?(?:$| purposes))"
+    r"|comment(?:ed|ing)? out|this branch|hotfix\b.{0,20}\bpin|^test: trigger"
     r"|trigger (?:\w+ )?(?:ci|build|workflow)|^add\w* (?:more |some )?log(?:s|ging)$",
     verbs=r"(?:add\w* )?te?mp(?! (?:file|dir|folder|path))|debug|diagnose",
 )
+announcement = Phrases(r"hackathons?|announcement (?:bar|banner)|(?:incident|event|launch) banner")
+stopgap_lifted = Phrases(r"work(?:s|ing) again", verbs=r"unpin")
 litter = Phrases(
-    r"stray|junk|cruft|left.?overs?|artifacts?|(?:build|test|generated) outputs?|pre.?buil[dt]s?"
+    r"stray|errant|extra cop(?:y|ies)|junk|cruft|left.?overs?|artifacts?"
+    r"|(?:build|test|generated) outputs?|pre.?buil[dt]s?"
     r"|(?:cached?|generated|compiled|local) files?|untrack\w*"
     r"|from (?:the )?(?:git|source|repo\w*|version control|tracking)"
-    r"|(?:accidentally|mistakenly) (?:committed|checked|added (?:\S+ ){0,2}files?)"
+    r"|(?:accidentally|mistakenly|unintentionally) (?:committed|checked|added (?:\S+ ){0,2}files?)"
 )
 untracking = Phrases(r"(?:stop|no longer|do not|don'?t) track(?:ing)? \S*[./]\S*\w")
 by_product = Phrases(
@@ -92,7 +99,7 @@ by_product = Phrases(
 )
 tool_run = Phrases(
     r"(?:apply|applied|run|ran) (?:\S+ ){0,2}(?:formatt(?:er|ing)|prettier|\w*fmt|linter)"
-    r"|fix\w* formatting"
+    r"|fix\w* formatting|mod tidy"
     r"|update\w* (?:the )?(?:generated|snapshots?)",
     verbs=r"regenerate\w*|reformat\w*|(?:format|fmt)(?: code)?$",
 )
@@ -104,7 +111,8 @@ workaround = Phrases(r"work.?arounds?")
 unused = Phrases(r"unused|unreferenced|unreachable")
 ended_need = Phrases(r"(?:work.?around|hack)\b.{0,60} (?:now that|no longer|fixed (?:in|upstream))")
 served_its_purpose = Phrases(
-    r"temp|temporary|one-(?:time|off)|scratch|debug\w*|diagnostic|plan(?:ning|s)? (?:doc|file)s?"
+    r"temp|temporary|one-(?:time|off)|scratch|debug\w*|diagnostic|test logs?"
+    r"|(?:for|in) (?:development|testing)|plan(?:ning|s)? (?:doc|file)s?"
     r"|(?:experiment\w*|feature) (?:flag|setting|toggle|gate)s?"
 )
 
