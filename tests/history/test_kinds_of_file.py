@@ -18,7 +18,8 @@ NAMES = {
     "config": "package.json .gitignore .github/workflows/ci.yml requirements-dev.txt limits.ini "
     ".changeset/config.json .beads/config.yaml",
     "data": "prices.csv tracker.json history.json logo.png ui/locales/de/settings.json",
-    "generated": "dist/app.js api/user.pb.go tests/cassettes/login.yaml tests/snapshots/a.txt "
+    "generated": "cli/dist/index.js web/next-env.d.ts "
+    "dist/app.js api/user.pb.go tests/cassettes/login.yaml tests/snapshots/a.txt "
     "src/__snapshots__/a.snap logo.svg",
     "vendored": "vendor/lib/a.go web/node_modules/a/index.js deps/lua/lua.c",
     "lock": "package-lock.json web/yarn.lock pnpm-lock.yaml bun.lockb Cargo.lock uv.lock go.sum "

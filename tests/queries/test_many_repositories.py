@@ -93,7 +93,8 @@ def test_a_list_is_read_as_people_save_it(shop, tmp_path, home):
 def test_the_documented_sql_equals_the_report(three, window, tmp_path, monkeypatch):
     repos = [*three, three[1].clone(tmp_path / "copy of=api")]
     repos[2] = three[2].clone(tmp_path / "7", "--depth", "4")
-    repos[2].commit({"export.py": numbered("export", 20)}, "Write invoices as CSV")
+    ben = ("Ben", "ben@example.com")
+    repos[2].commit({"export.py": numbered("export", 20)}, "Write invoices as CSV", author=ben)
     repos[2].commit({"export.py": None, "guide.md": numbered("guide", 40)}, "Describe installing")
     repos[2].commit({"pages.py": "size = 0\n"}, "Size the pages")
     repos[2].commit({"pages.py": "size = 9\n"}, "fix: no rows")

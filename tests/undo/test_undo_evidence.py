@@ -27,6 +27,9 @@ def status_and_reason(repo):
         ("Skip the formatter", "Enable it, since it is working again", "housekeeping"),
         ("Welcome, hackers", "The hackathon is over", "housekeeping"),
         ("Add a hackathon mode", "Remove the broken hackathon mode", "counted"),
+        ("Test with a reduced scope", "Restore the scopes", "housekeeping"),
+        ("Show the store to some", "Remove vectorStoreFlag", "housekeeping"),
+        ("Secure the socket", "Remove accidental skill files", "housekeeping"),
         ("Test logins", "Drop the test", "counted"),
     ],
 )
@@ -87,15 +90,6 @@ def test_a_commit_that_was_written_first_rejects_nothing_unless_it_says_so(repo,
     assert repo.undos() == {(target, later): status}
 
 
-@pytest.mark.parametrize(("days", "status"), [(0, "counted"), (2, "superseded")])
-def test_new_lines_in_its_words_replace_work_that_was_in_use(repo, days, status):
-    steps = "".join(f"check_{name}()\n" for name in "abcdefghijklmno")
-    repo.commit({"app.py": BASE + steps}, "Check each step")
-    repo.wait(days)
-    repo.commit({"app.py": "run(check_a, check_b)\n" + BASE}, "Drop the steps")
-    assert status_and_reason(repo)[0] == status
-
-
 @pytest.mark.parametrize(
     ("message", "status"), [("Cleanup", "superseded"), ("Remove the summary", "counted")]
 )
@@ -113,3 +107,10 @@ def test_work_in_the_way_of_a_reland_is_superseded_and_the_removal_counts(repo):
     small = repo.commit({"app.py": BASE + FEATURE}, "Send an event on saving")
     later = repo.commit({"rpc.py": numbered("rpc", 90), "app.py": BASE}, "Reintroduce the calls")
     assert repo.undos() == {(removal, later): "counted", (small, later): "superseded"}
+
+
+def test_lines_that_go_beside_other_work_are_no_overwrite_without_an_older_file(repo):
+    repo.commit({"app.py": BASE + FEATURE}, "Cache the parsed templates")
+    files = {"app.py": "import os\n" + BASE, "guide.py": numbered("guide", 9)}
+    repo.commit(files, "Describe installing")
+    assert "overwritten" not in repo.undos().values()

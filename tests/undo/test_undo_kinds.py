@@ -53,10 +53,11 @@ def test_a_regression_test_beside_an_undo_is_not_other_work(repo, target):
     assert repo.undos() == {(target, later): "counted"}
 
 
-def test_a_stale_tree_that_lacks_a_new_file_overwrites_it(repo, target):
-    made = repo.commit({"export.py": numbered("export", 20)}, "Write invoices as CSV")
+@pytest.mark.parametrize(("author", "found"), [(None, False), (("Ben", "ben@example.com"), True)])
+def test_a_stale_tree_that_lacks_anothers_new_file_overwrites_it(repo, target, author, found):
+    made = repo.commit({"export.py": numbered("export", 20)}, "Write invoices", author=author)
     stale = repo.commit({"export.py": None} | GUIDE, "Describe installing")
-    assert repo.undos() == {(made, stale): "overwritten"}
+    assert repo.undos() == ({(made, stale): "overwritten"} if found else {})
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,7 @@ _RELEASE_NOTE_FOLDERS = _folders("""
 """)
 _STATE_PATHS = re.compile(
     rb"(?:^|/)(?:\.beads/(?:backup/.*|[^/]*\.(?:jsonl|db.*|startlock)|last-touched|.*state\.json)"
-    rb"|\.taskmaster/(?:tasks/.*|state\.json)|\.specstory/history/.*)$"
+    rb"|\.beads/\.(?!git)[^/]*|\.taskmaster/(?:tasks/.*|state\.json)|\.specstory/history/.*)$"
 )
 
 _LOCK_NAMES = _globs("""
@@ -65,9 +65,11 @@ _LOCK_NAMES = _globs("""
 _GENERATED_NAMES = _globs("""
     *.min.js *.min.css *.js.map *.css.map *.pb.go *.pb.gw.go *.pb.cc *.pb.h *_pb2.py *_pb2.pyi
     *_pb2_grpc.py *.generated.* *_generated.go zz_generated.* *.gen.go *.gen.ts *.g.dart
-    *.freezed.dart *.designer.cs *.lock.yml *.tsbuildinfo *.pyc
+    *.freezed.dart *.designer.cs *.lock.yml *.tsbuildinfo *.pyc next-env.d.ts
     *.snap *.ambr *.golden *.har *.approved.* *.verified.* *.snap.new *.svg *.bak *.backup *.orig
 """)
+# Below the top, a folder named `dist` can hold sources, but not in these languages.
+_BUNDLE = re.compile(rb"/dist/.*\.(?:[cm]?js|css|d\.ts)$")
 _STATE_NAMES = _globs("""
     *.tfstate *.tfstate.backup *.pid .aider.chat.history.md .aider.input.history .DS_Store
     .release-please-manifest.json .test_durations
@@ -113,6 +115,8 @@ def kind_by_name(path: bytes, may_be_vendored: bool = True) -> Kind:
         return "lock"
     code = has_code_name(path)
     if "generated" in place or _GENERATED_NAMES.match(name) or ("recorded" in place and not code):
+        return "generated"
+    if _BUNDLE.search(path):
         return "generated"
     if not code and (_STATE_NAMES.match(name) or _STATE_PATHS.search(path)):
         return "state"

@@ -98,13 +98,13 @@ class Meanings:
         return [file for key, file in files.items() if key not in self._changes.generated]
 
     def _wiped(self, pair: Pair, reversal: Reversal) -> Wiped:
-        files = self._put_back(pair, reversal)
+        files, position = self._put_back(pair, reversal), self._graph.position[pair.target.oid]
         reversed_lines = self._changes.of(pair.target.oid).keys() & reversal.inverse.keys()
         kinds = {self._kinds[os.fsencode(path)] for path in pair.paths}
         return Wiped(
             pair,
             file_put_back=any(file.is_edit for file in files),
-            file_deleted=any(not file.file.new_id for file in files),
+            file_deleted=any(not put.file.new_id and put.before == position for put in files),
             lines_return=any(not key & GAINED for key in reversed_lines),
             only_settings=kinds.isdisjoint(("code", "test", "docs")),
         )

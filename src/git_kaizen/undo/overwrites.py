@@ -68,7 +68,7 @@ def overwritten(later: Commit, wiped: Sequence[Wiped], own: OwnWork) -> list[Pai
     if len(put_back) > 1 and own.in_other_files:
         return everything
     recent = [item for item in unrelated if _is_recent(item.pair)]
-    if has_topic and len(recent) > 1 and not any(item.file_deleted for item in recent):
+    if has_topic and len(recent) > 1 and put_back and not any(i.file_deleted for i in recent):
         return everything
     if not (has_topic and own.in_other_files):
         return []
@@ -86,6 +86,9 @@ def _suffices_alone(item: Wiped) -> bool:
     pair = item.pair
     if not wording.topic(pair.target.subject) - wording.topic(" ".join(pair.paths)):
         # With a subject such as "Update app.py", nobody can tell what else a message is about.
+        return False
+    if not (item.file_put_back or (item.file_deleted and item.by_another)):
+        # Without an older file, work has far more often given way to a replacement.
         return False
     sizeable = pair.lines_reversed >= _FEWEST_LINES
     if item.file_put_back and item.by_another:

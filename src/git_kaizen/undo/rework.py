@@ -9,13 +9,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from git_kaizen.text import DAY
-from git_kaizen.undo import wording
-from git_kaizen.undo.pairs import DECLARED_SHARE, Pair
-from git_kaizen.undo.patch_text import Line, Patch, less, shared
+from git_kaizen.undo.pairs import DECLARED_SHARE
+from git_kaizen.undo.patch_text import Line, Patch, less
 
 _WORD = re.compile(rb"[A-Za-z_]\w{2,}")
-_REUSED_SHARE, _ECHOED_SHARE = 1 / 3, 1 / 10
+_REUSED_SHARE = 1 / 3
 # Elsewhere, a few of the same words are a changelog entry or a test.
 _FEWEST_IN_PLACE, _FEWEST_ELSEWHERE = 2, 10
 _LINES_OF_A_PATTERN = 4
@@ -51,18 +49,6 @@ def _written_again(target: Patch, later: Patch, rest: Patch) -> bool:
         len(brought & _words(lines)) >= max(least, _REUSED_SHARE * len(brought))
         for lines, least in ((in_place, _FEWEST_IN_PLACE), (code, _FEWEST_ELSEWHERE))
     )
-
-
-def why_rewritten(pair: Pair, target: Patch, later: Patch) -> str:
-    """A lesser likeness is no rework. But in work that was in use, it shows a replacement."""
-    if pair.declared or pair.age < DAY or wording.rollback(pair.undone_by.subject):
-        return ""
-    brought = _words(shared(target.added, later.removed)) - _words(target.removed)
-    again = brought & _words(later.added)
-    if len(again) < max(_FEWEST_IN_PLACE, _ECHOED_SHARE * len(brought)):
-        return ""
-    example = max(sorted(again), key=len).decode()
-    return f'new lines take up {len(again):,} of its words, such as "{example}"'
 
 
 def _only_comments_go(target: Patch, later: Patch) -> bool:

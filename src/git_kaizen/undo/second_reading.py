@@ -1,4 +1,4 @@
-"""Read the patches of the pairs once more, as text: some are rework, and some no rejection.
+"""Read the patches of the pairs once more, as text: some are rework, and some housekeeping.
 
 Few commits are in a pair, so this costs little.
 """
@@ -19,7 +19,7 @@ from git_kaizen.undo import housekeeping, wording
 from git_kaizen.undo.overwrites import MANY_TARGETS
 from git_kaizen.undo.pairs import DECLARED_SHARE, Pair
 from git_kaizen.undo.patch_text import LARGEST_TEXT, Patch, read_patch, shared
-from git_kaizen.undo.rework import are_rework, why_rewritten
+from git_kaizen.undo.rework import are_rework
 
 _LARGEST_VERSION_CHANGE = 100
 # Fewer equal lines than this stand twice in many files.
@@ -83,8 +83,6 @@ class _Reading:
                 )
             elif reason := housekeeping.by_lines(pair, net, later, self._kinds):
                 yield pair.of_kind("housekeeping", reason)
-            elif not pair.kind and (reason := why_rewritten(pair, net, later)):
-                yield pair.of_kind("superseded", reason)
 
     def _mirrored(self, pair: Pair) -> bool:
         done, undone = (self._changes.deltas[oid] for oid in pair.key)

@@ -77,7 +77,8 @@ for_a_while = Phrases(
     r"|temporary(?! (?:file|dir|folder|path))|do not merge|to be (?:reverted|removed)"
     r"|(?:will|then) (?:revert|remove)|(?:revert|remove)[ -](?:me|later)"
     r"|(?:test|demo|dummy) commit|dummy change"
-    r"|^(?:demo|test(?:ing)?(?: it| this)?)(?= \(#|$)|test(?:ing)? page|hack around"
+    r"|^(?:demo|test(?:ing)?(?: it| this)?)(?= \(#|$)|^test with|limited time"
+    r"|test(?:ing)? page|hack around|test logs?$"
     r"|(?:debug(?:ging)?|diagnostic) (?:log|print|output|statement|step|workflow|script)\w*"
     r"|for (?:debugging|(?:a )?(?:local|manual) test\w*|test(?:ing)?(?:$| purposes))"
     r"|comment(?:ed|ing)? out|this branch|hotfix\b.{0,20}\bpin|^test: trigger"
@@ -91,7 +92,8 @@ litter = Phrases(
     r"|(?:build|test|generated) outputs?|pre.?buil[dt]s?"
     r"|(?:cached?|generated|compiled|local) files?|untrack\w*"
     r"|from (?:the )?(?:git|source|repo\w*|version control|tracking)"
-    r"|(?:accidentally|mistakenly|unintentionally) (?:committed|checked|added (?:\S+ ){0,2}files?)"
+    r"|(?:accidentally|mistakenly|unintentionally) (?:committed|checked|bundled|included)"
+    r"|(?:accidental(?:ly added)?|unintended|leaked|extra) (?:\S+ ){0,2}files?"
 )
 untracking = Phrases(r"(?:stop|no longer|do not|don'?t) track(?:ing)? \S*[./]\S*\w")
 by_product = Phrases(
@@ -113,7 +115,7 @@ ended_need = Phrases(r"(?:work.?around|hack)\b.{0,60} (?:now that|no longer|fixe
 served_its_purpose = Phrases(
     r"temp|temporary|one-(?:time|off)|scratch|debug\w*|diagnostic|test logs?"
     r"|(?:for|in) (?:development|testing)|plan(?:ning|s)? (?:doc|file)s?"
-    r"|(?:experiment\w*|feature) (?:flag|setting|toggle|gate)s?"
+    r"|(?:experiment\w*|feature|rollout) (?:flag|setting|toggle|gate)s?|\w+(?-i:Flag)"
 )
 
 # Copybara and ShipIt mark what they copy from a repository that may lack the newest commits.
