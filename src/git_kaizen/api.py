@@ -63,10 +63,17 @@ class MetricsStore:
         return summarise(agent, self._read().by_agent.get(agent, []))
 
     def import_path(
-        self, path: str | os.PathLike[str], *, agent: str | None = None, skip_invalid: bool = False
+        self,
+        path: str | os.PathLike[str],
+        *,
+        agent: str | None = None,
+        skip_invalid: bool = False,
+        encoding: str = "utf-8",
     ) -> int:
         """Import a file or a metrics folder, and return how many records were new."""
-        result = import_ledgers(self._repo, [Path(path)], agent=agent, skip_invalid=skip_invalid)
+        result = import_ledgers(
+            self._repo, [Path(path)], agent=agent, skip_invalid=skip_invalid, encoding=encoding
+        )
         _warn(result.warnings)
         return result.imported
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from typing import Any
 
 from git_kaizen.errors import BadInput
-from git_kaizen.text import nearest, parse_yaml
+from git_kaizen.text import nearest
+from git_kaizen.yaml_text import parse_yaml
 
 CONFIG_PATH = ".kaizen/config.yaml"
 _MAX_DAYS = 36_500
@@ -51,10 +53,9 @@ def parse_config(text: str) -> Config:
 
 def _checked(key: str, value: Any) -> Any:
     if key.endswith("_days"):
-        if isinstance(value, str) and value.isdecimal():
-            value = int(value)
-        if type(value) in (int, float) and 1 <= value <= _MAX_DAYS and value == int(value):
-            return int(value)
+        with suppress(TypeError, ValueError):
+            if 1 <= (days := float(value)) <= _MAX_DAYS and days.is_integer():
+                return int(days)
         wanted = f"a whole number of days from 1 to {_MAX_DAYS}"
     elif key.endswith("_paths"):
         patterns = [value] if isinstance(value, str) else value
@@ -62,11 +63,11 @@ def _checked(key: str, value: Any) -> Any:
             return tuple(patterns)
         wanted = 'a list of patterns as in .gitignore, such as ["state/", "*.snap"]'
     elif key == "follow_moves":
-        if isinstance(value, bool):
-            return value
+        if str(value).lower() in ("true", "false"):
+            return str(value).lower() == "true"
         wanted = "true or false"
     elif isinstance(value, dict):
         return value
     else:
         wanted = "a mapping from each agent's name to its marks"
-    raise BadInput(f"{CONFIG_PATH}: `{key}` cannot be {value!r}", hint=f"give {wanted}")
+    raise BadInput(f"{CONFIG_PATH}: `{key}` cannot be {value!r:.80}", hint=f"give {wanted}")

@@ -2,59 +2,104 @@
 
 from __future__ import annotations
 
+import codecs
 import io
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import IO
 
 from git_kaizen.errors import BadInput
 
 DAY = 86_400
+# Of a file that a person writes, and of one that programs append to.
+MAX_TEXT_BYTES, MAX_LEDGER_BYTES = 4 << 20, 256 << 20
 
-# Other code pages are left out: a short file is too little evidence to tell them from cp1252.
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-NOT_TEXT = "not UTF-8, UTF-16 or Windows-1252 text"
+# UTF-32's little-endian mark begins with UTF-16's.
+_MARKED_ENCODINGS = {
+    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
+    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+    "utf-8-sig": (codecs.BOM_UTF8,),
+}
+# No text holds a NUL, so it can stand for a stray byte. It also shows UTF-16 without its mark.
+_AS_NUL = "git-kaizen-nul"
+codecs.register_error(_AS_NUL, lambda error: ("\0", error.end))
+# Python alone reads `12.30` as 12:00:00.3, takes an offset after a date for a time, and skips
+# any text between a fraction and an offset.
+_ISO_TIME = re.compile(
+    r"\d{4}-?(?:\d\d-?\d\d|W\d\d-?\d?)"
+    r"(?:[T _]\d\d(?::?\d\d(?::?\d\d(?:[.,]\d+)?)?)? ?(?:Z|[+-][\d:]+)?)?",
+    re.ASCII,
+)
 
 
-def encoding_of(data: bytes) -> str:
-    """The encoding of a file that begins with `data`."""
-    import chardet
+def check_size(size: int, source: str, limit: int) -> None:
+    if size > limit:
+        shown = f"{limit >> 20} MiB" if limit >> 20 else f"{limit >> 10} KiB"
+        raise BadInput(
+            f"{source} is larger than the limit of {shown}",
+            hint="check that it is the right file; split a ledger, and shorten any other",
+        )
 
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
-    return "utf-8" if found is None or found == "ascii" else found
+
+def read_stream(stream: IO[bytes], source: str, limit: int) -> bytes:
+    check_size(os.fstat(stream.fileno()).st_size, source, limit)
+    # A pipe or a device has no size.
+    data = stream.read(limit + 1)
+    check_size(len(data), source, limit)
+    return data
 
 
-def decode(data: bytes, source: str) -> str:
-    """The text, without a byte-order mark and with LF line endings."""
+@contextmanager
+def open_file(path: Path) -> Iterator[IO[bytes]]:
     try:
-        return io.TextIOWrapper(io.BytesIO(data), encoding_of(data)).read()
-    except UnicodeError:
-        raise BadInput(f"{source} is {NOT_TEXT}", hint="save the file as UTF-8") from None
-
-
-def read_text(path: Path) -> str:
-    try:
-        return decode(path.read_bytes(), str(path))
+        with path.open("rb") as stream:
+            yield stream
     except OSError as error:
         raise BadInput(
             f"cannot read {path}: {error.strerror}", hint="check the path and its permissions"
         ) from None
 
 
-def parse_yaml(text: str, source: str) -> Any:
-    from ruamel.yaml import YAML
-    from ruamel.yaml.error import YAMLError
+def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
+    with open_file(path) as stream:
+        return read_stream(stream, str(path), limit)
 
+
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+    return decode(read_bytes(path, limit), str(path))
+
+
+def decode(data: bytes, source: str) -> str:
+    """The text, without a byte-order mark and with LF line endings."""
+    text = text_stream(io.BytesIO(data)).read()
+    if (before := find_undecoded(text)) is not None:
+        raise BadInput(f"{source}, line {before + 1}: not UTF-8 text", "save the file as UTF-8")
+    return text
+
+
+def text_stream(stream: IO[bytes], encoding: str = "utf-8") -> IO[str]:
+    """Of a seekable stream. A byte-order mark outranks `encoding`.
+
+    A stray byte is left for `find_undecoded`, so that it need only spoil its own line.
+    """
+    start = stream.read(4)
+    stream.seek(-len(start), os.SEEK_CUR)
+    marked = (name for name, marks in _MARKED_ENCODINGS.items() if start.startswith(marks))
     try:
-        return YAML(typ="safe", pure=True).load(text)
-    except (YAMLError, ValueError, TypeError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        place = f"{source}, line {mark.line + 1}" if mark else source
-        problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
+        return io.TextIOWrapper(stream, next(marked, encoding), _AS_NUL)
+    except LookupError:
         raise BadInput(
-            f"{place}: broken YAML: {problem}",
-            hint="correct it; indent with spaces, and quote values that hold `:` or begin with `*`",
+            f"no encoding named {encoding!r}", hint="give one such as cp1252, cp1251 or utf-16-le"
         ) from None
+
+
+def find_undecoded(text: str) -> int | None:
+    """How many lines come before the first byte that could not be decoded, if there is one."""
+    return text.count("\n", 0, text.index("\0")) if "\0" in text else None
 
 
 def parse_time(text: str) -> float:
@@ -62,7 +107,10 @@ def parse_time(text: str) -> float:
 
     Raises ValueError, so that the caller can name the field.
     """
-    moment = datetime.fromisoformat(text.strip().upper())
+    spelling = text.strip().upper()
+    if not _ISO_TIME.fullmatch(spelling):
+        raise ValueError(f"{text!r} is no ISO 8601 time")
+    moment = datetime.fromisoformat(spelling)
     try:
         return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).timestamp()
     except OverflowError:

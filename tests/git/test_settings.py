@@ -34,7 +34,7 @@ def test_a_config_that_the_user_deleted_is_gone(configured):
     assert load_config(configured.open()).survival_days == 14
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
 def test_a_config_is_read_however_it_was_saved(repo, encoding):
     repo.write({CONFIG: "ignore_paths:\r\n  - données/\r\n".encode(encoding)})
     assert load_config(repo.open()).ignore_paths == ("données/",)

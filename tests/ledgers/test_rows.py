@@ -1,15 +1,14 @@
 import codecs
 import io
 import json
-import os
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from git_kaizen.errors import BadInput
-from git_kaizen.ledgers.rows import decoded_lines, json_rows
+from git_kaizen.ledgers.rows import json_rows
 from git_kaizen.ledgers.secrets import find_secrets
+from git_kaizen.text import text_stream
 
 from ledger_samples import as_lines, twelve_runs
 
@@ -19,7 +18,7 @@ LINES = as_lines(RUNS)
 
 def read(data):
     data = data.encode() if isinstance(data, str) else data
-    return list(json_rows(decoded_lines(io.BytesIO(data), "ledger")))
+    return list(json_rows(text_stream(io.BytesIO(data))))
 
 
 SAVED = {
@@ -29,7 +28,6 @@ SAVED = {
         codecs.BOM_UTF8 + as_lines(part).encode() for part in (RUNS[:3], RUNS[3:])
     ),
     "PowerShell": LINES.replace("\n", "\r\n").encode("utf-16"),
-    "UTF-16 without a mark": LINES.encode("utf-16-be"),
     "CR": LINES.replace("\n", "\r"),
     "blank lines": "\n \n" + LINES.replace("\n", "\n\t\n"),
     "no last line ending": LINES.strip(),
@@ -45,16 +43,6 @@ SAVED = {
 @pytest.mark.parametrize("how", SAVED)
 def test_a_ledger_reads_the_same_however_it_was_saved(how):
     assert [(row.fields, row.fault) for row in read(SAVED[how])] == [(row, "") for row in RUNS]
-
-
-@pytest.mark.parametrize("held", [10, 1 << 20])
-def test_a_pipe_reads_like_a_file_whether_or_not_it_fits_in_memory(held, monkeypatch):
-    monkeypatch.setattr("git_kaizen.ledgers.rows._MOST_BYTES_HELD", held)
-    source, sink = os.pipe()
-    with open(sink, "wb") as writer:
-        writer.write(SAVED["PowerShell"])
-    with open(source, "rb") as pipe:
-        assert [row.fields for row in json_rows(decoded_lines(pipe, "pipe"))] == RUNS
 
 
 def test_a_row_has_the_line_that_it_begins_on():
@@ -86,9 +74,8 @@ def test_an_array_that_was_cut_between_rows_is_at_fault():
     assert "cut off" in read('[\n{"a": 1},\n')[-1].fault
 
 
-def test_broken_utf16_is_refused():
-    with pytest.raises(BadInput, match="not UTF-8, UTF-16"):
-        read(LINES.encode("utf-16")[:-1])
+def test_broken_utf16_is_at_fault():
+    assert "not UTF-8" in read(LINES.encode("utf-16")[:-1])[-1].fault
 
 
 @settings(max_examples=200)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from git_kaizen.text import parse_yaml
+from git_kaizen.yaml_text import parse_yaml
 
 from published import blocks
 from scratch import Repo, numbered
@@ -52,7 +52,7 @@ def test_the_gitlab_script_publishes_the_report(job, tmp_path):
     recipe = parse_yaml(GITLAB, "GitLab")["kaizen"]
     (too_few,) = recipe["allow_failure"]["exit_codes"]
     script = "\n".join(recipe["script"])
-    done = job.run("bash", "-e", "-c", script, status=too_few, env={"TMPDIR": tmp_path})
+    done = job.run("bash", "-e", "-c", script, status=int(too_few), env={"TMPDIR": tmp_path})
     assert len(job.open().refs("refs/notes/ai", "refs/entire")) == 2
     assert "Received 1 record" in done.stdout
     assert "night-shift" in (job.path / recipe["artifacts"]["paths"][0]).read_text()

@@ -170,7 +170,7 @@ def test_blame_loads_no_metric_and_no_large_library(repo, two):
     repo.kaizen("blame", "src/a.py")
     loaded = repo.kaizen("blame", "src/a.py", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "git_kaizen.index.writers" in loaded
-    for name in ("metrics.catalogue", "metrics.work", "chardet", "dulwich", "pygit2", "rich"):
+    for name in ("metrics.catalogue", "metrics.work", "dulwich", "pygit2", "rich"):
         assert name not in loaded
 
 

@@ -52,8 +52,10 @@ def _handle(repo: Repository, name: str, *arguments: str) -> KaizenError | None:
         _publish(repo, arguments)
     elif name == "agent":
         from git_kaizen.capture.lifecycle import handle
+        from git_kaizen.text import MAX_LEDGER_BYTES, read_stream
 
-        handle(repo, arguments[0], arguments[1], sys.stdin.buffer.read())
+        payload = read_stream(sys.stdin.buffer, "the agent's message", MAX_LEDGER_BYTES)
+        handle(repo, arguments[0], arguments[1], payload)
     elif name == "probe":
         print(PROBE_ANSWER, flush=True)
     return None

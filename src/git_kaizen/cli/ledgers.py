@@ -34,6 +34,14 @@ map_option = _pairs_option(
     "Read a field of events or verdicts from this column; repeatable.",
 )
 
+encoding_option = click.option(
+    "--encoding",
+    default="utf-8",
+    show_default=True,
+    metavar="NAME",
+    help="The encoding of input that has no byte-order mark, such as cp1252.",
+)
+
 
 @click.command("import")
 @click.argument("paths", metavar="[PATH]...", nargs=-1)
@@ -49,6 +57,7 @@ map_option = _pairs_option(
 @click.option(
     "--known-sessions", is_flag=True, help="Store usage only of sessions that a record here names."
 )
+@encoding_option
 @json_option
 def import_(
     paths: tuple[str, ...],
@@ -57,6 +66,7 @@ def import_(
     defaults: dict[str, str],
     skip_invalid: bool,
     known_sessions: bool,
+    encoding: str,
     as_json: bool,
 ) -> None:
     """Bring in executions, Helix Forge digests, events, verdicts and usage.
@@ -77,6 +87,7 @@ def import_(
         skip_invalid=skip_invalid,
         columns=columns,
         known_sessions_only=known_sessions,
+        encoding=encoding,
     )
     warn(result.warnings)
     if as_json:

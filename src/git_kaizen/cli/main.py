@@ -117,6 +117,9 @@ def _exit_code() -> int:
     except OSError as error:
         print_error(str(error), "check the path, its permissions and the free disk space")
         return KaizenError.exit_code
+    except MemoryError:
+        print_error("out of memory", "split the input, or allow the process more")
+        return KaizenError.exit_code
     except Exception as error:
         if os.environ.get("KAIZEN_DEBUG"):
             raise

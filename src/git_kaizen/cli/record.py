@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from git_kaizen.capture.closing import with_session
+from git_kaizen.cli.ledgers import encoding_option
 from git_kaizen.cli.output import say, warn
 from git_kaizen.errors import BadInput
 from git_kaizen.executions.recording import record_execution
@@ -51,6 +52,7 @@ from git_kaizen.store.executions import is_plain_name
     metavar="[FILE]",
     help="Read a whole record from standard input, a file or this argument. Options override it.",
 )
+@encoding_option
 @click.option("--commit", metavar="REV", help="Claim this commit as the session's work.")
 @click.option("--stage", is_flag=True, help="Leave the record for the session's next commit.")
 def record(
@@ -62,6 +64,7 @@ def record(
     lower_is_better: bool,
     metadata: tuple[str, ...],
     source: str | None,
+    encoding: str,
     commit: str | None,
     stage: bool,
     **options: Any,
@@ -73,7 +76,7 @@ def record(
     if agent is None and is_plain_name(source) and not os.path.isfile(source or ""):
         agent, source = source, "-"  # `record --json AGENT`
     has_outcome = success or failure
-    fields, place = ({}, "") if has_outcome and source is None else _read_record(source)
+    fields, place = ({}, "") if has_outcome and source is None else _read_record(source, encoding)
     if agent is not None and fields.get("agent") not in (None, agent):
         raise BadInput(
             f"{place}: `agent` is {fields['agent']!r}, but the command names {agent!r}",
@@ -90,16 +93,16 @@ def record(
     say(f"{'Staged' if stage else 'Recorded'} {recorded.id} for {fields['agent']}.")
 
 
-def _read_record(source: str | None) -> tuple[dict[str, Any], str]:
+def _read_record(source: str | None, encoding: str) -> tuple[dict[str, Any], str]:
     """The fields, and where they were read."""
     if source is None and sys.stdin.isatty():
         rows, name = [], STDIN
     elif source is None or source == "-":
-        rows, name = list(json_rows(read_lines(None))), STDIN
+        rows, name = list(json_rows(read_lines(None, encoding))), STDIN
     elif source.lstrip().startswith(("{", "[")):
         rows, name = list(json_rows(source.split("\n"))), "--json"
     else:
-        rows, name = list(json_rows(read_lines(Path(source)))), source
+        rows, name = list(json_rows(read_lines(Path(source), encoding))), source
     if not rows:
         cause = "`success` is missing" if source is None else f"{name} holds no record"
         raise BadInput(cause, hint="give --success or --failure, or pipe in a JSON record")

@@ -43,10 +43,10 @@ class Batch(LedgerRecords):
     def __len__(self) -> int:
         return len(self.executions) + len(self.records)
 
-    def add_path(self, path: Path, agent: str | None = None) -> None:
+    def add_path(self, path: Path, agent: str | None = None, encoding: str = "utf-8") -> None:
         """Read one file, or all of ADR-004's files in a project or in its metrics folder."""
         for file in _ledgers_in(path) if path.is_dir() else [path]:
-            rows = json_rows(read_lines(file))
+            rows = json_rows(read_lines(file, encoding))
             if kind := document_kind(file):
                 self._add_documents(rows, str(file), kind)
             else:

@@ -12,7 +12,7 @@ from typing import Any
 
 from git_kaizen.errors import KaizenError
 from git_kaizen.store.executions import Execution, is_plain_name
-from git_kaizen.text import parse_time
+from git_kaizen.text import MAX_LEDGER_BYTES, parse_time, read_bytes
 
 METRICS_PATH = ".kaizen/metrics"
 EXECUTIONS_FILE, SUMMARY_FILE = "executions.jsonl", "summary.json"
@@ -40,7 +40,7 @@ class Folder:
         return [name.removesuffix(suffix) for name in self.stamps if name.endswith(suffix)]
 
     def read(self, name: str) -> bytes | None:
-        return (self.path / name).read_bytes() if name in self.stamps else None
+        return read_bytes(self.path / name, MAX_LEDGER_BYTES) if name in self.stamps else None
 
     def write(self, name: str, data: bytes) -> None:
         if data != self.read(name):

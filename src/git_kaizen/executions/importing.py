@@ -34,6 +34,7 @@ def import_ledgers(
     skip_invalid: bool,
     columns: Columns | None = None,
     known_sessions_only: bool = False,
+    encoding: str = "utf-8",
 ) -> files.Imported:
     """Each path is a file, a folder, or None for standard input."""
     if agent is not None:
@@ -42,9 +43,10 @@ def import_ledgers(
     batch, usage = Batch(), UsageImport(agent, columns.defaults.get("session_id"))
     for path in paths:
         if path and (path.is_dir() or path.name == EXECUTIONS_FILE or document_kind(path)):
-            batch.add_path(path, agent)
+            batch.add_path(path, agent, encoding)
         else:
-            _add_ledger(batch, usage, path, agent, columns)
+            lines = read_lines(path, encoding)
+            _add_ledger(batch, usage, lines, str(path or STDIN), agent, columns)
     batch.add_records(usage.records(repo, known_sessions_only))
     if not skip_invalid:
         batch.refuse_faults()
@@ -53,10 +55,14 @@ def import_ledgers(
 
 
 def _add_ledger(
-    batch: Batch, usage: UsageImport, path: Path | None, agent: str | None, columns: Columns
+    batch: Batch,
+    usage: UsageImport,
+    lines: Iterable[str],
+    source: str,
+    agent: str | None,
+    columns: Columns,
 ) -> None:
-    source = str(path or STDIN)
-    is_csv, rest = table_rows(read_lines(path), columns.known)
+    is_csv, rest = table_rows(lines, columns.known)
     rest = _unwrap_exports(rest)
     start = list(islice(rest, _SAMPLED_ROWS))
     if not is_csv and not columns.mapped and holds_usage(start):

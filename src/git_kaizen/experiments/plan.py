@@ -7,20 +7,21 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
-from datetime import date
 from pathlib import Path
 from typing import Any
 
 from git_kaizen.errors import BadInput
 from git_kaizen.ledgers.times import read_time
 from git_kaizen.records import encode, timestamp
-from git_kaizen.text import DAY, nearest, parse_time, parse_yaml, read_text
+from git_kaizen.text import DAY, nearest, parse_time, read_text
+from git_kaizen.yaml_text import MAX_YAML_BYTES, parse_yaml
 
 ARMS = ("treatment", "control")
 
 _NAME = re.compile(r"[^\W_][\w.-]{0,99}")
 # What KAIZEN_LABELS can carry.
 _LABEL_KEY, _LABEL_VALUE = re.compile(r"[^,=]{1,256}"), re.compile(r"[^,]{1,256}")
+_TIME_OF_DAY = re.compile(r":|\dT\d|\d ?am\b|\d{9}", re.IGNORECASE)
 _MOST_SESSIONS = 10**9
 _OPTIONAL = {"hypothesis": "", "control": None}
 
@@ -60,7 +61,7 @@ class Plan:
 
 
 def read_plan(path: Path) -> Plan:
-    return parse_plan(parse_yaml(read_text(path), str(path)), str(path))
+    return parse_plan(parse_yaml(read_text(path, MAX_YAML_BYTES), str(path)), str(path))
 
 
 def parse_plan(document: Any, source: str) -> Plan:
@@ -82,9 +83,10 @@ def parse_plan(document: Any, source: str) -> Plan:
 
 
 def _text(value: Any) -> str:
-    if not isinstance(value, str | int | float | date):
+    """Only a record's plan holds numbers."""
+    if not isinstance(value, str | int | float):
         raise ValueError
-    return str(value).lower() if isinstance(value, bool) else str(value).strip()
+    return str(value).strip()
 
 
 def _keyword(value: Any) -> str:
@@ -129,7 +131,9 @@ def _improvement(value: Any) -> float:
 def _deadline(value: Any) -> str:
     """A day alone includes all of that day."""
     text = _text(value)
-    moment = timestamp(read_time(text) + (0 if ":" in text else DAY - 1))
+    start = read_time(text)
+    is_day = start % DAY == 0 and not _TIME_OF_DAY.search(text)
+    moment = timestamp(start + (DAY - 1 if is_day else 0))
     parse_time(moment)  # The last second of the year 9999 may round up.
     return moment
 

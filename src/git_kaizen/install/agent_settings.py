@@ -15,7 +15,7 @@ from git_kaizen.git.repository import Repository
 from git_kaizen.install import json_edit
 from git_kaizen.install.dialects import DIALECTS, HANDLER_MARK, Dialect
 from git_kaizen.store.spool import make_folder, write_atomically
-from git_kaizen.text import decode, read_text
+from git_kaizen.text import decode, read_bytes
 
 # Claude Code has git ignore this file only if it creates the file itself.
 _EXCLUSION = "\n# git kaizen\n/.claude/settings.local.json\n"
@@ -43,7 +43,7 @@ def plan_edit(repo: Repository, agent: str, path: Path | None = None) -> Edit:
     """Raises BadInput, with nothing written, if the file cannot take the handlers."""
     dialect = DIALECTS[agent]
     path = path or _settings_file(repo, dialect)
-    before = path.read_bytes() if path.exists() else None
+    before = read_bytes(path) if path.exists() else None
     text = original = decode(before or b"", str(path))
     text = _with_handlers(text if text.strip() else "{}\n", dialect, path)
     after = before if before and text == original else _encode(text, before or b"")
@@ -87,9 +87,9 @@ def undo_edits(repo: Repository) -> None:
 
 
 def _undo(edit: Edit, path: Path) -> None:
-    content = path.read_bytes()
+    content = read_bytes(path)
     if content != edit.after.encode("latin-1"):
-        _write(path, _encode(_without_handlers(read_text(path), path), content))
+        _write(path, _encode(_without_handlers(decode(content, str(path)), path), content))
     elif edit.before is not None:
         _write(path, edit.before.encode("latin-1"))
     else:
@@ -183,7 +183,7 @@ def _write(path: Path, content: bytes) -> None:
 
 def _exclude(repo: Repository, lines: str) -> None:
     path = Path(repo.common_dir, "info", "exclude")
-    before = path.read_bytes() if path.exists() else b""
+    before = read_bytes(path) if path.exists() else b""
     if (after := before.replace(_EXCLUSION.encode(), b"") + lines.encode()) != before:
         _write(path, after)
 

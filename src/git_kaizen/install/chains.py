@@ -13,6 +13,7 @@ from pathlib import Path
 from git_kaizen.capture.shims import GIT_HOOKS, shim_folder, shim_source
 from git_kaizen.git.repository import Repository
 from git_kaizen.store.spool import make_folder, write_atomically
+from git_kaizen.text import MAX_TEXT_BYTES
 
 _CHAIN_MARK = b"# git kaizen chain:"
 _CHAIN_END = b"# End of the git kaizen chain.\n"
@@ -64,8 +65,10 @@ def remove_chain(folder: Path, name: str) -> None:
 
 
 def content(path: Path) -> bytes:
+    """A hook may be a whole program. What we look for in one is near its start."""
     try:
-        return path.read_bytes()
+        with path.open("rb") as file:
+            return file.read(MAX_TEXT_BYTES)
     except OSError:
         return b""
 

@@ -4,23 +4,30 @@ from __future__ import annotations
 
 import io
 import json
+import os
 import re
-import shutil
+import stat
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from git_kaizen.errors import BadInput
-from git_kaizen.text import NOT_TEXT, encoding_of
+from git_kaizen.text import (
+    MAX_LEDGER_BYTES,
+    check_size,
+    find_undecoded,
+    open_file,
+    read_stream,
+    text_stream,
+)
 
 STDIN = "standard input"
+NOT_TEXT = "not UTF-8 text; save the file as UTF-8, or import it with its --encoding"
 
-_MOST_BYTES_HELD = 8 << 20
 _DECODER = json.JSONDecoder()
 _BETWEEN_ROWS = re.compile(r"[\s,\ufeff\x1e]*")
-_UNDECODED = re.compile("[\udc80-\udcff]")
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]')
 _KINDS = {list: "a list", str: "text", bool: "true or false", type(None): "null"}
 
@@ -36,39 +43,19 @@ class Row(NamedTuple):
     fault: str = ""
 
 
-def read_lines(path: Path | None, sample_bytes: int = -1) -> Iterator[str]:
-    """The lines of a file, or of standard input, one at a time.
-
-    All of it is read first to find its encoding, unless `sample_bytes` sets a limit.
-    """
-    try:
-        if path is None:
-            yield from decoded_lines(sys.stdin.buffer, STDIN, sample_bytes)
-        else:
-            with path.open("rb") as stream:
-                yield from decoded_lines(stream, str(path), sample_bytes)
-    except OSError as error:
-        raise BadInput(
-            f"cannot read {path or STDIN}: {error.strerror}",
-            hint="check the path and its permissions",
-        ) from None
-
-
-def decoded_lines(stream: IO[bytes], source: str, sample_bytes: int = -1) -> Iterator[str]:
-    """Bytes that cannot be decoded become lone surrogates, so that only their row is at fault."""
-    if not stream.seekable():
-        with tempfile.SpooledTemporaryFile(_MOST_BYTES_HELD) as copy:
-            shutil.copyfileobj(stream, copy)
-            copy.seek(0)
-            yield from decoded_lines(copy, source, sample_bytes)
-        return
-    start = stream.tell()
-    encoding = encoding_of(stream.read(sample_bytes))
-    stream.seek(start)
-    try:
-        yield from io.TextIOWrapper(stream, encoding, errors="surrogateescape")
-    except UnicodeError:
-        raise BadInput(f"{source} is {NOT_TEXT}", hint="save the file as UTF-8") from None
+def read_lines(path: Path | None, encoding: str = "utf-8") -> Iterator[str]:
+    """The lines of a file, or of standard input, one at a time."""
+    source = str(path or STDIN)
+    with open_file(path) if path else nullcontext(sys.stdin.buffer) as stream:
+        status = os.fstat(stream.fileno())
+        check_size(status.st_size, source, MAX_LEDGER_BYTES)
+        if not stat.S_ISREG(status.st_mode):
+            # All of a pipe is taken first, so that too much is refused before any is parsed.
+            stream = io.BytesIO(read_stream(stream, source, MAX_LEDGER_BYTES))
+        try:
+            yield from text_stream(stream, encoding)
+        except UnicodeError as error:
+            raise BadInput(f"{source}: {error}", hint="give another --encoding") from None
 
 
 def json_rows(lines: Iterable[str]) -> Iterator[Row]:
@@ -147,8 +134,8 @@ class _Parser:
 
     def _row(self) -> Row:
         text, self.pending = "".join(self.pending), []
-        if _UNDECODED.search(text):
-            return Row(self._first, {}, NOT_TEXT)
+        if (before := find_undecoded(text)) is not None:
+            return Row(self._first + before, {}, NOT_TEXT)
         try:
             value = _DECODER.decode(text)
         except json.JSONDecodeError as error:

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator, Set
 from itertools import chain, islice
 
 from git_kaizen.ledgers.columns import column_key
-from git_kaizen.ledgers.rows import Row, json_rows
+from git_kaizen.ledgers.rows import NOT_TEXT, Row, json_rows
+from git_kaizen.text import find_undecoded
 
 _DELIMITERS = ",;\t|"
 _LINES_BEFORE_HEADER = 40
@@ -52,7 +53,11 @@ def _csv_rows(lines: Iterable[str], before: int, delimiter: str) -> Iterator[Row
         except csv.Error as error:
             yield Row(number, {}, f"not CSV: {error}")
             continue
-        if not header:
+        if (lines_before := find_undecoded("".join(cells))) is not None:
+            yield Row(number + lines_before, {}, NOT_TEXT)
+            if not header:
+                return
+        elif not header:
             header = cells
             names = [name for name in map(column_key, header) if name]
             if twice := next((name for name in names if names.count(name) > 1), None):

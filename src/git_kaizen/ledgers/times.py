@@ -14,6 +14,8 @@ from git_kaizen.text import parse_time
 # Seconds, milliseconds, microseconds or nanoseconds. 202606200900 has none of their lengths.
 _EPOCH = re.compile(r"(\d{9,10}|\d{13}|\d{16}|\d{19})(\.\d*)?")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([./-])(\d\d?)\2\d\d")
+# Such as 26-06-16. With dots the year is last.
+_SHORT_YEAR = re.compile(r"\d\d([/-]?)\d\d\1\d\d(?!\d)")
 # dateutil reverses the sign of `UTC+2`, as POSIX does and no spreadsheet means.
 _UTC_BEFORE_OFFSET = re.compile(r"(?:UTC|GMT) ?(?=[+-])", re.IGNORECASE)
 # They differ in every part of the date, which shows whether the text leaves a part out.
@@ -65,13 +67,17 @@ def _written_time(text: str, day_first: bool) -> float:
 
     try:
         one, other = (parse(text, default=d, dayfirst=day_first, tzinfos=_zone) for d in _DEFAULTS)
-        if one == other:
-            return parse_time(one.isoformat())
+        moment = parse_time(one.isoformat())
+        year_first = parse_time(parse(text, yearfirst=True, tzinfos=_zone).isoformat())
     except _UnknownZone as error:
         raise ValueError(f"names the time zone {error}; write its offset, as in +02:00") from None
     except (ValueError, ArithmeticError):
-        pass
-    raise ValueError(_NO_TIME)
+        raise ValueError(_NO_TIME) from None
+    if one != other:
+        raise ValueError(_NO_TIME)
+    if _SHORT_YEAR.match(text) and moment < year_first <= time.time():
+        raise ValueError("could have the year first or last; write it as 2026-06-16")
+    return moment
 
 
 class _UnknownZone(Exception):

@@ -20,7 +20,6 @@ from git_kaizen.records import timestamp
 from git_kaizen.text import DAY
 
 MOST_SESSIONS = 100_000
-_ENCODING_SAMPLE_BYTES = 4 << 10
 _MOST_WAITING_ROWS = 10_000
 _MOST_KEYS, _MOST_OUTCOMES = 200, 20
 # A field is recent if more than this share of the rows is older than all that carry it.
@@ -75,14 +74,16 @@ class LedgerAudit:
         return self.modified if self.last_time is None else self.last_time
 
 
-def audit_ledger(path: Path | None, columns: Columns, now: float) -> LedgerAudit:
+def audit_ledger(
+    path: Path | None, columns: Columns, now: float, encoding: str = "utf-8"
+) -> LedgerAudit:
     """None is standard input. The findings come in the order of their statuses."""
     audit = LedgerAudit(str(path or STDIN), exists=path is None or path.exists())
     if path and path.is_dir():
         raise BadInput(f"{path} is a folder", hint="name a JSON, JSON Lines or CSV file")
     if audit.exists:
         audit.modified = path.stat().st_mtime if path else None
-        is_csv, rows = table_rows(read_lines(path, _ENCODING_SAMPLE_BYTES), columns.known)
+        is_csv, rows = table_rows(read_lines(path, encoding), columns.known)
         _count_rows(audit, rows, columns)
         is_one_object = not is_csv and audit.rows == 1 and not audit.sessions
         has_nested_keys = any("." in key for key in audit.keys)
