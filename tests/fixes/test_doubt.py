@@ -142,7 +142,7 @@ def test_a_change_to_tests_alone_often_follows_other_work(repo):
         ("fix: read one page\n\nWith a regression test.\n\nAcked-by: Ann Bug", set()),
         ("Page properly", {"symptom_in_subject", "subject_lacks_fix"}),
         ("fix: read one page (#12)", {"has_number"}),
-        ("fix:", {"mending_verb", "says_little"}),
+        ("fix:", {"says_little"}),
     ],
 )
 def test_wording(message, found):

@@ -1,7 +1,7 @@
 import pytest
 
-from git_kaizen.fixes.claims import read_causes
 from git_kaizen.fixes.message import says_fix
+from git_kaizen.history.message import parse_message
 
 ID = "3f2a9c1d8e7b"
 
@@ -75,6 +75,43 @@ def test_no_fix(message):
     ],
 )
 def test_named_causes(message, named, mentioned):
-    found = read_causes(message)
-    assert [[claim.value for claim in ways] for ways in found if ways[0].named] == named
-    assert [ways[0].value for ways in found if not ways[0].named] == mentioned
+    found = parse_message(message)
+    assert [[reference.value for reference in ways] for ways in found.causes] == named
+    assert [m.value for m in found.mentions if m.value not in str(named)] == mentioned
+
+
+PREFIXES = [
+    *("", "Merged PR 12: ", "Pull request #12: ", "ABC-123 ", "ABC-123: ", "ABC-123 - "),
+    *("[ABC-123] ", "(ABC-123) ", "abc-123: ", "#123 ", "AB#123: ", "[core] ", "🐛 ", ":bug: "),
+    "Merged PR 12: [ABC-1, ABC-2] ",
+]
+
+
+@pytest.mark.parametrize("prefix", PREFIXES)
+def test_a_prefix_changes_nothing(prefix):
+    for subject in ("feat: report the wrong page size", "fix(deps): update x", 'Revert "fix x"'):
+        assert not says_fix(prefix + subject)
+    for subject in ("fix: stop at the last page", "Add missing import"):
+        assert says_fix(prefix + subject)
+    named = parse_message(f'{prefix}Revert "Page through results"').reverts[0]
+    assert named == ("subject", "Page through results", True)
+
+
+@pytest.mark.parametrize(
+    "start",
+    ["Feat: ", "FEAT : ", "feat (ui): ", "feat(ui)!:", "feat(ui) ", "[feat] ", "Feat/", "feat - "],
+)
+def test_a_type_is_read_as_people_type_it(start):
+    assert not says_fix(f"{start}report the wrong page size")
+    assert says_fix(f"{start.lower().replace('feat', 'fix')}stop at the last page")
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        *("Page (#12)", "Page (!12)", "Page (#3) (#12)", "Merged PR 12: Page"),
+        *("Merge pull request #12 from a/b", "Merge branch 'b'\n\nSee merge request a/b!12"),
+    ],
+)
+def test_each_hosts_number_is_read(message):
+    assert parse_message(message).pull_request == 12

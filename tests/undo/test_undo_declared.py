@@ -1,6 +1,7 @@
 import pytest
 
-from git_kaizen.undo.claims import Claim, read_claims
+from git_kaizen.history.message import parse_message
+from git_kaizen.history.references import Reference
 
 from scratch import numbered
 
@@ -57,12 +58,12 @@ def test_a_named_target_needs_half_of_its_change_reversed(repo, target, message)
     ],
 )
 def test_talk_of_reverting_names_no_target(message):
-    assert not [claim for claim in read_claims(message) if claim.named]
+    assert not [claim for claim in parse_message(message).reverts if claim.named]
 
 
 def test_the_parent_that_a_merge_revert_keeps_is_no_target():
     message = f"This reverts commit {'a' * 40}, reversing\nchanges made to {'b' * 40}."
-    assert read_claims(message) == [Claim("id", "a" * 40)]
+    assert parse_message(message).reverts == [Reference("id", "a" * 40)]
 
 
 def test_a_message_alone_undoes_nothing(repo, target):

@@ -15,10 +15,11 @@ from typing import NamedTuple
 from git_kaizen.fixes import vocabulary
 from git_kaizen.fixes.clues import Clues, Hunk
 from git_kaizen.fixes.involvement import Involvement
-from git_kaizen.fixes.message import is_revert, says_one_fault
+from git_kaizen.fixes.message import says_one_fault
 from git_kaizen.fixes.suspects import Profile
 from git_kaizen.fixes.wording import Wording, read_wording
 from git_kaizen.history.delta import FileChange, count_packed
+from git_kaizen.history.message import parse_message
 from git_kaizen.history.path_names import Kind
 from git_kaizen.text import DAY
 
@@ -145,7 +146,7 @@ def _is_ruled_out(pair: Pair) -> bool:
         return True
     if pair.kind != "test" and vocabulary.ABOUT_TESTS.search(fix.subject):
         return True  # Its changes to the code only serve the tests.
-    if is_revert(suspect.subject) or vocabulary.COPYING.search(suspect.subject):
+    if parse_message(suspect.message).is_revert or vocabulary.COPYING.search(suspect.subject):
         return True
     return suspect.is_rewrite and not (fix.says_regression or fix.says_follow_up)
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from functools import partial
 
-from git_kaizen.fixes.claims import read_causes
 from git_kaizen.fixes.message import says_fix
 from git_kaizen.fixes.origins import Past
 from git_kaizen.fixes.tracer import Cause, Tracer
 from git_kaizen.history.graph import Graph
+from git_kaizen.history.message import parse_message
+from git_kaizen.history.naming import Namer
 from git_kaizen.history.path_names import Kind
-from git_kaizen.undo.naming import Namer
 
 
 def said_fixes(graph: Graph, start: int, stop: int | None = None) -> list[int]:
@@ -49,7 +49,8 @@ def _pointed_to(fix: int, graph: Graph, namer: Namer) -> tuple[list[set[int]], s
     commit = graph.commits[fix]
     named: list[set[int]] = []
     mentioned: set[int] = set()
-    for ways in read_causes(commit.message):
+    message = parse_message(commit.message)
+    for ways in [*message.causes, *([mention] for mention in message.mentions)]:
         found = (namer.find_in_history(commit.oid, claim) for claim in ways)
         meant: set[int] = set()
         if naming := next(filter(None, found), None):

@@ -7,52 +7,45 @@ import string
 from functools import lru_cache
 
 from git_kaizen.fixes import vocabulary
+from git_kaizen.history.message import parse_message
+from git_kaizen.history.subject import Subject, parse_subject
 
 _MOST_SUBJECT, _MOST_BODY, _MOST_TOPIC = 300, 4000, 1500
 _STEM = 5
 _SEPARATORS = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
 _MENDING = vocabulary.FIX | vocabulary.FAULT
-_AREA = r"(?:\[[^\]]*\]\s*|[^\s:]+:\s+|\w+-\d+ - ){0,4}"
-_REVERT = re.compile(rf"{_AREA}(?:revert(?:s|ed|ing)?|re-?apply|re-?land)\b")
 _OTHER_WORK = re.compile(
-    rf"{_AREA}(?:add(?:s|ed)?|implement\w*|introduce\w*|support|refactor\w*|rename\w*|bump\w*"
+    r"(?:add(?:s|ed)?|implement\w*|introduce\w*|support|refactor\w*|rename\w*|bump\w*"
     r"|release|upgrade\w*|document|clean ?up)\b"
 )
 _IMPROVING = re.compile(
     r"(?:improve|better|enhance|polish|tweak|relax|simplify|refactor|rename|bump|upgrade"
     r"|(?:un-?)?deprecate)\b"
 )
-_CONVENTIONAL = re.compile(
-    r"\W*(?:(?P<fix>fix|bugfix|hotfix|bug)|feat|feature|docs?|style|refactor|perf|tests?|chore|ci"
-    r"|build)(?:\((?P<scope>[^)]*)\))?!?[:\]]\s*"
-)
-_CAUSE_TRAILER = re.compile(r"^[ \t]*fixes: +(?:commit +)?[0-9a-f]{7,64}\b", re.MULTILINE)
-_SQUASHED_SUBJECT = re.compile(r"^\* (.*)", re.MULTILINE)
+_CAUSE_TRAILER = re.compile(r"(?:commit +)?[0-9a-f]{7,64}\b")
 _CLAUSE_END = re.compile(r"[.;!] |\n\n|\n[ \t]*[*-] |(?:,| and| also) (?=fix)")
 _SIGNATURE = re.compile(r"^(?:[\w-]+[- ](?:by|at):|cc:|crs-fixed:|\[.*@).*", re.MULTILINE)
 
 
-def says_fix(message: str) -> bool:
+def says_fix(text: str) -> bool:
     """The subject decides where it can. The body is read only when the subject leaves it open."""
-    subject, _, body = message.lstrip().lower().partition("\n")
-    subject, body = subject[:_MOST_SUBJECT], body[:_MOST_BODY]
-    if is_revert(subject):
+    message = parse_message(text)
+    if message.is_revert:
         return False
-    if "fixes:" in body and _CAUSE_TRAILER.search(body):
+    body = message.body[:_MOST_BODY].lower()
+    if "fixes:" in body and any(
+        trailer.key == "fixes" and _CAUSE_TRAILER.match(trailer.value)
+        for trailer in message.trailers
+    ):
         return True
-    if (verdict := _read_subject(subject)) is not None:
+    if (verdict := _read_subject(message.subject)) is not None:
         return verdict
-    if "(#" in subject and (first := _SQUASHED_SUBJECT.match(body.lstrip())):
+    if message.subject.pull_request and body.lstrip().startswith("* "):
         # The later commits of a pull request mend the pull request itself.
-        return bool(_read_subject(first[1][:_MOST_SUBJECT]))
-    if any(phrase in body for phrase in vocabulary.FAULT_PHRASES_IN_BODY):
+        return any(_read_subject(parse_subject(first)) for first in message.listed_subjects[:1])
+    if any(phrase in f"\n{body}" for phrase in vocabulary.FAULT_PHRASES_IN_BODY):
         return True
     return not _MENDING.isdisjoint(words(body)) and _mends(_SIGNATURE.sub("", body))
-
-
-def is_revert(subject: str) -> bool:
-    """For a subject in lower case. Undoing a revert is one too."""
-    return bool(_REVERT.match(subject))
 
 
 def says_one_fault(message: str) -> bool:
@@ -65,7 +58,7 @@ def says_one_fault(message: str) -> bool:
     if vocabulary.VAGUE_FIX.search(subject) or vocabulary.MINOR.search(subject):
         return False
     return bool(
-        _read_subject(subject)
+        _read_subject(parse_message(message).subject)
         or vocabulary.FIXES_ISSUE.search(body)
         or any(phrase in body for phrase in vocabulary.FAULT_PHRASES_IN_BODY)
         or not vocabulary.FAULT.isdisjoint(words(body))
@@ -91,15 +84,16 @@ def words(text: str) -> list[str]:
     return text.encode(errors="replace").translate(_SEPARATORS).decode().split()
 
 
-def _read_subject(subject: str) -> bool | None:
+def _read_subject(parsed: Subject) -> bool | None:
     """None if it says neither that the commit is a fix nor that it is something else."""
-    if typed := _CONVENTIONAL.match(subject):
-        if typed["scope"] in ("deps", "deps-dev"):
+    scope, summary = parsed.scope.lower(), parsed.summary[:_MOST_SUBJECT].lower()
+    if parsed.type:
+        if scope in ("deps", "deps-dev"):
             return False  # The type that update bots give a new version.
-        rest = subject[typed.end() :]
-        if _IMPROVING.match(rest) and _MENDING.isdisjoint(words(rest)):
+        if _IMPROVING.match(summary) and _MENDING.isdisjoint(words(summary)):
             return False  # Many projects give this type to any small change.
-        return bool(typed["fix"]) and _mends(f"fix {typed['scope'] or ''} {rest}")
+        return parsed.type == "fix" and _mends(f"fix {scope} {summary}")
+    subject = f"{scope} {summary}"
     said = set(words(vocabulary.NO_FAULT.sub(" ", subject)))
     if said & vocabulary.FIX:
         return _mends(subject)
@@ -107,7 +101,7 @@ def _read_subject(subject: str) -> bool | None:
         return False
     if vocabulary.FAULT_PHRASE_IN_SUBJECT.search(subject):
         return True
-    if _OTHER_WORK.match(subject):
+    if _OTHER_WORK.match(summary):
         return False
     return bool(said & (vocabulary.FAULT | vocabulary.FAULT_IN_SUBJECT)) or None
 

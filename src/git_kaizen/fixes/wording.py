@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from git_kaizen.fixes import vocabulary
 from git_kaizen.fixes.message import words
+from git_kaizen.history.message import parse_message
 
 # A body tells what went wrong before it lists what was changed.
 _MOST_SUBJECT, _MOST_BODY = 300, 600
 _FEW_WORDS = 2
-_VERB = re.compile(r"(?:\[[^\]]*\]\s*|[^\s:(]+ ?(?:\([^)]*\) ?)?!?:\s+|\w+-\d+ - ){0,4}\W*(\w*)")
 _NUMBER = re.compile(r"#\d")
 _TRAILER = re.compile(r"^[\w-]+: .*", re.MULTILINE)
 
@@ -36,7 +36,7 @@ def read_wording(message: str) -> Wording:
     fixes_issue = bool(vocabulary.FIXES_ISSUE.search(body[:_MOST_BODY]))
     subject, body = subject[:_MOST_SUBJECT], _TRAILER.sub("", body[:_MOST_BODY])
     said = set(words(subject))
-    verb = found[1] if (found := _VERB.match(subject)) else ""
+    verb = next(iter(words(parse_message(message).subject.summary.lower())), "")
     symptom = bool(said & vocabulary.SYMPTOM or vocabulary.SYMPTOM_PHRASE.search(subject))
     wish = verb in vocabulary.WISH_VERBS or bool(said & vocabulary.LOOKS)
     if verb == "add" and said & vocabulary.GUARD:

@@ -15,11 +15,11 @@ from git_kaizen.history.delta import Delta
 from git_kaizen.history.deltas import Deltas
 from git_kaizen.history.graph import Graph
 from git_kaizen.history.ignored_revisions import as_reformatting
+from git_kaizen.history.naming import Namer
 from git_kaizen.history.path_names import Kind
 from git_kaizen.index.commit_rows import with_own_change
 from git_kaizen.index.facts import SHALLOW_EDGE
 from git_kaizen.index.schema import replace_all
-from git_kaizen.undo.naming import Namer
 
 # The positions of a fix and of its cause, whether that is sure, and the other fields as JSON.
 CauseRow = tuple[int, int, bool, str]

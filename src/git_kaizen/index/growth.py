@@ -24,6 +24,7 @@ from git_kaizen.history.ignored_revisions import (
     as_reformatting,
     listed_revisions,
 )
+from git_kaizen.history.naming import Namer
 from git_kaizen.history.progress import Progress
 from git_kaizen.index import author_rows, commit_rows, credit_rows, fix_rows, line_rows, undo_rows
 from git_kaizen.index.files import IndexFile
@@ -40,7 +41,6 @@ from git_kaizen.index.schema import (
 from git_kaizen.store.read import RecordSet
 from git_kaizen.text import DAY
 from git_kaizen.undo.finder import Found, UndoSearch
-from git_kaizen.undo.naming import Namer
 from git_kaizen.workers import Worker, cores
 
 # Commits. With more, the worker's copy of the history would take too much memory.

@@ -5,19 +5,11 @@ A hint says where to look. It proves nothing until the lines agree.
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 
 from git_kaizen.git.commits import Commit
-
-_NUMBER = r"([0-9]{1,9})"
-# Where hosts write the number. A backport's subject ends with two, and the last is its own.
-_IN_SUBJECT = re.compile(rf"^(?:Merge pull|Pull) request #{_NUMBER}\b|\([#!]{_NUMBER}\)$")
-_IN_BODY = re.compile(
-    rf"\n(?:See merge request \S*!|(?:Reviewed-on|PR-URL): \S+/pulls?/){_NUMBER}\s*$", re.MULTILINE
-)
-_ANYWHERE = re.compile(rf"(?:[#!]|/pulls?/|/merge_requests/){_NUMBER}\b")
+from git_kaizen.history.message import parse_message
 
 
 class Hints:
@@ -27,8 +19,8 @@ class Hints:
         self._merges: defaultdict[int, list[Commit]] = defaultdict(list)
         self._by_authorship: defaultdict[tuple[str, int, str], list[Commit]] = defaultdict(list)
         for commit in commits:
-            if found := _IN_SUBJECT.search(commit.subject) or _IN_BODY.search(commit.message):
-                number = self.merged_number[commit.oid] = int(found[found.lastindex or 0])
+            if (number := parse_message(commit.message).pull_request) is not None:
+                self.merged_number[commit.oid] = number
                 self._merges[number].append(commit)
             if len(commit.parents) == 1:
                 self._by_authorship[_authorship(commit)].append(commit)
@@ -45,7 +37,8 @@ class Hints:
 
 
 def mentions(commit: Commit, number: int) -> bool:
-    return str(number) in _ANYWHERE.findall(commit.message)
+    message = parse_message(commit.message)
+    return number == message.pull_request or ("number", str(number), False) in message.mentions
 
 
 def _authorship(commit: Commit) -> tuple[str, int, str]:

@@ -12,7 +12,7 @@ from git_kaizen.git.three_way import ThreeWay
 from git_kaizen.history.cache import Cache
 from git_kaizen.history.changes import GAINED, Change, Changes, file_of, overlap
 from git_kaizen.history.delta import TOO_LARGE, stand_in, unpack
-from git_kaizen.undo.naming import Naming
+from git_kaizen.history.naming import Naming
 from git_kaizen.undo.pairs import DECLARED_SHARE, SILENT_SHARE, Pair
 
 

@@ -18,10 +18,10 @@ from git_kaizen.history.cache import Cache
 from git_kaizen.history.changes import Changes
 from git_kaizen.history.graph import Graph
 from git_kaizen.history.kinds import PathKinds
+from git_kaizen.history.naming import Naming
 from git_kaizen.undo.copies import Copies
 from git_kaizen.undo.declared import DeclaredUndos, line_evidence
 from git_kaizen.undo.meaning import Meanings
-from git_kaizen.undo.naming import Naming
 from git_kaizen.undo.pairs import Pair
 from git_kaizen.undo.relands import Reland, Relands
 from git_kaizen.undo.restored_lines import restored_lines

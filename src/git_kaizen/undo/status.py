@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from git_kaizen.git.commits import Commit
+from git_kaizen.history.message import parse_message
+from git_kaizen.history.references import undoing
 from git_kaizen.undo.pairs import KINDS, Pair
 from git_kaizen.undo.relands import Reland
 
@@ -78,4 +80,5 @@ def _declared_reverts(pairs: Sequence[Pair]) -> set[str]:
 
 def _calls_itself_revert(commit: Commit) -> bool:
     """For a commit whose target is not on the branch, as when a squash left it out."""
-    return commit.subject.lower().startswith(('revert "', 'reapply "', "revert:", "revert("))
+    said = undoing(parse_message(commit.message).subject)
+    return said is not None and (said.is_quoted or said.has_colon)

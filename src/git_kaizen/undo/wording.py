@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from git_kaizen.git.commits import Commit
+from git_kaizen.history.message import parse_message
 
 # The start of a message gives its reason. A squash's further pages are about other things.
 _OPENING = 600
@@ -120,7 +121,6 @@ served_its_purpose = Phrases(
 
 # Copybara and ShipIt mark what they copy from a repository that may lack the newest commits.
 _EXPORT = re.compile(r"^(?:\w+Origin-RevId:|COPYBARA_\w+=|fbshipit-source-id:)", re.M)
-_PREFIX = re.compile(r"^\w+(?:\([^)]*\))?!?: ")
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
 _STEM = 5
 # A subject with fewer words of its own, such as "Update app.py", gives no other reason.
@@ -143,12 +143,7 @@ def is_export(commit: Commit) -> bool:
 
 
 def headline(commit: Commit) -> str:
-    return without_prefix(commit.subject)
-
-
-def without_prefix(subject: str) -> str:
-    """Without one such as `fix(cli):`."""
-    return _PREFIX.sub("", subject)
+    return parse_message(commit.message).subject.summary
 
 
 def topic(text: str) -> set[str]:

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import json
-import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from git_kaizen.git.commits import Commit, read_commits
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.history.graph import Graph
-from git_kaizen.undo.claims import LONGEST_LINE, Claim, read_claims, without_number
-from git_kaizen.undo.wording import without_prefix
+from git_kaizen.history.message import Message, parse_message
+from git_kaizen.history.references import Reference
+from git_kaizen.history.subject import LONGEST_LINE, Subject, parse_subject
 
 # Old id to the commits that were rewritten from it.
 Rewrites = Mapping[str, Sequence[str]]
@@ -24,10 +24,6 @@ _Reading = tuple[str, Sequence[str]]
 _MOST_CANDIDATES = 8
 # Hosts and people cut long subjects short when they quote them.
 _SHORTEST_OPENING = 24
-_NUMBERED = re.compile(r"\(#(\d+)\)(?=(?:\s*\(#\d+\))*$)|^Merge pull request #(\d+)")
-_MERGE_REQUEST = re.compile(r"^See merge request \S*!(\d+)", re.MULTILINE)
-_PICKED = re.compile(r"\(cherry picked from commit ([0-9a-f]{40,64})\)")
-_BULLET = re.compile(r"^(?:\* |    )(\S.*)", re.MULTILINE)
 
 
 class Naming(NamedTuple):
@@ -58,7 +54,9 @@ class Namer:
 
     def __init__(self, sandbox: Sandbox, graph: Graph, rewrites: Rewrites) -> None:
         self._graph, self._rewrites = graph, rewrites
-        said = ((c.oid, read_claims(c.message)) for c in graph.commits if len(c.parents) == 1)
+        said = (
+            (c.oid, parse_message(c.message).reverts) for c in graph.commits if len(c.parents) == 1
+        )
         self._claims = {oid: claims for oid, claims in said if claims}
         self._resolved: dict[str, list[Naming]] = {}
         ids = {c.value for claims in self._claims.values() for c in claims if c.kind == "id"}
@@ -88,7 +86,7 @@ class Namer:
             if (names := [self._other_names(claim) for claim in claims if claim.kind == "id"])
         }
 
-    def _other_names(self, claim: Claim) -> tuple[list[str], list[str]]:
+    def _other_names(self, claim: Reference) -> tuple[list[str], list[str]]:
         """The ids that a named commit was rewritten to, and its subject if it still exists."""
         if claim.kind != "id":
             return [], []
@@ -97,14 +95,14 @@ class Namer:
             later += [new for new in self._rewrites.get(oid, ()) if new not in later]
         return later, self._subject_of[claim.value]
 
-    def find_in_history(self, oid: str, claim: Claim) -> Naming | None:
+    def find_in_history(self, oid: str, claim: Reference) -> Naming | None:
         """By the commit's ancestors alone, whatever else the clone and the records hold."""
         return self._first_fit(oid, claim, self._readings(claim, [], []))
 
-    def _find(self, oid: str, claim: Claim) -> Naming | None:
+    def _find(self, oid: str, claim: Reference) -> Naming | None:
         return self._first_fit(oid, claim, self._readings(claim, *self._other_names(claim)))
 
-    def _first_fit(self, oid: str, claim: Claim, readings: Iterable[_Reading]) -> Naming | None:
+    def _first_fit(self, oid: str, claim: Reference, readings: Iterable[_Reading]) -> Naming | None:
         for how, found in readings:
             position = self._graph.position
             ancestors = {c for c in found if c in position and self._graph.descends(oid, c)}
@@ -118,7 +116,7 @@ class Namer:
         return None
 
     def _readings(
-        self, claim: Claim, rewritten: list[str], subjects: list[str]
+        self, claim: Reference, rewritten: list[str], subjects: list[str]
     ) -> Iterable[_Reading]:
         """From the surest reading to the loosest."""
         if claim.kind == "number":
@@ -131,12 +129,12 @@ class Namer:
             subjects = [claim.value]
         for subject in subjects:
             yield "words", self._words.get(subject, ())
-            yield "words", self._words.get(_loosely(subject), ())
+            parsed = parse_subject(subject)
+            yield "words", self._words.get(_loosely(parsed), ())
             if claim.named:
                 yield "words", self._squashed.get(subject, ())
-                if number := re.search(r"\((#\d+)\)$", subject):
-                    yield "words", self._words.get(number[1], ())
-                if len(opening := _loosely(subject)) > _SHORTEST_OPENING:
+                yield "words", self._words.get(f"#{parsed.pull_request}", ())
+                if len(opening := _loosely(parsed)) > _SHORTEST_OPENING:
                     yield "words", self._openings[opening]
 
     def _brought(self, commit: Commit) -> list[str]:
@@ -152,17 +150,17 @@ class Namer:
 
     @cached_property
     def _picked(self) -> _ByPrefix:
-        return _ByPrefix(self._by_line(_PICKED))
+        return _ByPrefix(self._listed(lambda message: message.picked_from))
 
     @cached_property
     def _squashed(self) -> dict[str, list[str]]:
-        return self._by_line(_BULLET)
+        return self._listed(lambda message: message.listed_subjects)
 
-    def _by_line(self, pattern: re.Pattern[str]) -> dict[str, list[str]]:
+    def _listed(self, read: Callable[[Message], list[str]]) -> dict[str, list[str]]:
         index = defaultdict(list)
         for commit in self._graph.commits:
-            for text in pattern.findall(commit.message) if len(commit.parents) < 2 else ():
-                index[text.strip()].append(commit.oid)
+            for text in read(parse_message(commit.message)) if len(commit.parents) < 2 else ():
+                index[text].append(commit.oid)
         return index
 
     @cached_property
@@ -170,23 +168,20 @@ class Namer:
         """By subject, exact and loose, and by `#number`."""
         index = defaultdict(list)
         for commit in self._graph.commits:
-            subject = commit.subject[:LONGEST_LINE]
-            names = {subject, _loosely(subject)}
-            if ":" in subject:
-                names.add(_loosely(without_prefix(subject)))
-            numbers = ["".join(n) for n in _NUMBERED.findall(subject)] if "#" in subject else []
-            if commit.parents[1:]:
-                numbers += _MERGE_REQUEST.findall(commit.message)
-                if numbers:
+            message = parse_message(commit.message)
+            subject = message.subject
+            names = {commit.subject[:LONGEST_LINE], _loosely(subject)}
+            names.add(_loosely(subject._replace(title=subject.summary)))
+            if message.pull_request is not None:
+                names.add(f"#{message.pull_request}")
+                if commit.parents[1:]:
                     # A host puts the pull request's title here, and quotes it in a revert.
-                    names.add(_loosely(commit.message.partition("\n\n")[2].partition("\n")[0]))
+                    names.add(_loosely(parse_subject(message.body.partition("\n")[0])))
             for name in names:
                 index[name].append(commit.oid)
-            for number in numbers:
-                index[f"#{number}"].append(commit.oid)
         return index
 
 
-def _loosely(subject: str) -> str:
+def _loosely(subject: Subject) -> str:
     """Marked with a space, so that it is never taken for an exact subject."""
-    return " " + without_number(subject.strip()).rstrip(".").casefold()
+    return " " + subject.title.rstrip(".").casefold()

@@ -1,0 +1,101 @@
+"""A commit's message, parsed. Everything that reads a message reads it through this."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from git_kaizen.history import references
+from git_kaizen.history.references import Reference
+from git_kaizen.history.subject import parse_subject
+
+# Git's own parser reads the last paragraph only, and misses a sixth of agents' trailers.
+_TRAILER = re.compile(r"^[^\w\n>]{0,12}([A-Za-z][\w-]{0,40}):[ \t]*(.{0,500}).*", re.MULTILINE)
+# Trailers, and the lines with which tools sign or git explains.
+_NO_PROSE = re.compile(
+    r"^[ \t]*(?:\w+(?:-\w+)+:|cc:|\W*generated with|this reverts commit).*", re.I | re.MULTILINE
+)
+_HOSTS_NUMBER = re.compile(
+    r"^(?:See merge request \S*!|(?:Reviewed-on|PR-URL|Pull Request resolved): \S+/pulls?/)"
+    r"(\d{1,9})\s*$",
+    re.MULTILINE,
+)
+_PICKED = re.compile(r"\(cherry picked from commit ([0-9a-f]{40,64})\)")
+_LISTED_SUBJECT = re.compile(r"^(?:\* |    )(\S.*)", re.MULTILINE)
+_LONGEST_PROSE = 4000
+
+
+class Trailer(NamedTuple):
+    """`key` is in lower case. `start` and `end` are its line's place in the body."""
+
+    key: str
+    value: str
+    start: int
+    end: int
+
+
+class Message:
+    """Only the subject is read at once. The other parts are read when they are asked for."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        text = text.lstrip()
+        self.subject = parse_subject(" ".join(text.partition("\n\n")[0].split()))
+        # Git joins the first paragraph into the subject, but some leave out the blank line.
+        self.body = text.partition("\n")[2].lstrip("\n")
+
+    @cached_property
+    def prose(self) -> str:
+        """The start of the body, without trailers and signatures."""
+        return _NO_PROSE.sub("", self.body[:_LONGEST_PROSE]).strip()
+
+    @cached_property
+    def trailers(self) -> list[Trailer]:
+        """Every line of the body that has the form `Key: value`."""
+        lines = _TRAILER.finditer(self.body)
+        return [Trailer(line[1].lower(), line[2].strip(), *line.span()) for line in lines]
+
+    @cached_property
+    def pull_request(self) -> int | None:
+        """The one that a host says it merged with this commit."""
+        if self.subject.pull_request is not None:
+            return self.subject.pull_request
+        found = _HOSTS_NUMBER.search(self.body)
+        return int(found[1]) if found else None
+
+    @cached_property
+    def is_revert(self) -> bool:
+        """Whether its subject says that it undoes another commit, or lands one again."""
+        said = references.undoing(self.subject)
+        return said is not None and said.is_plain
+
+    @cached_property
+    def reverts(self) -> list[Reference]:
+        return references.reverted(self.text, self.subject, self.body)
+
+    @cached_property
+    def causes(self) -> list[list[Reference]]:
+        """What it blames for a fault: for each commit, the ways in which it points to it."""
+        return references.blamed(self.text) if self.mentions else []
+
+    @cached_property
+    def mentions(self) -> list[Reference]:
+        """The ids and numbers in it, but for that of its own pull request."""
+        own = "number", str(self.pull_request)
+        return [found for found in references.mentioned(self.text) if found[:2] != own]
+
+    @cached_property
+    def picked_from(self) -> list[str]:
+        """The ids that `git cherry-pick -x` noted."""
+        return list(dict.fromkeys(_PICKED.findall(self.text)))
+
+    @cached_property
+    def listed_subjects(self) -> list[str]:
+        """Those of the commits in a squash, as hosts and git list them."""
+        return [line.strip() for line in _LISTED_SUBJECT.findall(self.body)]
+
+
+@lru_cache(maxsize=16_384)
+def parse_message(text: str) -> Message:
+    return Message(text)
