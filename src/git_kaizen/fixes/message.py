@@ -88,7 +88,7 @@ def _read_subject(parsed: Subject) -> bool | None:
     """None if it says neither that the commit is a fix nor that it is something else."""
     scope, summary = parsed.scope.lower(), parsed.summary[:_MOST_SUBJECT].lower()
     if parsed.type:
-        if scope in ("deps", "deps-dev"):
+        if scope.endswith(("deps", "deps-dev")):
             return False  # The type that update bots give a new version.
         if _IMPROVING.match(summary) and _MENDING.isdisjoint(words(summary)):
             return False  # Many projects give this type to any small change.

@@ -38,8 +38,10 @@ _BLAMING = re.compile(
     rf"({_ID}|{_NUMBER}|(?<=\b[pm]r )\d{{1,9}}\b)({_REMARK})",
     re.IGNORECASE,
 )
-# The first part only saves time: it rules out most places at once.
-_MENTION = re.compile(rf"(?=[0-9a-f]{{7}}|[#!/]|[pm]r )(?:{_ID}|{_NUMBER})", re.IGNORECASE)
+# The first part only saves time: it rules out most places at once. An id has a digit.
+_MENTION = re.compile(
+    rf"(?=[0-9a-f]{{7}}|[#!/]|[pm]r )(?:(?=[a-f]*\d){_ID}|{_NUMBER})", re.IGNORECASE
+)
 _OWN_REPOSITORY_NUMBER = re.compile(r"(?<=\w)[#!]\d{1,9}\b")
 # In git's line for a merge, the second id is the parent that was kept.
 _KEPT_PARENT = re.compile(rf"reversing\s+changes\s+made\s+to\s+{_ID}")
