@@ -10,12 +10,17 @@ kaizen() {
 sys.path.append(sys.argv[1])
 from git_kaizen.capture.hook import main
 main(sys.argv[2:])' "$site" "$@" && return
-	# Its warnings are held back, because a moved installation fails with a message of its own.
-	elif { warnings=$(git-kaizen hook "$@" 2>&1 >&3); } 3>&1; then
-		[ -z "$warnings" ] || printf '%s\n' "$warnings" >&2
-		return
+	else
+		# Its warnings are held back, because a moved installation fails with a message of its own.
+		{ warnings=$(git-kaizen hook "$@" 2>&1 >&3); } 3>&1 && show_warnings && return
 	fi
+	# A push of private records is the one thing that a hook refuses.
+	[ $? = 77 ] && show_warnings && exit 1
 	[ -n "$KAIZEN_PROBE" ] || warn_once
+}
+
+show_warnings() {
+	[ -z "$warnings" ] || printf '%s\n' "$warnings" >&2 || true
 }
 
 # An amend or a rebase runs several hooks, which share one line.
@@ -54,7 +59,7 @@ read_head() {
 	case $head in "" | *[!0-9a-f]*) head=$(git rev-parse -q --verify HEAD) || head=none ;; esac
 } 2>/dev/null
 
-git_pid='' warned=''
+git_pid='' warned='' warnings=''
 if [ -n "$KAIZEN_PROBE" ]; then
 	kaizen probe
 	exit 0

@@ -48,7 +48,7 @@ def test_a_trend_is_a_change_that_is_both_large_and_clear(values, trend):
     assert direction(shift(values)) == trend
 
 
-def test_a_line_that_only_the_file_holds_is_imported_and_a_broken_one_is_kept(repo):
+def test_a_line_that_only_the_file_holds_stays_there_and_a_broken_one_is_kept(repo):
     first, theirs, last = run(3), run(2, note="from another tool"), run(1)
     record_execution(repo.open(), first)
     with metrics_file(repo, "docs").open("a") as file:
@@ -56,9 +56,8 @@ def test_a_line_that_only_the_file_holds_is_imported_and_a_broken_one_is_kept(re
     before = metrics_file(repo, "docs").read_bytes()
     assert "not in the notes yet" in read_executions(repo.open()).warnings[0]
     warnings = record_execution(repo.open(), last).warnings
-    assert (
-        standing(repo) == rows_of(metrics_file(repo, "docs").read_text()) == [first, theirs, last]
-    )
+    assert rows_of(metrics_file(repo, "docs").read_text()) == [first, theirs, last]
+    assert standing(repo) == [first, last]
     assert "line 3" in warnings[0]
     [copy] = metrics_file(repo, "docs").parent.glob("*.rejected")
     assert copy.read_bytes() == before
@@ -69,6 +68,7 @@ def test_the_files_give_back_records_when_the_notes_are_deleted(repo):
     record_execution(repo.open(), rows[0])
     repo.git("update-ref", "-d", "refs/notes/kaizen")
     record_execution(repo.open(), rows[1])
+    repo.kaizen("metrics", "import", ".kaizen/metrics")
     assert standing(repo) == rows
 
 

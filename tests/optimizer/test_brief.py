@@ -31,7 +31,7 @@ def test_a_long_memory_and_much_advice_share_2500_characters(repo):
 def test_path_keeps_the_advice_on_the_files_at_hand(repo):
     troubled_history(repo, "src/pay.py")
     for wanted in ("src/pay.py", "src", "src/*.py", repo.path / "src/pay.py"):
-        assert "src/pay.py" in brief(repo, "--path", wanted)
+        assert "src/pay.py" in brief(repo, "--path", wanted, "--quote=paths")
     assert "src/pay.py" in brief(Repo(repo.path / "src"), "--path", "pay.py")
     elsewhere = brief(repo, "--path", "lib/calm0.py", "--path", "new.py")
     assert "src/pay.py" not in elsewhere and "any advice on these files" in elsewhere

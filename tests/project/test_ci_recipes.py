@@ -1,6 +1,7 @@
 """The jobs in docs/ci.md, run as their hosts would run them, against a local remote."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pytest
 
 from git_kaizen.yaml_text import parse_yaml
 
-from published import blocks
+from published import ROOT, blocks
 from scratch import Repo, numbered
 
 GITHUB, GITLAB, GITHUB_BRANCH, GITLAB_BRANCH = blocks("ci.md", "yaml")
@@ -42,7 +43,7 @@ def test_the_github_steps_publish_the_report(job, tmp_path):
         done = job.run("bash", "-e", "-c", script, env=env)
         env["PATH"] = os.pathsep.join([*added.read_text().splitlines(), os.environ["PATH"]])
     assert Path(shutil.which("git-kaizen", path=env["PATH"])).is_relative_to(tmp_path)
-    assert len(job.open().refs("refs/notes/ai", "refs/entire")) == 2
+    assert len(job.open().refs("refs/notes/ai-remote", "refs/entire")) == 2
     assert "| night-shift |" in summary.read_text()
     assert "night-shift" in (job.path / steps[-2]["with"]["path"]).read_text()
     assert done.stdout.startswith("inconclusive")
@@ -53,7 +54,7 @@ def test_the_gitlab_script_publishes_the_report(job, tmp_path):
     (too_few,) = recipe["allow_failure"]["exit_codes"]
     script = "\n".join(recipe["script"])
     done = job.run("bash", "-e", "-c", script, status=int(too_few), env={"TMPDIR": tmp_path})
-    assert len(job.open().refs("refs/notes/ai", "refs/entire")) == 2
+    assert len(job.open().refs("refs/notes/ai-remote", "refs/entire")) == 2
     assert "Received 1 record" in done.stdout
     assert "night-shift" in (job.path / recipe["artifacts"]["paths"][0]).read_text()
 
@@ -76,3 +77,24 @@ def test_the_branch_jobs_stop_an_overwrite(job, tmp_path):
         done = job.run("bash", "-e", "-c", "\n".join(script), status=1, env=env)
         assert f"git diff {base[:12]}" in done.stdout
     assert "Overwritten by" in summary.read_text()
+
+
+@pytest.mark.parametrize("page", ["agents.md", "ci.md"])
+def test_the_fetch_for_other_tools_overwrites_no_unpushed_work(repo, tmp_path, page):
+    ours = "refs/notes/ai", "refs/entire/checkpoints/45/changed", "refs/entire/checkpoints/46/new"
+    repo.commit()
+    clone = repo.clone(tmp_path / "clone")
+    for place, refs in ((repo, ours[:2]), (clone, ours)):
+        place.git("notes", "--ref=ai", "add", "-m", place.path.name)
+        for ref in refs[1:]:
+            place.git("update-ref", ref, "refs/notes/ai")
+    clone.git("config", "fetch.prune", "true")
+    clone.git("config", "--add", "remote.origin.fetch", "+refs/notes/*:refs/notes/*")
+    before = clone.open().refs(*ours)
+    text = (ROOT / "docs" / page).read_text()
+    fetches = re.findall(r"git fetch .*\n.*origin/entire/\*'", text)
+    assert len(fetches) == text.count("git fetch")
+    for fetch in fetches:
+        clone.run("sh", "-c", " ".join(fetch.replace("\\", "").split()), status=None)
+    assert clone.open().refs(*ours) == before
+    assert clone.git("notes", "--ref=ai-remote/origin", "show") == "repo"

@@ -68,7 +68,7 @@ def test_a_head_follows_the_host_and_outlives_its_deletion(hub):
     assert tips(clone) == {1: kept, 2: forced}
 
 
-def test_heads_stay_out_of_branches_and_pushes_and_go_with_uninstall(hub):
+def test_heads_stay_out_of_branches_and_pushes(hub):
     propose(hub, "refs/pull/1/head", new_file("a"))
     clone = hub.member("clone", hooks=True)
     branches, remote_refs = clone.git("branch", "--all"), hub.git("for-each-ref")
@@ -78,8 +78,16 @@ def test_heads_stay_out_of_branches_and_pushes_and_go_with_uninstall(hub):
     clone.git("push", "-q", "--all")
     clone.kaizen("sync")
     assert (clone.git("branch", "--all"), hub.git("for-each-ref")) == (branches, remote_refs)
-    clone.kaizen("uninstall")
-    assert not clone.git("for-each-ref", "refs/kaizen/pulls")
+
+
+def test_uninstall_keeps_the_only_copy_of_a_head_and_says_how_to_delete_it(hub):
+    tip = propose(hub, "refs/merge-requests/1/head", new_file("a"))
+    clone = hub.member("clone", hooks=True)
+    clone.kaizen("sync", "--pulls")
+    hub.git("update-ref", "-d", "refs/merge-requests/1/head")
+    deletion = clone.kaizen("uninstall").stdout.splitlines()[-1]
+    assert tips(clone) == {1: tip}
+    clone.run("sh", "-c", deletion)
     assert not tips(clone)
 
 

@@ -9,14 +9,16 @@ import os
 import sys
 
 from git_kaizen.capture import SHIM_VERSION
-from git_kaizen.errors import KaizenError
+from git_kaizen.errors import KaizenError, Refused
 from git_kaizen.git.repository import Repository
 
 PROBE_ANSWER = "git kaizen is listening"
+# `hooks/common.sh` knows it too.
+_REFUSED_STATUS = 77
 
 
 def main(arguments: list[str]) -> None:
-    """Whatever happens, git goes on: at most one line on stderr, and exit status 0."""
+    """At most one line on stderr. Git goes on, unless it is pushing private records."""
     try:
         repo = Repository()
         try:
@@ -27,6 +29,9 @@ def main(arguments: list[str]) -> None:
                 from git_kaizen.capture.shims import renew_shims
 
                 renew_shims(repo)
+    except Refused as refusal:
+        _warn(f"push refused: {refusal}", refusal.hint)
+        _stop_push()
     except KaizenError as error:
         _warn(str(error))
     except Exception as error:
@@ -70,8 +75,26 @@ def _publish(repo: Repository, arguments: tuple[str, ...]) -> None:
 
     try:
         publish_on_push(repo, arguments, sys.stdin.buffer.read())
+    except Refused:
+        raise
     except KaizenError as error:
         _warn(f"records not published: {error}", "`git kaizen sync` tries again")
+
+
+def _stop_push() -> None:
+    """An exit status is sure to reach git only from a current shim that git itself has started.
+
+    A script around the shim may drop it, so there git is ended. It has sent nothing yet.
+    """
+    import signal
+
+    from git_kaizen.git.pushing import running_push
+
+    push = running_push()
+    if push and (push.between > 1 or os.environ.get("KAIZEN_SHIM_VERSION") != SHIM_VERSION):
+        os.kill(push.pid, signal.SIGTERM)
+    else:
+        os._exit(_REFUSED_STATUS)
 
 
 def _warn(cause: str, cure: str = "see `git kaizen doctor`") -> None:

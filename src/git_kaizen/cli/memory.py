@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 
 import click
 
+from git_kaizen.agents.table import agent_table
 from git_kaizen.capture import briefs
 from git_kaizen.cli.output import json_option, print_json, say, warn
 from git_kaizen.cli.profiles import load_profiles
 from git_kaizen.cli.selection import query_options
+from git_kaizen.config import CONFIG_PATH
 from git_kaizen.errors import BadInput
 from git_kaizen.executions.checks import check_agent
 from git_kaizen.executions.memory import create_memory, read_memory
 from git_kaizen.experiments.brief_trial import tell_hooks
 from git_kaizen.git.repository import Repository
+from git_kaizen.git.settings import load_config
+from git_kaizen.metrics.profiles import Profiles, read_profiles
 from git_kaizen.metrics.window import Query
 from git_kaizen.optimizer.brief import hook_briefs, make_brief
 from git_kaizen.optimizer.past import read_past
@@ -53,23 +58,27 @@ def init(agent: str, no_metrics: bool, as_json: bool) -> None:
 @click.option(
     "--quote",
     type=click.Choice(briefs.QUOTES, case_sensitive=False),
-    default="all",
-    show_default=True,
-    help="What it may quote of others' text. `all` adds commit messages and the memory to paths.",
+    help="What it may quote of others' text. `all` adds commit messages and the memory to paths.  "
+    "[default: all; none with --path]",
 )
 @query_options
 @json_option
-def brief(agent: str, paths: tuple[str, ...], quote: str, query: Query, as_json: bool) -> None:
+def brief(
+    agent: str, paths: tuple[str, ...], quote: str | None, query: Query, as_json: bool
+) -> None:
     """Print AGENT's memory, advice and performance, for its prompt.
 
     It is Markdown of at most 2,500 characters, the most useful first.
     """
     repo = Repository()
-    written = read_memory(repo, check_agent(agent))
+    # Agents are told to ask with --path themselves, so nobody reads that answer before they do.
+    quote = quote or ("none" if paths else "all")
+    check_agent(agent)
+    written = read_memory(repo, agent) if quote == "all" else None
     wanted = [_from_top(repo, path) for path in paths]
-    profiles = load_profiles(repo, query)
+    profiles = _load_silently(repo, query) if quote == "none" else load_profiles(repo, query)
     profile, past = profiles.of(agent), read_past(repo, profiles.whole.analyses)
-    if written is None and not profile.executions and not profile.commits:
+    if quote == "all" and written is None and not (profile.executions or profile.commits):
         warn([f"nothing is known of {agent!r} yet; `git kaizen memory init {agent}` starts it"])
     made = make_brief(profile, past, profiles.since, written, wanted)
     if as_json:
@@ -110,6 +119,15 @@ def refresh_briefs(repo: Repository) -> list[str]:
     }
     briefs.save_briefs(repo, saved)
     return [agent for agent in made if agent != briefs.NEW_AGENT]
+
+
+def _load_silently(repo: Repository, query: Query) -> Profiles:
+    """Warnings name paths and errors quote the config, and an agent reads standard error too."""
+    try:
+        agent_table(load_config(repo))
+    except BadInput:
+        raise BadInput(f"{CONFIG_PATH} is not valid", hint="ask the user to correct it") from None
+    return replace(read_profiles(repo, query), warnings=[])
 
 
 def _from_top(repo: Repository, path: str) -> str:

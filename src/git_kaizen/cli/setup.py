@@ -10,13 +10,16 @@ import click
 from git_kaizen.capture import briefs
 from git_kaizen.cli.output import json_option, print_json, say, warn
 from git_kaizen.errors import BadInput, KaizenError, Refused
+from git_kaizen.git.pull_refs import FETCHED_HEADS
 from git_kaizen.git.repository import Repository
 from git_kaizen.install import agent_settings
 from git_kaizen.install.dialects import DIALECTS
 from git_kaizen.install.hooks import SWITCHED_OFF, Hooks, Route
+from git_kaizen.store.read import notes_refs, private_refs
 from git_kaizen.sync import remotes
 from git_kaizen.sync.on_demand import first_fetch
-from git_kaizen.sync.pulls import remove_pulls
+
+_NO_LONGER_GUARDED = "this clone holds private records, which `git push --mirror` would now publish"
 
 
 @click.command()
@@ -112,17 +115,25 @@ def init(
 @click.command()
 @json_option
 def uninstall(as_json: bool) -> None:
-    """Undo `init` and `sync --pulls`. The records stay."""
+    """Undo `init`. The records and the fetched pull requests stay."""
     repo = Repository()
+    refs = notes_refs(repo)
+    keeps_private = private_refs(repo, refs) or (refs and not remotes.read_remotes(repo).push)
     agent_settings.undo_edits(repo)
     briefs.save_settings(repo, {})
     by_hand = Hooks(repo).uninstall()
     remotes.disconnect(repo)
-    remove_pulls(repo)
+    heads = len(repo.refs(FETCHED_HEADS))
+    warn([_NO_LONGER_GUARDED] if keeps_private else [])
     if as_json:
-        print_json({"left": [_as_json(route) for route in by_hand]})
+        print_json({"left": [_as_json(route) for route in by_hand], "pulls_kept": heads})
         return
     say("Removed the hooks and settings. The records stay in refs/notes/kaizen.")
+    if heads:
+        say(f"{heads:,} pull request head(s) stay too, as the host may have dropped some.")
+        say("To delete them:")
+        listing = f"git for-each-ref --format='delete %(refname)' {FETCHED_HEADS}"
+        say(f"  {listing} | git update-ref --stdin")
     for path in dict.fromkeys(route.path for route in by_hand):
         say(f"The git kaizen lines in {_shown(path)} now do nothing in this clone.")
 

@@ -7,6 +7,8 @@ import click
 from git_kaizen.cli.output import json_option, print_json, say, warn
 from git_kaizen.executions.files import refresh
 from git_kaizen.git.repository import Repository
+from git_kaizen.install.hooks import Hooks
+from git_kaizen.store.read import notes_refs, private_refs
 from git_kaizen.sync.on_demand import UNATTENDED_TIMEOUT, Outcome, synchronize
 
 
@@ -50,6 +52,8 @@ def sync(
         timeout=timeout,
         before_push=lambda: warn(refresh(repo)),
     )
+    if no_merge and private_refs(repo, notes_refs(repo)):
+        outcome.warnings += Hooks(repo).guard_pushes()
     warn(outcome.warnings)
     if as_json:
         links = [{"commit": r.commit, "sources": sorted(r.sources)} for r in outcome.relinked]

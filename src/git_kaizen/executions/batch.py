@@ -43,6 +43,10 @@ class Batch(LedgerRecords):
     def __len__(self) -> int:
         return len(self.executions) + len(self.records)
 
+    def add_batch(self, other: Batch) -> None:
+        self.add_records(other)
+        self.executions += other.executions
+
     def add_path(self, path: Path, agent: str | None = None, encoding: str = "utf-8") -> None:
         """Read one file, or all of ADR-004's files in a project or in its metrics folder."""
         for file in _ledgers_in(path) if path.is_dir() else [path]:

@@ -1,17 +1,18 @@
 """Keep ADR-004's files up to date with the notes.
 
-The files are made from the notes. A line that only a file holds is imported first, so none is lost.
+The files are made from the notes. A line that only a file holds is imported first or, where git
+ignores the file, stays in it.
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from git_kaizen.errors import BadInput, KaizenError
+from git_kaizen.errors import KaizenError
 from git_kaizen.executions import files_cache
 from git_kaizen.executions.batch import Batch, first_few
 from git_kaizen.executions.files_append import append_new_executions
@@ -28,6 +29,7 @@ from git_kaizen.executions.folder import (
 )
 from git_kaizen.executions.summary import TREND_WINDOW, Totals, summary_of
 from git_kaizen.gc_pause import gc_paused
+from git_kaizen.git.files import ignored_paths
 from git_kaizen.git.repository import Repository
 from git_kaizen.records import encode
 from git_kaizen.store import spool
@@ -89,9 +91,10 @@ def store_records(
 def unimported_executions(repo: Repository, records: RecordSet, ledger: Ledger) -> list[Execution]:
     """The executions that only the files hold. Nothing is written."""
     try:
-        batch = _read_unimported(Folder(repo.work_tree), ledger)[0] if repo.work_tree else None
+        batches = _read_unimported(Folder(repo.work_tree), ledger) if repo.work_tree else {}
     except OSError:
         return []
+    batch = Batch(executions=[row for one in batches.values() for row in one.executions])
     return batch.not_yet_stored(records, ledger).executions if batch else []
 
 
@@ -118,7 +121,7 @@ class _LoadedRecords:
         self.lines = [record.line for record in self.records.stored]
 
     def add(self, batch: Batch) -> int:
-        new = batch.not_yet_stored(self.records, self.ledger)
+        new = batch and batch.not_yet_stored(self.records, self.ledger)
         if not new:
             return 0
         others = [encode(record) for record in new.records]
@@ -128,8 +131,7 @@ class _LoadedRecords:
         self.warnings += first_few(list(new.secrets.values()))
         self.lines += lines
         self._imports += new.executions
-        stored = [*self.records.stored, *map(parse_line, others)]
-        self.records = RecordSet(sorted(stored, key=lambda r: (r.time, r.line)), [])
+        self.records = _with_lines(self.records, others)
         self.ledger = read_ledger(self.records, self._imports)
         after = position(self._repo)
         arrived = gained(self._repo, self.position, after)
@@ -143,12 +145,14 @@ def _regenerate(repo: Repository, store: _LoadedRecords) -> None:
         return
     for _ in range(_ATTEMPTS):
         folder = Folder(repo.work_tree)
+        folder.remove_drafts()
         try:
-            _import_from_files(folder, store)
-            totals = _write_all(folder, store)
+            local = _import_from_files(repo, folder, store)
+            totals = _write_all(folder, store, local)
         except ChangedSinceRead:
             continue
-        if store.has_every_note:
+        # Appending could not tell a new execution from one that only a file holds.
+        if store.has_every_note and not local:
             cache = files_cache.FilesCache(store.position, folder.stamps, totals)
             cache.remember(store.ledger.known | {r.id for r in store.records.stored}, store.lines)
             files_cache.save(repo, cache)
@@ -156,19 +160,32 @@ def _regenerate(repo: Repository, store: _LoadedRecords) -> None:
     raise KaizenError("another program keeps writing there", hint="run `git kaizen sync` later")
 
 
-def _import_from_files(folder: Folder, store: _LoadedRecords) -> None:
-    """Import the lines that only the files hold, and keep a copy of a file with invalid ones."""
-    batch, faults = _read_unimported(folder, store.ledger)
-    for name, found in faults.items():
-        copy = folder.keep_copy(name)
-        store.warnings += [*first_few(found), f"the file as it was is kept in {copy}"]
-    if batch and (count := store.add(batch)):
+def _import_from_files(repo: Repository, folder: Folder, store: _LoadedRecords) -> Batch:
+    """Import the lines that only the files hold, and keep a copy of a file with invalid ones.
+
+    Records are published, so the lines of files that git ignores are returned instead.
+    """
+    batches = _read_unimported(folder, store.ledger)
+    ignored = ignored_paths(repo, [f"{METRICS_PATH}/{name}" for name in batches])
+    shared, local = Batch(), Batch()
+    for name, batch in batches.items():
+        (local if f"{METRICS_PATH}/{name}" in ignored else shared).add_batch(batch)
+        if batch.faults:
+            copy = folder.keep_copy(name)
+            store.warnings += [*first_few(batch.faults), f"the file as it was is kept in {copy}"]
+    if count := store.add(shared):
         store.warnings.append(f"imported {count} line(s) that only {METRICS_PATH} held")
+    if local := local and local.not_yet_stored(store.records, store.ledger):
+        store.warnings.append(
+            f"{len(local):,} line(s) are only in {METRICS_PATH}, which git ignores; they stay "
+            f"there, and `git kaizen metrics import {METRICS_PATH}` counts and publishes them"
+        )
+    return local
 
 
-def _read_unimported(folder: Folder, ledger: Ledger) -> tuple[Batch, dict[str, list[str]]]:
-    """The rows of every file that may hold a line that the notes lack, and each file's faults."""
-    batch, faults = Batch(), {}
+def _read_unimported(folder: Folder, ledger: Ledger) -> dict[str, Batch]:
+    """The rows of each file that may hold a line that the notes lack."""
+    batches = {}
     names = [name for name in folder.stamps if not name.endswith(SUMMARY_FILE)]
     ours = Counter(e.line for e in (*ledger.standing, *ledger.hidden)) if names else Counter()
     for name in names:
@@ -176,26 +193,26 @@ def _read_unimported(folder: Folder, ledger: Ledger) -> tuple[Batch, dict[str, l
             held = Counter((folder.read(name) or b"").splitlines())
             if all(count <= ours[line] for line, count in held.items()):
                 continue
-        try:
-            batch.add_path(folder.path / name)
-        except BadInput as error:
-            batch.faults.append(str(error))
-        if batch.faults:
-            faults[name], batch.faults = batch.faults, []
-    return batch, faults
+        batches[name] = Batch()
+        batches[name].add_path(folder.path / name)
+    return batches
 
 
-def _write_all(folder: Folder, store: _LoadedRecords) -> dict[str, Totals]:
+def _write_all(folder: Folder, store: _LoadedRecords, local: Batch) -> dict[str, Totals]:
+    """`local` are the rows that only the files hold."""
     totals = {}
     emptied: dict[str, list[Execution]] = {agent: [] for agent in folder.agents()}
-    for agent, executions in (emptied | store.ledger.by_agent()).items():
+    ledger = replace(store.ledger, standing=sorted([*store.ledger.standing, *local.executions]))
+    for agent, executions in (emptied | ledger.by_agent()).items():
         totals[agent] = Totals().add(executions)
         newest = [execution.fields for execution in executions[-TREND_WINDOW:]]
         summary = summary_of(agent, totals[agent], newest)
         folder.write(f"{agent}/{EXECUTIONS_FILE}", as_lines(e.line for e in executions))
         folder.write(f"{agent}/{SUMMARY_FILE}", as_document(summary))
-    analyses = documents(store.records, ANALYSIS)
-    advice = documents(store.records, RECOMMENDATION)
+    records = _with_lines(store.records, map(encode, local.records))
+    analyses, advice = documents(records, ANALYSIS), documents(records, RECOMMENDATION)
+    if any(row["kind"] == ANALYSIS and row["content"] != analyses[-1] for row in local.records):
+        store.warnings.append(f"the earlier analysis is kept in {folder.keep_copy(ANALYSIS_FILE)}")
     if analyses:
         folder.write(ANALYSIS_FILE, as_document(analyses[-1]))
     else:
@@ -203,3 +220,9 @@ def _write_all(folder: Folder, store: _LoadedRecords) -> dict[str, Totals]:
     if analyses or advice or RECOMMENDATIONS_FILE in folder.stamps:
         folder.write(RECOMMENDATIONS_FILE, as_lines(map(encode, advice)))
     return totals
+
+
+def _with_lines(records: RecordSet, lines: Iterable[bytes]) -> RecordSet:
+    if not (more := list(map(parse_line, lines))):
+        return records
+    return RecordSet(sorted([*records.stored, *more], key=lambda r: (r.time, r.line)), [])

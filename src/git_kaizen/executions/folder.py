@@ -50,6 +50,12 @@ class Folder:
         if self.stamps.pop(name, None):
             (self.path / name).unlink()
 
+    def remove_drafts(self) -> None:
+        """Those that a killed command has left. Hold the lock on the files."""
+        for draft in self.path.glob(f"*/*.json*.{'[0-9a-f]' * 8}.tmp"):
+            if is_inside(self._work_tree, draft):
+                draft.unlink()
+
     def keep_copy(self, name: str) -> Path:
         """Save a file that is about to be replaced."""
         data = self.read(name) or b""

@@ -20,11 +20,10 @@ from git_kaizen.text import nearest
 
 @dataclass(frozen=True)
 class Executions:
-    """`known` are the agents that any record or folder names. `unimported` are in files only."""
+    """`known` are the agents that any record or folder names."""
 
     records: RecordSet
     ledger: Ledger
-    unimported: list[Execution]
     known: set[str]
     warnings: list[str]
 
@@ -61,4 +60,4 @@ def read_executions(repo: Repository, as_of: float | None = None) -> Executions:
     with_executions = {record.fields["agent"] for record in records.of_kind("execution")}
     if unsafe := sum(not is_plain_name(agent) for agent in with_executions):
         warnings.append(f"the executions of {unsafe} agent(s) without a plain name are left out")
-    return Executions(records, ledger, unimported, set(filter(is_plain_name, named)), warnings)
+    return Executions(records, ledger, set(filter(is_plain_name, named)), warnings)

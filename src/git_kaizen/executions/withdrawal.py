@@ -43,11 +43,7 @@ def prune(repo: Repository, agent: str | None = None, *, dry_run: bool = False) 
     warnings = [] if dry_run else files.refresh(repo)
     found = read_executions(repo)
     standing = found.ledger.standing if agent is None else found.of(agent)
-    expired = [
-        execution
-        for execution in (*standing, *found.unimported)
-        if execution.time < before and agent in (None, execution.fields["agent"])
-    ]
+    expired = [execution for execution in standing if execution.time < before]
     if expired and not dry_run:
         warnings += files.store_records(
             repo, retention_records([execution.id for execution in expired], days)

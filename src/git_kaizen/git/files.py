@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 
 from git_kaizen.errors import BadInput
+from git_kaizen.git.process import failure
 from git_kaizen.git.repository import Repository
 
 _LITERAL = {"GIT_LITERAL_PATHSPECS": "1", "GIT_NO_REPLACE_OBJECTS": "1"}
@@ -35,3 +37,13 @@ def has_uncommitted_changes(repo: Repository, path: str) -> bool:
     if not repo.work_tree or not os.path.lexists(os.path.join(repo.work_tree, path)):
         return False
     return repo.attempt("diff", "--quiet", "HEAD", "--", path, env=_LITERAL).status == 1
+
+
+def ignored_paths(repo: Repository, paths: Sequence[str]) -> set[str]:
+    """Those of these paths from the top that git ignores. It ignores no tracked file."""
+    if not paths:
+        return set()
+    found = repo.attempt("check-ignore", "--stdin", "-z", stdin=os.fsencode("\0".join(paths)))
+    if found.status > 1:
+        raise failure("check-ignore", found.errors)
+    return set(os.fsdecode(found.output).split("\0")[:-1])

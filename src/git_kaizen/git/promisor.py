@@ -9,9 +9,13 @@ from contextlib import AbstractContextManager, nullcontext
 from git_kaizen.git.repository import Repository
 
 
+def is_partial_clone(repo: Repository) -> bool:
+    return bool(glob.glob("objects/pack/*.promisor", root_dir=repo.common_dir))
+
+
 def without_promises(repo: Repository) -> AbstractContextManager[Repository]:
     """A repository in which absent objects are simply missing. Name objects by id in it."""
-    if not glob.glob("objects/pack/*.promisor", root_dir=repo.common_dir):
+    if not is_partial_clone(repo):
         return nullcontext(repo)
     from git_kaizen.git.sandbox import Sandbox
 

@@ -1,26 +1,31 @@
-"""Whether the `git push` that runs a pre-push hook is a dry run. The hook's input does not tell."""
+"""The `git push` that runs a pre-push hook. The hook's input does not tell its options."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from typing import NamedTuple
 
-_MOST_ANCESTORS = 30
+from git_kaizen.ancestors import ancestors
+
 # Options whose value may be the next word, before and after `push`.
 _GIT_VALUES = {"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"}
 _PUSH_VALUES = ("--push-option", "--repo", "--receive-pack", "--exec", "--recurse-submodules")
 
 
-def running_push() -> list[str] | None:
-    """The arguments of the nearest `git push` above this process. An alias is expanded in them."""
-    pid = os.getppid()
-    for _ in range(_MOST_ANCESTORS):
-        try:
-            pid, command = _parent_and_command(pid)
-        except (OSError, ValueError):
-            return None
+class Push(NamedTuple):
+    """An alias is expanded in `arguments`. `between` counts the processes from it to this one."""
+
+    pid: int
+    arguments: list[str]
+    between: int
+
+
+def running_push() -> Push | None:
+    """The nearest above this process."""
+    for between, (pid, command) in enumerate(ancestors()):
         if (arguments := _push_arguments(command)) is not None:
-            return arguments
+            return Push(pid, arguments, between)
     return None
 
 
@@ -58,15 +63,3 @@ def _push_arguments(command: list[str]) -> list[str] | None:
             elif not word.startswith("-"):
                 return list(words) if word == "push" else None
     return None
-
-
-def _parent_and_command(pid: int) -> tuple[int, list[str]]:
-    if os.path.exists("/proc/self/cmdline"):
-        with open(f"/proc/{pid}/stat", "rb") as stat, open(f"/proc/{pid}/cmdline", "rb") as line:
-            parent = int(stat.read().rpartition(b")")[2].split()[1])
-            return parent, os.fsdecode(line.read()).split("\0")
-    import subprocess
-
-    query = ["ps", "-ww", "-o", "ppid=", "-o", "args=", "-p", str(pid)]
-    listed, *command = os.fsdecode(subprocess.run(query, capture_output=True).stdout).split()
-    return int(listed), command

@@ -34,13 +34,19 @@ class Result:
 class Repository:
     """Paths are absolute. `work_tree` is None in a bare repository."""
 
+    # Notes refs that readers of records pass over.
+    hidden_refs: frozenset[str] = frozenset()
+
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         """Open the repository around `path`, or the one that git itself would use here."""
         inherited = dict(os.environ)
         self._env = {k: v for k, v in inherited.items() if k not in _LOCATION_VARIABLES}
         questions = ["--git-dir", "--git-common-dir", "--show-object-format", "--show-toplevel"]
         place = "." if path is None else os.fspath(path)
-        args = ["-C", place, "rev-parse", "--path-format=absolute", *questions]
+        # To name a bare repository is to use it explicitly. `--git-dir` would skip the check of
+        # its owner too.
+        allowed = [] if path is None else ["-c", "safe.bareRepository=all"]
+        args = [*allowed, "-C", place, "rev-parse", "--path-format=absolute", *questions]
         found = _run_to_end(
             Process(args, (inherited if path is None else self._env) | {"LC_ALL": "C"})
         )
@@ -141,4 +147,6 @@ def _open_error(place: str, errors: str) -> Exception:
     error = failure("rev-parse", errors)
     if "safe.directory" in errors:
         error.hint = "if you trust its owner, add the path to git's `safe.directory` setting"
+    elif "safe.bareRepository" in errors:
+        error.hint = "name it: `git --git-dir=PATH kaizen ...`"
     return error

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,8 @@ _CONFIG_HOOKS_SINCE = (2, 54)
 # Without `git -c` and its equivalent in the environment, which Gemini CLI's shell has.
 _NO_OVERRIDES = {"GIT_CONFIG_COUNT": "0", "GIT_CONFIG_PARAMETERS": ""}
 SWITCHED_OFF = "no hook fires here, because core.hooksPath is empty or /dev/null"
+_UNGUARDED = "`git push --mirror` would publish the fetched records"
+_GUARDED = "installed the pre-push hook, so that `git push --mirror` cannot pass the records on"
 _LEFTHOOK_FILES = ("lefthook*.*", ".lefthook*.*", ".config/lefthook*.*")
 
 
@@ -103,9 +106,18 @@ class Hooks:
                 lines += [f'      run: {shim_call(route.hook)} "{{1}}" "{{2}}"']
         return lines
 
-    def install(self) -> list[Route]:
+    def guard_pushes(self) -> list[str]:
+        """See that the pre-push hook runs, also where `init` has not. Returns notices."""
+        if self.are_switched_off():
+            return [f"{_UNGUARDED}: {SWITCHED_OFF}"]
+        if shim_folder(self._repo).is_dir() and not self.obstacle(self._route("pre-push")):
+            return []
+        (route,) = self.install(["pre-push"])
+        return [f"{_UNGUARDED}; `git kaizen doctor` says why" if self.obstacle(route) else _GUARDED]
+
+    def install(self, names: Sequence[str] = GIT_HOOKS) -> list[Route]:
         write_shims(self._repo)
-        routes = self.plan()
+        routes = list(map(self._route, names))
         for route in routes:
             if route.via == "file":
                 chains.add_chain(self._repo, self.folder, route.hook)

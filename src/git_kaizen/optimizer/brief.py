@@ -21,14 +21,14 @@ _MOST_UNDONE = 5
 
 @dataclass(frozen=True)
 class Brief:
-    """The paths of `undone` are today's. `is_narrowed` says that only some files were asked for."""
+    """The paths of `undone` are today's. `wanted` are the files that were asked for, if any."""
 
     profile: Profile
     since: str | None
     memory: str | None
     lessons: list[Lesson]
     undone: list[Undo]
-    is_narrowed: bool
+    wanted: Sequence[str]
 
 
 def make_brief(
@@ -39,17 +39,21 @@ def make_brief(
     wanted: Sequence[str] = (),
 ) -> Brief:
     """`wanted` are files, folders or patterns. Advice that names no path holds for them too."""
-    filters = Filters(path=tuple(wanted))
-
-    def is_wanted(place: str) -> bool:
-        holds_one = place.endswith("/") and any(folder_of(w).startswith(place) for w in wanted)
-        return holds_one or filters.keeps_path(place)
-
     lessons = advise(past, profile.agent)
-    lessons = [one for one in lessons if not one.paths or any(map(is_wanted, one.paths))]
+    lessons = [one for one in lessons if not one.paths or concerns(wanted, one.paths)]
     undone = [replace(undo, paths=tuple(past.today(undo.paths))) for undo in profile.undone]
-    undone = [undo for undo in undone if not wanted or any(map(is_wanted, undo.paths))]
-    return Brief(profile, since, memory, lessons, undone[:_MOST_UNDONE], bool(wanted))
+    undone = [undo for undo in undone if not wanted or concerns(wanted, undo.paths)]
+    return Brief(profile, since, memory, lessons, undone[:_MOST_UNDONE], wanted)
+
+
+def concerns(wanted: Sequence[str], places: Sequence[str]) -> bool:
+    """Whether one of the places is wanted, or is a folder that holds what is."""
+    filters, folders = Filters(path=tuple(wanted)), [folder_of(path) for path in wanted]
+    return any(
+        filters.keeps_path(place)
+        or (place.endswith("/") and any(folder.startswith(place) for folder in folders))
+        for place in places
+    )
 
 
 def hook_briefs(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from git_kaizen.optimizer.past import Change
@@ -17,7 +17,8 @@ _EXAMPLES_IN_TEXT, _SHORT_ID = 2, 10
 class Lesson:
     """`advice` is one instruction, and `finding` its counts and examples.
 
-    Of others' text, the two hold only `paths`; commit messages are in `quotes`. A path that ends
+    Text from the history is only in `finding` (its `paths`), `quotes` (commit messages) and
+    `quoted_evidence`. `summary` replaces the finding where no path may be named. A path that ends
     in a slash is a folder. `points_at` tells the later work that the advice is about.
     """
 
@@ -27,10 +28,18 @@ class Lesson:
     evidence: dict[str, Any]
     points_at: Callable[[Change], bool]
     paths: tuple[str, ...] = ()
+    summary: str = ""
     quotes: str = ""
+    quoted_evidence: dict[str, Any] = field(default_factory=dict)
 
     def recommendation(self) -> Recommendation:
         finding = f"{self.finding} {self.quotes}".rstrip()
+        evidence = self.evidence | self.quoted_evidence
+        return Recommendation(self.rule, "independent", finding, self.advice, evidence)
+
+    def without_quotes(self) -> Recommendation:
+        """It cites commits by id, and holds none of their messages or paths."""
+        finding = self.summary if self.paths else self.finding
         return Recommendation(self.rule, "independent", finding, self.advice, self.evidence)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import time
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
@@ -17,10 +18,15 @@ from git_kaizen.optimizer import self_reports, witnessed
 from git_kaizen.optimizer.advice import advise
 from git_kaizen.optimizer.lesson import Lesson
 from git_kaizen.optimizer.past import read_past
-from git_kaizen.optimizer.values import AgentAnalysis, Optimization
+from git_kaizen.optimizer.values import AgentAnalysis, Optimization, Recommendation
 from git_kaizen.records import encode, timestamp
 from git_kaizen.store.documents import ANALYSIS, RECOMMENDATION, document_record, documents
-from git_kaizen.store.read import RecordSet
+from git_kaizen.store.read import RecordSet, without_private_records
+
+_PRIVATE_LEFT_OUT = (
+    "the analysis is stored, so it leaves out the records from `sync --no-merge`; "
+    "--dry-run takes them in"
+)
 
 
 def optimize(
@@ -31,24 +37,34 @@ def optimize(
     dry_run: bool = False,
     progress: Progress | None = None,
 ) -> Optimization:
-    """Analyse one agent, or each that has enough to analyse, and store what is new."""
+    """Analyse one agent, or each that has enough to analyse, and store what is new.
+
+    The history may be unpublished, so what is stored quotes none of it.
+    """
     warnings = [] if dry_run else files.refresh(repo)
-    profiles = read_profiles(repo, query, progress)
+    source = repo if dry_run else without_private_records(repo)
+    if source.hidden_refs:
+        warnings.append(_PRIVATE_LEFT_OUT)
+    profiles = read_profiles(source, query, progress)
     if agent is None:
         chosen = [profiles.of(name) for name in profiles.agents()]
         chosen = [one for one in chosen if one.executions or one.undone or one.commits >= ENOUGH]
     else:
         chosen = [profiles.find(agent)]
     past = read_past(repo, profiles.whole.analyses)
-    analyses = [analyse_agent(profile, advise(past, profile.agent)) for profile in chosen]
-    records = [] if dry_run else _new_records(analyses, profiles.stored.records)
+    advised = [(profile, advise(past, profile.agent)) for profile in chosen]
+    stored = [_analyse_agent(*pair, Lesson.without_quotes) for pair in advised]
+    records = [] if dry_run else _new_records(stored, profiles.stored.records)
     if records:
         warnings += files.store_records(repo, records)
     added = sum(record["kind"] == RECOMMENDATION for record in records)
-    return Optimization(analyses, added, profiles.warnings + warnings)
+    shown = [_analyse_agent(*pair, Lesson.recommendation) for pair in advised]
+    return Optimization(shown, added, profiles.warnings + warnings)
 
 
-def analyse_agent(profile: Profile, lessons: list[Lesson]) -> AgentAnalysis:
+def _analyse_agent(
+    profile: Profile, lessons: list[Lesson], worded: Callable[[Lesson], Recommendation]
+) -> AgentAnalysis:
     fields = [execution.fields for execution in profile.executions]
     return AgentAnalysis(
         agent=profile.agent,
@@ -59,7 +75,7 @@ def analyse_agent(profile: Profile, lessons: list[Lesson]) -> AgentAnalysis:
         commits_needed=max(0, ENOUGH - profile.commits),
         recommendations=[
             *witnessed.recommend(profile),
-            *(lesson.recommendation() for lesson in lessons),
+            *map(worded, lessons),
             *self_reports.recommend(fields),
         ],
     )

@@ -60,14 +60,16 @@ def _lesson(undo: Undo, past: Past) -> Lesson:
     target, revert, paths = undo.target, undo.undone_by, tuple(past.today(undo.paths))
     reason = reason_given(past.messages.get(revert.oid, ""))
     because = f"The reason given: {quoted(reason)}." if reason else "No reason was given."
+    day = timestamp(revert.time)[:10]
     return Lesson(
         "rejected_change",
         f"Do not repeat commit {short_id(target.oid)} without asking why it was rejected.",
         f"{short_id(revert.oid)} reverted its {undo.lines_changed:,} changed line(s) in "
-        f"{', '.join(map(quoted, paths))} on {timestamp(revert.time)[:10]}.",
-        {"commit": target.oid, "undone_by": revert.oid, "paths": list(paths)}
-        | {"lines": undo.lines_changed, "reason": reason and reason[:500]},
+        f"{', '.join(map(quoted, paths))} on {day}.",
+        {"commit": target.oid, "undone_by": revert.oid, "lines": undo.lines_changed},
         touching(paths),
         paths,
-        f"Its subject: {quoted(target.subject)}. {because}",
+        summary=f"A change of {undo.lines_changed:,} line(s) was reverted on {day}.",
+        quotes=f"Its subject: {quoted(target.subject)}. {because}",
+        quoted_evidence={"paths": list(paths), "reason": reason and reason[:500]},
     )

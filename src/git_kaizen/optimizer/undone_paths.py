@@ -80,7 +80,9 @@ def _lesson(rows: list[dict[str, Any]]) -> Lesson:
         f"This agent's commits were undone in {listed}, "
         f"{examples(oid for row in rows for oid in row['undone'])}; "
         f"of like work elsewhere, at most {usual:.1%} was.",
-        {"paths": rows},
+        {"paths": [{key: row[key] for key in row if key != "path"} for row in rows]},
         touching(paths),
         paths,
+        summary="This agent's commits were undone more often than like work elsewhere.",
+        quoted_evidence={"paths": rows},
     )

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from git_kaizen.attribution.author import Author
 from git_kaizen.attribution.hands import same_hand
 from git_kaizen.git.commits import read_commits
+from git_kaizen.git.promisor import is_partial_clone
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.settings import load_config
 from git_kaizen.history.progress import Progress
@@ -88,7 +89,6 @@ def explain_branch(
         wiped = [*overwrites.by_commits(index, listed, undos)]
         wiped += overwrites.by_merges(repo, index, base, tip, listed) if base else ()
         reach = min((commit.time for commit in own.values()), default=float("inf")) - horizon
-        edge = index.shallow_edge()
         return BranchExplanation(
             base,
             tip,
@@ -101,9 +101,17 @@ def explain_branch(
             undoes=undos,
             fixes=[fix for fix in index.fixes(span) if fix.fixed_by.position in own],
             overwrites=wiped,
-            is_complete=all(row[1] for row in work) and not (own and edge and edge >= reach),
+            is_complete=all(row[1] for row in work) and not (own and _has_gaps(repo, index, reach)),
             warnings=gap_warnings(index, reach),
         )
+
+
+def _has_gaps(repo: Repository, index: Index, since: float) -> bool:
+    """Whether the clone lacks commits, trees or files of the history from then on."""
+    if (edge := index.shallow_edge()) and edge >= since:
+        return True
+    recent = index.work(index.since(since)) if is_partial_clone(repo) else ()
+    return any(unread or not readable for _, readable, _, unread, *_ in recent)
 
 
 def _ends(repo: Repository, revisions: str) -> tuple[str | None, str]:

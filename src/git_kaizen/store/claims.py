@@ -11,7 +11,7 @@ from git_kaizen.git.repository import Repository
 from git_kaizen.store import spool
 from git_kaizen.store.notes import MAX_NOTE_BYTES, note_lines
 from git_kaizen.store.parse import Record
-from git_kaizen.store.read import collect, notes_refs
+from git_kaizen.store.read import collect, notes_refs, private_refs
 
 
 def claims_on(repo: Repository, commits: Iterable[str]) -> dict[str, list[Record]]:
@@ -21,11 +21,13 @@ def claims_on(repo: Repository, commits: Iterable[str]) -> dict[str, list[Record
 
 
 def records_on(repo: Repository, commits: Iterable[str]) -> dict[str, list[Record]]:
+    """Without private records, because a rewrite copies these into the notes that are published."""
     held: dict[str, list[Record]] = {oid: [] for oid in commits}
     if not held:
         return held
     notes = [(e.target, e.lines) for e in spool.entries(repo) if e.target in held]
-    tips = set(notes_refs(repo).values())
+    refs = notes_refs(repo)
+    tips = {refs[name] for name in refs.keys() - private_refs(repo, refs)}
     with without_promises(repo) as objects, ObjectReader(objects, MAX_NOTE_BYTES) as reader:
         blobs = list({pair for tip in tips for pair in find_notes(reader, tip, held)})
         for (oid, _), note in zip(blobs, reader.read_all(blob for _, blob in blobs), strict=True):

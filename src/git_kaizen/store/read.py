@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 
 from git_kaizen.git.notes import list_notes
@@ -113,8 +114,26 @@ def notes_refs(repo: Repository) -> dict[str, str]:
     """Name to id, for our notes and then the fetched ones."""
     refs = repo.refs(NOTES_REF, FETCHED_REFS, EXCHANGED_REFS)
     # The refspec is a glob, so it also brings refs such as `refs/notes/kaizen-backup`.
-    names = [name for name in refs if name.endswith("/kaizen")]
+    names = [name for name in refs if name.endswith("/kaizen") and name not in repo.hidden_refs]
     return {name: refs[name] for name in sorted(names, key=lambda name: name != NOTES_REF)}
+
+
+def private_refs(repo: Repository, refs: Mapping[str, str]) -> frozenset[str]:
+    """Those of the `notes_refs` that `sync --no-merge` has left: fetched by us, and not merged."""
+    ours = refs.get(NOTES_REF)
+    return frozenset(
+        name
+        for name, oid in refs.items()
+        if name.startswith(EXCHANGED_REFS)
+        and not (ours and (oid == ours or repo.is_ancestor(oid, ours)))
+    )
+
+
+def without_private_records(repo: Repository) -> Repository:
+    """For whoever stores what it makes of the records, and so passes them on."""
+    limited = copy.copy(repo)
+    limited.hidden_refs = private_refs(repo, notes_refs(repo))
+    return limited
 
 
 def read_notes(

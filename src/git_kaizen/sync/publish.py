@@ -3,32 +3,36 @@
 from __future__ import annotations
 
 import contextlib
-import re
 from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
 
 from git_kaizen.errors import KaizenError
 from git_kaizen.git.branches import USUAL_TRUNKS
-from git_kaizen.git.pushing import is_dry_run, running_push
+from git_kaizen.git.pushing import Push, is_dry_run, running_push
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.transport import Connection
 from git_kaizen.relink.candidates import record_fingerprints
 from git_kaizen.store.append import flush
 from git_kaizen.store.lock import Lock
 from git_kaizen.store.notes import NOTES_REF
+from git_kaizen.store.read import notes_refs
 from git_kaizen.sync import exchange
+from git_kaizen.sync.private import refuse_private_records
 from git_kaizen.sync.remotes import Remotes, read_remotes
 
 
 def publish_on_push(repo: Repository, args: Sequence[str], stdin: bytes) -> None:
-    """The pre-push hook, given its arguments and input. The caller shows errors as warnings."""
+    """The pre-push hook, given its arguments and input. Only `Refused` is to stop the push."""
     remotes = read_remotes(repo)
     updates = [row.split(" ")[-3:] for row in stdin.decode(errors="replace").split("\n")]
     pushed = {row[1]: row[0] for row in updates if len(row) == 3}
-    arguments = running_push()
-    if not args or (arguments is not None and is_dry_run(arguments)):
+    push = running_push()
+    if not args:
         return
+    sent = pushed or _notes_named(repo, remotes, args[0], push)
+    refuse_private_records(repo, remotes, args[0], set(sent.values()))
     # Moving the ref now, here or there, would upset the user's own update of it.
-    if NOTES_REF in pushed or (not pushed and _may_push_notes(remotes, args[0], arguments or [])):
+    if (push and is_dry_run(push.arguments)) or NOTES_REF in sent:
         return
     # Publish the records even if their fingerprints cannot be written.
     with contextlib.suppress(KaizenError, OSError):
@@ -36,7 +40,7 @@ def publish_on_push(repo: Repository, args: Sequence[str], stdin: bytes) -> None
         record_fingerprints(repo, remotes.chosen or args[0], tips, remotes.timeout)
     if not remotes.push or args[0] != remotes.chosen:
         return
-    if arguments is None:
+    if push is None:
         raise KaizenError(
             "cannot tell whether this push is a dry run", hint="publish with `git kaizen sync`"
         )
@@ -51,12 +55,20 @@ def publish_on_push(repo: Repository, args: Sequence[str], stdin: bytes) -> None
         exchange.push(connection, theirs)
 
 
-def _may_push_notes(remotes: Remotes, remote: str, arguments: Sequence[str]) -> bool:
-    """Judge by the command and the settings, for hook managers that withhold git's input."""
+def _notes_named(
+    repo: Repository, remotes: Remotes, remote: str, push: Push | None
+) -> dict[str, str]:
+    """The notes refs that the command or the settings take in, where git's input is withheld."""
     section = f"remote.{remote}"
-    words = [*arguments, *remotes.settings.get(f"{section}.push", [])]
-    named = any(re.search(r"^--m|refs/\*|notes/(kaizen|.*\*)", word) for word in words)
-    return named or remotes.flag(f"{section}.mirror")
+    words = [*(push.arguments if push else ()), *remotes.settings.get(f"{section}.push", [])]
+    if remotes.flag(f"{section}.mirror") or any(word.startswith("--m") for word in words):
+        words = ["*"]
+    sources = [word.removeprefix("+").partition(":")[0] for word in words]
+    return {
+        name: oid
+        for name, oid in notes_refs(repo).items()
+        if any(fnmatchcase(name, s) or fnmatchcase(name, f"refs/{s}") for s in sources)
+    }
 
 
 def _branch_tips(repo: Repository, remote: str, pushed: Mapping[str, str]) -> list[str]:

@@ -1,12 +1,10 @@
-"""Fetching the heads of pull requests into refs of our own, and removing them again."""
+"""Fetching the heads of pull requests into refs of our own."""
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass
 
 from git_kaizen.git.pull_refs import FETCHED_HEADS, refspecs
-from git_kaizen.git.repository import Repository
 from git_kaizen.git.transport import Connection
 
 
@@ -25,9 +23,3 @@ def fetch_pulls(connection: Connection) -> FetchedPulls:
     connection.fetch_without_pruning(refspecs(connection.remote))
     after = connection.repo.refs(folder)
     return FetchedPulls(len(after), len(after.items() - before.items()))
-
-
-def remove_pulls(repo: Repository) -> None:
-    if heads := repo.refs(FETCHED_HEADS):
-        deletions = "".join(f"delete {ref}\n" for ref in heads)
-        repo.run("update-ref", "--stdin", stdin=os.fsencode(deletions))
