@@ -72,12 +72,6 @@ def shop(tmp_path_factory):
     return busy(tmp_path_factory.mktemp("shared") / "shop", "shop")
 
 
-@pytest.fixture
-def fonts(monkeypatch, tmp_path_factory):
-    """Matplotlib lists the machine's fonts once for each home; this makes it once for all."""
-    monkeypatch.setenv("MPLCONFIGDIR", str(tmp_path_factory.getbasetemp() / "matplotlib"))
-
-
 @pytest.fixture(scope="session")
 def wheel(tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")

@@ -29,7 +29,7 @@ def test_without_records_seven_metrics_have_no_source_and_share_one_note(repo):
     ]
     assert {(m["status"], m["value"]) for m in list(metrics.values())[4:]} == {("no_source", None)}
     text = repo.kaizen("report", "--full").stdout
-    assert text.count("No source") == 1 and len(text.splitlines()) < 30
+    assert text.count("No source") == 1 and text.count("; witness: ") == 4
 
 
 def test_zero_denials_differ_from_no_guard(repo):

@@ -16,7 +16,7 @@ GITHUB, GITLAB, GITHUB_BRANCH, GITLAB_BRANCH = blocks("ci.md", "yaml")
 
 
 @pytest.fixture
-def job(repo, tmp_path, home, wheel, offline_pip, fonts, monkeypatch):
+def job(repo, tmp_path, home, wheel, offline_pip, monkeypatch):
     """A detached checkout with no identity, of a remote that holds one session's record."""
     repo.commit({"a.py": numbered("a", 9)}, session="s", agent="night-shift")
     repo.git("notes", "--ref=ai", "add", "-m", "---\n{}")

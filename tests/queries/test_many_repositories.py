@@ -38,7 +38,6 @@ def test_counts_are_pooled_and_each_row_is_that_repositorys_own_report(three):
     assert serial["totals"] == pooled["totals"]
 
 
-@pytest.mark.usefixtures("fonts")
 @pytest.mark.parametrize("form", ["terminal", "markdown", "html"])
 def test_every_view_shows_a_pool(three, form):
     text = (

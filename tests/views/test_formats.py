@@ -4,22 +4,20 @@ import csv
 import io
 import json
 import re
-from html.parser import HTMLParser
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from markdown_it import MarkdownIt
+from click.testing import CliRunner
 
+from git_kaizen.cli.main import kaizen
 from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.views import figures
-from git_kaizen.views.markdown import escaped
+from git_kaizen.views.document import Details, Paragraph, Section, Table
 from git_kaizen.views.plain import plain
+from git_kaizen.views.report import sections
 
+from parsed_html import MARKDOWN, Page
 from scratch import numbered
 
-pytestmark = pytest.mark.usefixtures("fonts")
-MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 NAMES = [
     "<script>alert(1)</script>",
     "a|b\\|c\n| d",
@@ -27,32 +25,6 @@ NAMES = [
     '=HYPERLINK("x");@SUM(1)',
     "[a](b) **c** `d` $x^$ @team #1",
 ]
-
-
-class Page(HTMLParser):
-    """The tags, the attributes, the text and the tables' rows of some HTML."""
-
-    def __init__(self, html):
-        super().__init__()
-        self.tags, self.attributes, self.tables, self.text, self._cell = set(), [], [], "", None
-        self.feed(html)
-
-    def handle_starttag(self, tag, attrs):
-        self.tags.add(tag)
-        self.attributes += attrs
-        if tag == "table":
-            self.tables.append((dict(attrs).get("data-metric"), []))
-        elif tag == "tr":
-            self.tables[-1][1].append([])
-        elif tag in ("td", "th"):
-            self._cell = len(self.text)
-
-    def handle_endtag(self, tag):
-        if tag in ("td", "th"):
-            self.tables[-1][1][-1].append(self.text[self._cell :].strip())
-
-    def handle_data(self, data):
-        self.text += data.replace("\u200b", "")
 
 
 def report(repo, form, *options):
@@ -93,15 +65,18 @@ def test_tables_have_the_numbers_of_the_json(shop, form):
     whole, text = json.loads(report(shop, "json")), report(shop, form)
     wanted = {key: found for key, found in figures_of(whole).items() if found["value"] is not None}
     page = Page(MARKDOWN.render(text) if form == "markdown" else text)
-    if form == "markdown":
-        tables = zip(re.findall(r"### .*`(\w+)`", text), (t[1] for t in page.tables), strict=True)
-    else:
-        tables = [(name, rows) for name, rows in page.tables if name and rows[0][0] == "agent"]
-    shown = {(row[0], metric): row[1:] for metric, rows in tables for row in rows[1:]}
-    groups = [whole["totals"], *whole["groups"]] if form == "markdown" else []
-    for group in (group for group in groups if "funnel" in group):
-        counts = [str(group["funnel"][stage]) for stage in ("proposed", "landed", "kept")]
-        assert shown.pop((group.get("name", "total"), "funnel"))[:3] == counts
+    shown = {
+        (row[0], title[1]): row[1:]
+        for before, (headings, *rows) in page.tables
+        if headings[0] == "agent" and (title := re.search(r"(\w+); witness: \w+\)?\s*$", before))
+        for row in rows
+    }
+    (funnel,) = (rows for _, rows in page.tables if rows[0][0] == "pull requests")
+    assert {name: row[:3] for name, *row in funnel[1:]} == {
+        group.get("name", "total"): [str(stages[s]) for s in ("proposed", "landed", "kept")]
+        for group in [whole["totals"], *whole["groups"]]
+        if (stages := group.get("funnel"))
+    }
     assert shown.keys() == wanted.keys() and len({metric for _, metric in shown}) == 13
     for key, cells in shown.items():
         assert_same(cells, key[1], wanted[key])
@@ -146,11 +121,24 @@ def test_odd_names_and_subjects_stay_text(repo):
         assert not [cell for cell in cells if cell.lstrip(' "').startswith(tuple("=+-@"))]
 
 
-@given(st.text("ab \\|`*_[]()<>&#;!~$@:/w.\n-=", max_size=20))
-def test_any_text_comes_back_from_a_markdown_cell(text):
-    page = Page(MARKDOWN.render(f"| a | b |\n|---|---|\n| {escaped(text)} | end |"))
-    assert page.tables[0][1][1] == [plain(text).strip(), "end"]
-    assert page.tags == {"table", "thead", "tbody", "tr", "th", "td"}
+def test_a_new_section_is_one_function_and_appears_in_every_format(shop, monkeypatch):
+    def busiest(scope):
+        group = max(scope.report.groups, key=lambda group: group.commits)
+        table = Table(["busiest", "commits"], [[group.name, f"{group.commits} in all"]])
+        yield Section([table, Details("Why", [Paragraph("It never sleeps.")])], "Who works most")
+
+    monkeypatch.setattr(sections, "SECTIONS", [busiest, *sections.SECTIONS])
+    monkeypatch.chdir(shop.path)
+
+    def printed(*options):
+        return CliRunner().invoke(kaizen, ["report", *options], catch_exceptions=False).stdout
+
+    screen, full = printed(), printed("--full")
+    assert screen.startswith("busiest    commits\nclaude   20 in all\n") and "sleeps" not in screen
+    assert full.startswith("Who works most\nbusiest") and "It never sleeps." in full
+    for html in (MARKDOWN.render(printed("--format=markdown")), printed("--format=html")):
+        assert Page(html).tables[0][1] == [["busiest", "commits"], ["claude", "20 in all"]]
+        assert re.search(r"<details>\s*<summary>Why</summary>.{,30}It never sleeps", html, re.S)
 
 
 def test_the_ending_of_the_output_chooses_the_format(shop, tmp_path):
@@ -173,7 +161,7 @@ def test_the_everyday_formats_load_no_heavy_library(shop, form):
     done = shop.kaizen("report", "--format", form, env={"PYTHONPROFILEIMPORTTIME": "1"})
     loaded = set(re.findall(r"\| +(\w+)", done.stderr))
     assert "click" in loaded
-    assert loaded.isdisjoint({"matplotlib", "numpy", "jinja2", "duckdb", "multiprocessing"})
+    assert loaded.isdisjoint({"rich", "numpy", "jinja2", "duckdb", "multiprocessing"})
 
 
 @pytest.mark.parametrize(

@@ -15,16 +15,15 @@ from git_kaizen.sync.website import parse_website
 
 from scratch import DAY, START, Repo, numbered
 
-pytestmark = pytest.mark.usefixtures("fonts")
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 MISFITS = """() => {
-  const misfits = [];
+  const misfits = [], CARDS = 'figure, article, .table';
   for (const element of document.querySelectorAll('body *')) {
     const isLabel = element.tagName === 'text';
     const own = element.getBoundingClientRect();
     if (!own.width || (element.closest('svg') && !isLabel)) continue;
-    const room = (element.parentElement.closest('.card') || document.body).getBoundingClientRect();
+    const room = (element.parentElement.closest(CARDS) || document.body).getBoundingClientRect();
     const spills = element.clientWidth && element.scrollWidth > element.clientWidth + 1;
     const size = parseFloat(getComputedStyle(element).fontSize);
     const illegible = isLabel ? size * element.getScreenCTM().a < 11 : spills;
@@ -108,9 +107,9 @@ def test_undos_link_to_the_host_without_credentials(repo):
     assert "secret" not in html and ">maturing</text>" in html
 
 
-def test_an_empty_window_and_the_users_plot_settings_do_no_harm(repo):
-    repo.commit({"matplotlibrc": "text.usetex: True\nsvg.fonttype: path\n"})
-    assert "</text>" in repo.kaizen("report", "--format", "html").stdout
+def test_one_commit_and_an_empty_window_still_give_a_page(repo):
+    repo.commit({"a.py": "a = 1\n"})
+    assert "Commits by week" in repo.kaizen("report", "--format", "html").stdout
     empty = repo.kaizen("report", "--format", "html", "--since", "2025-01-01").stdout
     assert "No commit in this window can be scored" in empty
 
@@ -145,10 +144,10 @@ def test_a_browser_shows_the_page_whole_and_asks_for_nothing(kind, repo, tmp_pat
             inks.add(page.evaluate("getComputedStyle(document.querySelector('text')).fill"))
         assert seen == [file.as_uri()] and len(inks) == 2
         assert page.locator("script").count() == 0
-        assert page.locator("figure > svg").count() == page.locator("figure").count() - (
-            kind != "demo"
-        )
-        gaps = page.locator("svg[aria-label='Line survival by agent: gaps on like work']")
-        assert gaps.count() == (kind == "demo")
-        assert page.locator(".undos > li").count() == len(repo.json("reverts")["reverts"])
-        assert page.locator("#experiments h3").count() == (2 if kind == "demo" else 0)
+        assert page.locator("figure").count() == page.locator("figure:has(svg)").count() > 8
+        gaps = page.locator("figure", has_text="Line survival, like for like")
+        assert gaps.count() == (2 if kind == "demo" else 0)
+        undos = page.locator("article", has_text="% undone after")
+        assert undos.count() == len(repo.json("reverts")["reverts"])
+        experiments = page.locator("article", has_text="hypothesis")
+        assert experiments.count() == (2 if kind == "demo" else 0)

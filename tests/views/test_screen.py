@@ -1,8 +1,12 @@
 """The default report is one screen."""
 
+import os
+import pty
+import re
 import shlex
+import subprocess
 
-from git_kaizen.views.columns import columns
+import pytest
 
 from generated import GeneratedHistory
 from scratch import numbered
@@ -40,11 +44,39 @@ def test_the_next_command_follows_what_is_missing(repo):
     assert last() == "reverts --status counted"
 
 
-def test_columns_that_do_not_fit_continue_below():
-    rows = [["name", "first", "second"], ["a-very-long-name-1", "1", "2"]]
-    assert [line.text for line in columns(rows, 20)] == [
-        "name           first",
-        "a-very…name-1      1",
-        "name          second",
-        "a-ver…name-1       2",
-    ]
+@pytest.mark.parametrize("command", [["report"], ["report", "--full"], ["reverts"]])
+def test_force_color_colours_a_pipe_and_changes_no_text(shop, command):
+    def printed(**env):
+        return shop.kaizen(*command, "--as-of", "2024-03-01", env=env).stdout
+
+    forced, plain = printed(FORCE_COLOR="1"), printed()
+    assert "\x1b[1m" in forced and "\x1b" not in plain
+    assert re.sub(r"\x1b\[\d+m", "", forced) == plain
+
+
+@pytest.mark.parametrize(
+    ("env", "has_colour"),
+    [
+        ({}, True),
+        ({"NO_COLOR": "1"}, False),
+        ({"NO_COLOR": ""}, True),
+        ({"NO_COLOR": "1", "FORCE_COLOR": "1"}, False),
+        ({"FORCE_COLOR": "0"}, False),
+        ({"TERM": "dumb"}, False),
+        ({"TERM": "dumb", "FORCE_COLOR": "1"}, True),
+    ],
+)
+def test_colour_on_a_terminal_follows_the_environment(repo, env, has_colour):
+    repo.commit({"a.py": "a = 1\n"})
+    reader, writer = pty.openpty()
+    command = ["git", "kaizen", "report"]
+    subprocess.run(command, cwd=repo.path, env=os.environ | env, stdout=writer, check=True)
+    printed = os.read(reader, 4096)
+    os.close(reader)
+    os.close(writer)
+    assert b"commit" in printed and (b"\x1b" in printed) == has_colour
+
+
+def test_a_file_never_gets_colour(shop, tmp_path):
+    shop.kaizen("report", "-o", tmp_path / "a.txt", env={"FORCE_COLOR": "1"})
+    assert "\x1b" not in (tmp_path / "a.txt").read_text()

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from git_kaizen.cli.ledgers import map_option
-from git_kaizen.cli.output import json_option, print_json, say, warn
+from git_kaizen.cli.output import json_option, print_document, print_json, warn
 from git_kaizen.cli.selection import progress_bar, query_options
 from git_kaizen.errors import BadInput, Refused
 from git_kaizen.git.repository import Repository
@@ -40,7 +40,7 @@ def audit(
             raise BadInput("an outside ledger is audited whole", "leave out the window's options")
         path = None if file == "-" else Path(file)
         ledger = audit_ledger(path, Columns(mapped), time.time())
-        fields, lines = audit_view.ledger_json(ledger), audit_view.ledger_text(ledger)
+        fields, document = audit_view.ledger_json(ledger), audit_view.ledger_document(ledger)
         sound = ledger.status == "ok"
     elif mapped:
         raise BadInput("--map is for an outside ledger", hint="name its FILE")
@@ -48,12 +48,11 @@ def audit(
         with progress_bar() as progress:
             found = audit_metrics(Repository(), query, progress)
         warn(found.warnings)
-        fields, lines = audit_view.audit_json(found), audit_view.audit_text(found)
+        fields, document = audit_view.audit_json(found), audit_view.audit_document(found)
         sound = found.sound
     if as_json:
         print_json(fields)
     else:
-        for line in lines:
-            say(line)
+        print_document(document)
     if strict and not sound:
         raise Refused("the audit is not clean", hint="apply its cures, or leave out --strict")

@@ -6,12 +6,12 @@ import os
 
 import click
 
-from git_kaizen.cli.output import json_option, print_json, warn
+from git_kaizen.cli.output import json_option, print_document, print_json, warn
 from git_kaizen.cli.selection import progress_bar
 from git_kaizen.errors import BadInput
 from git_kaizen.git.repository import Repository
 from git_kaizen.queries.blame import blame as find_writers
-from git_kaizen.views.blame_view import blame_json, blame_text
+from git_kaizen.views.blame_view import blame_document, blame_json
 
 
 @click.command()
@@ -49,7 +49,7 @@ def blame(
     if as_json:
         print_json(blame_json(found))
     else:
-        click.echo("".join(f"{line}\n" for line in blame_text(found)), nl=False)
+        print_document(blame_document(found))
 
 
 def _is_path_first(repo: Repository, first: str, second: str) -> bool:

@@ -6,7 +6,7 @@ import math
 
 import click
 
-from git_kaizen.cli.output import OUTCOME_CODES, json_option, print_json, say, warn
+from git_kaizen.cli.output import OUTCOME_CODES, json_option, print_document, print_json, warn
 from git_kaizen.cli.repositories import GROUP_KEYS, checked_key, repository_options
 from git_kaizen.cli.selection import filter_options, progress_bar
 from git_kaizen.errors import BadInput
@@ -16,7 +16,7 @@ from git_kaizen.metrics.window import Query
 from git_kaizen.queries import gate as queries
 from git_kaizen.queries.gate import Bound
 from git_kaizen.queries.pool import Repositories
-from git_kaizen.views.gate_view import gate_json, gate_text
+from git_kaizen.views.gate_view import gate_document, gate_json
 
 
 @click.command()
@@ -66,8 +66,7 @@ def check(
     if as_json:
         print_json(gate_json(gate))
     else:
-        for line in gate_text(gate):
-            say(line)
+        print_document(gate_document(gate))
     allowed = allow_inconclusive and gate.outcome == "inconclusive"
     click.get_current_context().exit(0 if allowed else OUTCOME_CODES[gate.outcome])
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import click
 from click.core import ParameterSource
 
-from git_kaizen.cli.output import json_option, print_json, warn
+from git_kaizen.cli.output import json_option, print_document, print_json, warn
 from git_kaizen.cli.repositories import GROUP_KEYS, checked_key, repository_options
 from git_kaizen.cli.selection import filter_options, progress_bar
 from git_kaizen.errors import BadInput
@@ -67,19 +67,19 @@ def _groups(
     repositories: Repositories, query: Query, by: str | None, names: tuple[str, str], as_json: bool
 ) -> None:
     from git_kaizen.queries import compare as queries
-    from git_kaizen.views.compare import pair_json, pair_lines
+    from git_kaizen.views.compare import pair_document, pair_json
 
     with progress_bar() as progress:
         found = queries.compare(repositories, query, by, names, progress)
     warn(found.report.warnings)
-    print_json(pair_json(found)) if as_json else click.echo("\n".join(pair_lines(found)))
+    print_json(pair_json(found)) if as_json else print_document(pair_document(found))
 
 
 def _around(repositories: Repositories, query: Query, when: str, as_json: bool) -> None:
     from git_kaizen.queries.around import around
-    from git_kaizen.views.around import around_json, around_lines
+    from git_kaizen.views.around import around_document, around_json
 
     with progress_bar() as progress:
         found = around(repositories, query, when, progress)
     warn(found.warnings)
-    print_json(around_json(found)) if as_json else click.echo("\n".join(around_lines(found)))
+    print_json(around_json(found)) if as_json else print_document(around_document(found))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from git_kaizen.cli.output import json_option, print_json, say, warn
+from git_kaizen.cli.output import json_option, print_document, print_json, say, warn
 from git_kaizen.cli.selection import as_of_option, branch_option, progress_bar
 from git_kaizen.experiments import lifecycle
 from git_kaizen.experiments.plan import read_plan
@@ -19,6 +19,7 @@ from git_kaizen.metrics.window import DEFAULT_SPAN, Query
 from git_kaizen.queries.experiments import Standings, experiments
 from git_kaizen.store.read import read_records
 from git_kaizen.views import experiment_view as view
+from git_kaizen.views.document import Document
 
 
 @click.group()
@@ -74,9 +75,7 @@ def register(
         fields = view.experiment_json(made) | view.forecast_json(forecast)
         print_json({"warnings": analysis.warnings + warnings, "new": True, **fields})
         return
-    say(f"Registered {plan.name}.")
-    for line in view.forecast_text(made, forecast):
-        say(line)
+    print_document(view.forecast_document(made, forecast))
 
 
 @experiment.command("list")
@@ -86,18 +85,7 @@ def register(
 def list_(as_of: str | None, branch: str, as_json: bool) -> None:
     """List the experiments, and how far each has come."""
     found, _, warnings = _read(Repository(), None, branch, as_of)
-    if as_json or not found:
-        _print(found, warnings, as_json=as_json, alone=False)
-        return
-    from git_kaizen.views.terminal import add_row, console, new_table, print_table
-
-    warn(warnings)
-    table = new_table("name", "id", "matured", "deadline")
-    for one in found:
-        plan = one.experiment.plan
-        progress = f"{min(one.matured.values()):,} of {plan.min_sample:,}"
-        add_row(table, [plan.name, plan.id[:8], progress, plan.deadline[:10]], one.status)
-    print_table(table, console())
+    _print(found, warnings, view.list_document(found), as_json=as_json, alone=False)
 
 
 @experiment.command()
@@ -111,7 +99,8 @@ def show(name: str, as_of: str | None, branch: str, as_json: bool) -> None:
     NAME is its name or its id. The arms' figures stay hidden until it is decided.
     """
     found, _, warnings = _read(Repository(), name, branch, as_of)
-    _print(found, warnings, as_json=as_json, alone=True, with_plan=True)
+    document = view.standings_document(found, with_plan=True)
+    _print(found, warnings, document, as_json=as_json, alone=True)
 
 
 @experiment.command()
@@ -131,7 +120,8 @@ def evaluate(name: str | None, as_of: str | None, branch: str, as_json: bool) ->
         for index, one in enumerate(found):
             found[index], more = lifecycle.evaluate(repo, one, analysis, as_of_given=bool(as_of))
             warnings += more
-    _print(found, warnings, as_json=as_json, alone=name is not None)
+    document = view.standings_document(found, with_plan=False)
+    _print(found, warnings, document, as_json=as_json, alone=name is not None)
 
 
 def _read(repo: Repository, name: str | None, branch: str, as_of: str | None) -> Standings:
@@ -140,20 +130,11 @@ def _read(repo: Repository, name: str | None, branch: str, as_of: str | None) ->
 
 
 def _print(
-    found: list[Standing],
-    warnings: list[str],
-    *,
-    as_json: bool,
-    alone: bool,
-    with_plan: bool = False,
+    found: list[Standing], warnings: list[str], document: Document, *, as_json: bool, alone: bool
 ) -> None:
     warn(warnings)
     if as_json:
         objects = [view.standing_json(one) for one in found]
         print_json({"warnings": warnings, **(objects[0] if alone else {"experiments": objects})})
-        return
-    if not found:
-        say("No experiment is registered; `git kaizen experiment register FILE` makes one.")
-    for one in found:
-        for line in view.standing_text(one, with_plan=with_plan):
-            say(line)
+    else:
+        print_document(document)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import click
 
-from git_kaizen.cli.output import json_option, print_json, say, warn
+from git_kaizen.cli.output import json_option, print_document, print_json, warn
 from git_kaizen.cli.selection import filter_options, progress_bar, status_option
 from git_kaizen.fixes.status import STATUSES
 from git_kaizen.git.repository import Repository
 from git_kaizen.metrics.window import Query
 from git_kaizen.queries.fixes import list_fixes
-from git_kaizen.views.fix_text import fixes_text
+from git_kaizen.views.fix_text import fixes_document
 from git_kaizen.views.json_view import fixes_json
 
 
@@ -26,5 +26,4 @@ def fixes(query: Query, statuses: tuple[str, ...], as_json: bool) -> None:
     if as_json:
         print_json(fixes_json(found))
     else:
-        for line in fixes_text(found):
-            say(line)
+        print_document(fixes_document(found))

@@ -4,7 +4,14 @@ from __future__ import annotations
 
 import click
 
-from git_kaizen.cli.output import OUTCOME_CODES, json_option, print_json, say, warn
+from git_kaizen.cli.output import (
+    OUTCOME_CODES,
+    chosen_format,
+    json_option,
+    print_document,
+    print_json,
+    warn,
+)
 from git_kaizen.cli.selection import (
     as_of_option,
     branch_option,
@@ -20,7 +27,7 @@ from git_kaizen.queries.explain import explain as explain_commit
 from git_kaizen.queries.undos import list_undos
 from git_kaizen.undo.status import STATUSES
 from git_kaizen.views.json_view import explanation_json, reverts_json
-from git_kaizen.views.undo_text import explanation_text, reverts_text
+from git_kaizen.views.undo_text import explanation_document, reverts_document
 
 
 @click.command()
@@ -35,8 +42,7 @@ def reverts(query: Query, statuses: tuple[str, ...], as_json: bool) -> None:
     if as_json:
         print_json(reverts_json(found))
     else:
-        for line in reverts_text(found):
-            say(line)
+        print_document(reverts_document(found))
 
 
 @click.command()
@@ -63,9 +69,7 @@ def explain(
     For A..B: who made the commits that B has and A lacks, whose recent work they replace, and what
     they undo, fix or overwrite. With --strict or --format markdown, REV stands for REV^..REV.
     """
-    if as_json and form not in (None, "json"):
-        raise BadInput(f"--json and --format {form} contradict each other", "give one of them")
-    form = "json" if as_json else form
+    form = chosen_format(form, as_json)
     if not (is_range(revision) or strict or form == "markdown"):
         _explain_commit(revision, Query(branch, None, as_of), form)
     elif as_of is not None or branch != "HEAD":
@@ -77,29 +81,25 @@ def explain(
         _explain_branch(revision, form, strict)
 
 
-def _explain_commit(revision: str, query: Query, form: str | None) -> None:
+def _explain_commit(revision: str, query: Query, form: str) -> None:
     with progress_bar() as progress:
         found = explain_commit(Repository(), revision, query, progress)
     warn(found.warnings)
     if form == "json":
         print_json(explanation_json(found))
     else:
-        for line in explanation_text(found):
-            say(line)
+        print_document(explanation_document(found))
 
 
-def _explain_branch(revisions: str, form: str | None, strict: bool) -> None:
-    from git_kaizen.views.branch_view import branch_json, branch_markdown, branch_text
+def _explain_branch(revisions: str, form: str, strict: bool) -> None:
+    from git_kaizen.views.branch_view import branch_document, branch_json
 
     with progress_bar() as progress:
         found = explain_branch(Repository(), revisions, progress)
     warn(found.warnings)
     if form == "json":
         print_json(branch_json(found))
-    elif form == "markdown":
-        click.echo(branch_markdown(found), nl=False)
     else:
-        for line in branch_text(found):
-            say(line)
+        print_document(branch_document(found, is_comment=form == "markdown"), form)
     if strict:
         click.get_current_context().exit(OUTCOME_CODES[found.outcome])

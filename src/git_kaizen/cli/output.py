@@ -7,13 +7,19 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Mapping
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from git_kaizen.errors import BadInput
 from git_kaizen.views.plain import plain
 
+if TYPE_CHECKING:
+    from git_kaizen.views.document import Document
+
 OUTCOME_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
+_SUFFIXES = {".json": "json", ".md": "markdown", ".csv": "csv", ".html": "html", ".htm": "html"}
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
@@ -49,12 +55,73 @@ def survive_closed_output() -> None:
             setattr(sys, name, text)
 
 
-def json_text(fields: Mapping[str, Any]) -> str:
-    return json.dumps({"schema": 1, **fields}, indent=2, allow_nan=False)
+def chosen_format(form: str | None, as_json: bool, output: str = "-") -> str:
+    """By --json or --format, else by the ending of --output."""
+    if as_json and form not in (None, "json"):
+        raise BadInput(f"--json and --format {form} contradict each other", "give one of them")
+    return "json" if as_json else form or _SUFFIXES.get(Path(output).suffix.lower(), "terminal")
 
 
-def print_json(fields: Mapping[str, Any]) -> None:
-    click.echo(json_text(fields))
+def print_json(fields: Mapping[str, Any], output: str = "-") -> None:
+    _write(json.dumps({"schema": 1, **fields}, indent=2, allow_nan=False) + "\n", output)
+
+
+def print_document(
+    document: Document, form: str = "terminal", output: str = "-", *, full: bool = False
+) -> None:
+    """Only the renderer that is wanted is loaded, because a command starts faster so."""
+    if form == "html":
+        from git_kaizen.views.render import html
+
+        _write(html.render(document, full=full), output)
+    elif form == "markdown":
+        from git_kaizen.views.render import markdown
+
+        _write(markdown.render(document, full=full), output)
+    elif form == "csv":
+        from git_kaizen.views.render import csv
+
+        _write(csv.render(document), output)
+    else:
+        from git_kaizen.views.render import terminal
+
+        colour = output == "-" and _wants_colour()
+        text = terminal.render(document, line_width(output), full=full, colour=colour)
+        if output == "-":
+            click.echo(text, nl=False, color=colour)
+        else:
+            _write(text, output)
+
+
+def line_width(output: str) -> int:
+    from shutil import get_terminal_size
+
+    from git_kaizen.views.figures import WIDTH
+
+    return min(WIDTH, get_terminal_size().columns) if output == "-" else WIDTH
+
+
+def _wants_colour() -> bool:
+    if os.environ.get("NO_COLOR"):
+        return False
+    if forced := os.environ.get("FORCE_COLOR"):
+        return forced.lower() not in ("0", "false")
+    return sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def _write(text: str, output: str) -> None:
+    """In UTF-8, whatever the locale."""
+    if output == "-":
+        click.echo(text.encode(), nl=False)
+        return
+    path = Path(output)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode())
+    except OSError as error:
+        raise BadInput(
+            f"cannot write {path}: {error.strerror}", "give another --output, or free some space"
+        ) from None
 
 
 def say(line: str = "") -> None:

@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 import click
 
-from git_kaizen.cli.output import json_option, print_json, say, warn
+from git_kaizen.cli.output import json_option, print_document, print_json, say, warn
 from git_kaizen.cli.selection import as_of_option, branch_option, progress_bar, query_options
 from git_kaizen.git.repository import Repository
 from git_kaizen.metrics.measurement import ENOUGH
@@ -49,8 +49,7 @@ def show(agent: str, limit: int, query: Query, as_json: bool) -> None:
         rows = [as_record(execution) for execution in recent]
         print_json(text.profile_json(profile) | {"recent": rows, "warnings": profiles.warnings})
     else:
-        for line in text.profile_text(profile, recent, profiles.since):
-            say(line)
+        print_document(text.profile_document(profile, recent, profiles.since))
 
 
 @click.command("list")
@@ -64,8 +63,7 @@ def list_(query: Query, as_json: bool) -> None:
         agents = [{"agent": profile.agent} | text.profile_json(profile) for profile in listed]
         print_json({"agents": agents, "warnings": profiles.warnings})
     else:
-        for line in text.list_text(listed):
-            say(line)
+        print_document(text.list_document(listed))
 
 
 @click.command()

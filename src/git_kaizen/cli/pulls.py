@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import click
 
-from git_kaizen.cli.output import json_option, print_json, say, warn
+from git_kaizen.cli.output import json_option, print_document, print_json, warn
 from git_kaizen.cli.selection import filter_options, progress_bar
 from git_kaizen.git.repository import Repository
 from git_kaizen.metrics.pulls import STATUSES
 from git_kaizen.metrics.window import Query
 from git_kaizen.queries.pulls import list_pulls
 from git_kaizen.views.pull_json import pulls_json
-from git_kaizen.views.pull_text import pulls_text
+from git_kaizen.views.pull_text import pulls_document
 
 
 @click.command()
@@ -37,5 +37,4 @@ def pulls(query: Query, statuses: tuple[str, ...], as_json: bool) -> None:
     if as_json:
         print_json(pulls_json(found))
     else:
-        for line in pulls_text(found):
-            say(line)
+        print_document(pulls_document(found))

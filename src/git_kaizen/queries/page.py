@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from git_kaizen.attribution.author import UNKNOWN
@@ -19,6 +19,7 @@ from git_kaizen.metrics.scores import Report, score
 from git_kaizen.metrics.slices import Slice
 from git_kaizen.metrics.window import Query
 from git_kaizen.metrics.work import CURVE_DAYS
+from git_kaizen.queries.next_command import next_command
 from git_kaizen.queries.pool import Pool, Repositories, read_pool
 from git_kaizen.queries.report import report_on
 from git_kaizen.sync.website import find_website
@@ -39,13 +40,12 @@ class Page:
     report: Report
     repositories: list[str]
     config: Config
-    # The report itself, then by agent, then by model if any is known.
-    groupings: list[Report]
-    # The largest groups, which the charts over time tell apart.
-    series: list[str]
+    # By agent, and by model if any is known, unless the report itself is.
+    other_groupings: list[Report]
+    # For each of the largest groups, the share of its lines that are left by their age in days.
     curves: dict[str, list[float]]
     weeks: list[trends.Week]
-    # By series, or None for all others: its commits by the start of their week.
+    # The commits of those groups, and under None of all others, by the start of their week.
     volume: dict[str | None, Counter[int]]
     undos: list[ListedUndo]
     paths: list[trends.UndonePath]
@@ -65,11 +65,10 @@ def page(
     curves = {name: trends.survival_curve(parts[name].work, as_of, days) for name in series}
     weeks = trends.weeks(pool.whole, _MOST_WEEKS)
     return Page(
-        report,
+        replace(report, next_command=next_command(report, pool, repositories, query)),
         sorted(analysis.name for analysis in pool.analyses),
         config,
-        [one for one in _groupings(report, pool.whole) if one.groups],
-        series,
+        [one for one in _other_groupings(report, pool.whole) if one.groups],
         {name: curve for name, curve in curves.items() if len(curve) > 1},
         weeks,
         _volume(weeks, parts, series),
@@ -80,8 +79,7 @@ def page(
     )
 
 
-def _groupings(report: Report, whole: Slice) -> Iterator[Report]:
-    yield report
+def _other_groupings(report: Report, whole: Slice) -> Iterator[Report]:
     if report.by != "agent":
         yield score(whole, "agent")
     authors = (author for item in whole.work for author in item.authors)

@@ -1,1 +1,1 @@
-"""Terminal, Markdown, HTML and JSON views of the same values."""
+"""Each result as a document and as JSON, and a renderer of documents for each format."""

@@ -1,14 +1,17 @@
-"""`compare --around` as text and as JSON."""
+"""`compare --around` as a document and as JSON."""
 
 from __future__ import annotations
-
-from collections.abc import Iterator
 
 from git_kaizen.metrics.catalogue import CATALOGUE
 from git_kaizen.metrics.finding import points
 from git_kaizen.queries.around import Around
 from git_kaizen.statistics.before_after import AFTER, BEFORE, ERROR_RATE, Change
-from git_kaizen.views import comparisons, figures
+from git_kaizen.views import comparisons
+from git_kaizen.views.document import (
+    Block,
+    Document,
+    Paragraph,
+)
 from git_kaizen.views.json_view import Json, comparison_json, rounded
 
 
@@ -37,16 +40,15 @@ def _change_json(change: Change) -> Json:
     return comparison_json(change.comparison) | sides | own
 
 
-def around_lines(found: Around) -> Iterator[str]:
-    yield from figures.wrapped("", found.finding)
-    if not found.changes:
-        return
-    rows = [(one.comparison, one.after.rate, one.before.rate) for one in found.changes]
-    yield from ("", *comparisons.gap_table((AFTER, BEFORE), rows))
-    first = found.changes[0]
-    title = CATALOGUE[first.comparison.metric].title.lower()
-    for paragraph in (_subtracted(first, title), _method(found, first, title)):
-        yield from ("", *figures.wrapped("", paragraph))
+def around_document(found: Around) -> Document:
+    blocks: list[Block] = [Paragraph(found.finding, "lead")]
+    if found.changes:
+        rows = [(one.comparison, one.after.rate, one.before.rate) for one in found.changes]
+        first = found.changes[0]
+        title = CATALOGUE[first.comparison.metric].title.lower()
+        blocks.append(comparisons.gap_table((AFTER, BEFORE), rows))
+        blocks += [Paragraph(_subtracted(first, title)), Paragraph(_method(found, first, title))]
+    return Document(blocks)
 
 
 def _subtracted(first: Change, title: str) -> str:

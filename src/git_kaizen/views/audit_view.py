@@ -1,14 +1,23 @@
-"""The audit of the metrics, and that of an outside ledger, as text and as JSON."""
+"""The audit of the metrics, and that of an outside ledger, as documents and as JSON."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from git_kaizen.metrics.audit import Audit, Entry
+from git_kaizen.metrics.audit import Audit
+from git_kaizen.metrics.audit import Entry as MetricAudit
 from git_kaizen.metrics.outside import LedgerAudit
 from git_kaizen.records import timestamp
 from git_kaizen.views import figures
-from git_kaizen.views.figures import wrapped
+from git_kaizen.views.document import (
+    Block,
+    Document,
+    Entry,
+    Facts,
+    Paragraph,
+    Section,
+    Status,
+    Text,
+    with_code,
+)
 from git_kaizen.views.json_view import Json, metric_json, review_json, rounded
 
 _MOST_KEYS = 20
@@ -37,31 +46,40 @@ def audit_json(audit: Audit) -> Json:
     }
 
 
-def audit_text(audit: Audit) -> Iterator[str]:
-    for entry in audit.entries:
-        yield from _entry(entry)
-        yield ""
-    for finding in audit.findings:
-        yield from wrapped("Note: ", f"{finding}.")
-    for name in audit.due:
-        yield from wrapped("", figures.due_text(name))
+def audit_document(audit: Audit) -> Document:
+    return Document([*map(metric_entry, audit.entries), Section(conclusions(audit))])
+
+
+def conclusions(audit: Audit) -> list[Block]:
     sound = sum(entry.found.status == "ok" for entry in audit.entries)
-    yield f"{sound} of {len(audit.entries)} metrics have the status ok."
+    sentences = [
+        *(f"Note: {finding}." for finding in audit.findings),
+        *map(figures.due_text, audit.due),
+        f"{sound} of {len(audit.entries)} metrics have the status ok.",
+    ]
+    return [Paragraph(with_code(sentence)) for sentence in sentences]
 
 
-def _entry(entry: Entry) -> Iterator[str]:
+def metric_entry(entry: MetricAudit) -> Entry:
     metric, found = entry.metric, entry.found
-    yield f"{metric.name}: {found.status}"
-    writer = f"written by {entry.metric.source.writer} ({metric.witness})"
-    yield from wrapped("  source  ", f"{metric.ledger}: {entry.metric.source.holds}, {writer}")
-    last = "" if entry.last_write is None else f", last written {figures.day(entry.last_write)}"
+    writer = f"written by {metric.source.writer} ({metric.witness})"
     denominator = figures.plural(found.denominator, metric.unit.removesuffix("s"))
-    yield f"  rows    {entry.rows:,}{last}; denominator {denominator}"
+    rows: list[tuple[str, Text]] = [
+        ("source", f"{metric.ledger}: {metric.source.holds}, {writer}"),
+        ("rows", f"{_rows(entry.rows, entry.last_write)}; denominator {denominator}"),
+    ]
     if entry.headroom is not None:
         headroom = figures.number(entry.headroom, metric.form)
-        yield f"  value   {figures.value(found)} ({figures.counts(found)}); headroom {headroom}"
-    if entry.cure:
-        yield from wrapped("  cure    ", entry.cure)
+        value = f"{figures.value(found)} ({figures.counts(found)})"
+        rows.append(("value", f"{value}; headroom {headroom}"))
+    rows.append(("cure", with_code(entry.cure or "")))
+    return Entry([f"{metric.name}: ", Status(found.status, found.status == "ok")], [Facts(rows)])
+
+
+def _rows(count: int, last_write: float | None) -> str:
+    return f"{count:,}" + (
+        "" if last_write is None else f", last written {figures.day(last_write)}"
+    )
 
 
 def ledger_json(ledger: LedgerAudit) -> Json:
@@ -79,21 +97,19 @@ def ledger_json(ledger: LedgerAudit) -> Json:
     }
 
 
-def ledger_text(ledger: LedgerAudit) -> Iterator[str]:
-    yield f"{ledger.path}: {ledger.status}"
-    if ledger.exists:
-        last = ledger.last_write
-        when = "" if last is None else f", last written {figures.day(last)}"
-        sessions = figures.plural(len(ledger.sessions), "session")
-        yield f"  rows      {ledger.rows:,}{when}; {sessions}"
+def ledger_document(ledger: LedgerAudit) -> Document:
+    sessions = figures.plural(len(ledger.sessions), "session")
+    size = f"{_rows(ledger.rows, ledger.last_write)}; {sessions}"
     keys = [f"{key[:40]} ({span.rows:,})" for key, span in ledger.keys.items()]
-    more = ["..."] if keys[_MOST_KEYS:] else []
-    yield from wrapped("  keys      ", ", ".join(keys[:_MOST_KEYS] + more))
     outcomes = (f"{word} ({count:,})" for word, count in ledger.outcomes.most_common())
-    yield from wrapped("  outcomes  ", ", ".join(outcomes))
+    rows: list[tuple[str, Text]] = [
+        ("rows", size if ledger.exists else ""),
+        ("keys", figures.first_few(keys, _MOST_KEYS)),
+        ("outcomes", ", ".join(outcomes)),
+    ]
     for finding in ledger.findings:
-        yield from wrapped("  finding   ", finding.text)
-        yield from wrapped("    cure    ", finding.cure)
+        rows += [("finding", with_code(finding.text)), ("  cure", with_code(finding.cure))]
+    return Document([Entry(f"{ledger.path}: {ledger.status}", [Facts(rows)])])
 
 
 def _time(moment: float | None) -> str | None:

@@ -1,4 +1,4 @@
-"""Who wrote a file's lines or a folder's files, as text and as JSON."""
+"""Who wrote a file's lines or a folder's files, as a document and as JSON."""
 
 from __future__ import annotations
 
@@ -11,18 +11,28 @@ from git_kaizen.index.writers import Writer
 from git_kaizen.queries.blame import FileBlame, FolderBlame, Run, Shares
 from git_kaizen.views import figures
 from git_kaizen.views.author_json import author_json
-from git_kaizen.views.plain import plain
+from git_kaizen.views.document import (
+    Block,
+    Clipped,
+    Document,
+    Listing,
+    Paragraph,
+    Section,
+    Table,
+)
 
-_WIDEST_NAME, _WIDEST_SESSION, _WIDEST_PATH = 24, 8, 60
+_WIDEST_NAME, _WIDEST_SESSION = 24, 8
 _MOST_AGENTS = 4
 
 
-def blame_text(found: FileBlame | FolderBlame) -> Iterator[str]:
-    return _file_text(found) if isinstance(found, FileBlame) else _folder_text(found)
+def blame_document(found: FileBlame | FolderBlame) -> Document:
+    if isinstance(found, FileBlame):
+        return Document([Listing(list(_file_lines(found)))])
+    return Document([Section(list(_folder_blocks(found)))])
 
 
-def _file_text(found: FileBlame) -> Iterator[str]:
-    """A column that no line has a value for is left out."""
+def _file_lines(found: FileBlame) -> Iterator[str]:
+    """In the shape of `git blame`. A column that no line has a value for is left out."""
     cells = {run.writer: _cells(run.writer) for run in found.runs}
     widths = [max(map(len, column)) for column in zip(*cells.values(), strict=True)]
     digits = max((len(str(run.start + len(run.texts) - 1)) for run in found.runs), default=0)
@@ -30,7 +40,7 @@ def _file_text(found: FileBlame) -> Iterator[str]:
         columns = zip(cells[run.writer], widths, strict=True)
         commit, *who = [(cell or figures.NOTHING).ljust(width) for cell, width in columns if width]
         for number, text in enumerate(run.texts, run.start):
-            yield f"{commit} ({' '.join(who)} {number:>{digits}}) {plain(text.expandtabs())}"
+            yield f"{commit} ({' '.join(who)} {number:>{digits}}) {text.expandtabs()}"
 
 
 def _cells(writer: Writer | None) -> list[str]:
@@ -53,30 +63,29 @@ def _short_session(session: str) -> str:
 
 
 def _names(names: Iterable[str | None]) -> str:
-    text = plain("+".join(dict.fromkeys(filter(None, names))))
-    return text if len(text) <= _WIDEST_NAME else text[: _WIDEST_NAME - 3] + "..."
+    return Clipped("+".join(dict.fromkeys(filter(None, names)))).cut_to(_WIDEST_NAME)
 
 
-def _folder_text(found: FolderBlame) -> Iterator[str]:
-    rows = [(plain(file.path), file) for file in found.files]
-    rows.append((f"all {figures.plural(len(rows), 'file')}", found.total))
-    width = min(_WIDEST_PATH, max(len(name) for name, _ in rows))
-    digits = max(len("lines"), len(f"{found.total.lines:,}"))
-    yield f"{'file':<{width}}  {'lines':>{digits}}  written by"
-    for name, shares in rows:
-        most = len(shares.agents) if shares is found.total else _MOST_AGENTS
-        yield f"{name:<{width}}  {shares.lines:>{digits},}  {_shares_text(shares, most)}"
-    if UNKNOWN in found.total.agents:
-        yield "Unknown are lines that were not followed, such as a merge's own: blame their file."
+def _folder_blocks(found: FolderBlame) -> Iterator[Block]:
+    total = found.total
+    rows = [[f.path, f"{f.lines:,}", _shares_text(f, _MOST_AGENTS)] for f in found.files]
+    everything = f"all {figures.plural(len(rows), 'file')}"
+    rows.append([everything, f"{total.lines:,}", _shares_text(total, len(total.agents))])
+    yield Table(
+        ["file", "lines", "written by"], rows, has_total=True, word_columns=[2], is_wide=True
+    )
+    if UNKNOWN in total.agents:
+        yield Paragraph(
+            "Unknown are lines that were not followed, such as a merge's own: blame their file."
+        )
     if kinds := Counter(found.left_out.values()):
         listed = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common())
-        yield f"Left out: {figures.plural(kinds.total(), 'file')} ({listed})."
+        yield Paragraph(f"Left out: {figures.plural(kinds.total(), 'file')} ({listed}).")
 
 
 def _shares_text(shares: Shares, most: int) -> str:
-    parts = [f"{plain(a)} {figures.percent(n / shares.lines)}" for a, n in shares.agents.items()]
-    more = [f"{len(parts) - most} more"] if parts[most:] else []
-    return ", ".join(parts[:most] + more) or figures.NOTHING
+    parts = [f"{agent} {figures.percent(n / shares.lines)}" for agent, n in shares.agents.items()]
+    return figures.first_few(parts, most) or figures.NOTHING
 
 
 def blame_json(found: FileBlame | FolderBlame) -> dict[str, Any]:

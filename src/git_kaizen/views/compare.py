@@ -1,4 +1,4 @@
-"""`compare A B` as text and as JSON."""
+"""`compare A B` as a document and as JSON."""
 
 from __future__ import annotations
 
@@ -9,10 +9,18 @@ from git_kaizen.metrics.drivers import Driver
 from git_kaizen.queries.compare import PairReport
 from git_kaizen.statistics.verdicts import Comparison
 from git_kaizen.views import comparisons, figures
+from git_kaizen.views.document import (
+    Block,
+    Clipped,
+    Document,
+    Entry,
+    Facts,
+    Paragraph,
+    Section,
+)
 from git_kaizen.views.json_view import Json, report_json, rounded
-from git_kaizen.views.plain import plain
 
-_MOST_EXPLAINED, _MOST_OF_A_KIND = 2, 2
+_MOST_EXPLAINED, _MOST_OF_A_KIND, _LONGEST_PATH = 2, 2, 48
 
 
 def pair_json(found: PairReport) -> Json:
@@ -25,50 +33,50 @@ def pair_json(found: PairReport) -> Json:
     return {**report, "a": found.a, "b": found.b, "drivers": drivers}
 
 
-def pair_lines(found: PairReport) -> Iterator[str]:
+def pair_document(found: PairReport) -> Document:
+    return Document(list(_blocks(found)))
+
+
+def _blocks(found: PairReport) -> Iterator[Block]:
     report = found.report
     groups = {group.name: group for group in report.groups}
     a, b = groups[found.a], groups[found.b]
-    yield from (*figures.wrapped("", report.finding), "")
-    for letter, group in (("A", a), ("B", b)):
-        yield from figures.wrapped(
-            f"{letter}  ", f"{group.name}, {figures.plural(group.commits, 'commit')}"
-        )
+    sizes = [f"{group.name}, {figures.plural(group.commits, 'commit')}" for group in (a, b)]
     start = f"From {report.since[:10]}" if report.since else "All history up"
-    yield f"{start} to {report.as_of[:10]}, by {plain(report.by)[:40]}."
+    window = Paragraph([f"{start} to {report.as_of[:10]}, by ", Clipped(report.by), "."])
+    yield Paragraph(report.finding, "lead")
+    yield Section([Facts([("A", sizes[0]), ("B", sizes[1])]), window])
     if not report.comparisons:
         return
     rows = [(c, a.matured[c.metric].value, b.matured[c.metric].value) for c in report.comparisons]
-    yield from ("", *comparisons.gap_table(("A", "B"), rows), "")
+    yield comparisons.gap_table(("A", "B"), rows)
     overlap = f"{report.comparisons[0].overlap:.0%} of the smaller group's work has like work."
-    yield from figures.wrapped("", f"{comparisons.METHOD} {overlap}")
+    yield Paragraph(f"{comparisons.METHOD} {overlap}")
     notable = [c for c in report.comparisons if abs(c.raw_difference) >= CATALOGUE[c.metric].margin]
     for comparison in notable[:_MOST_EXPLAINED] or report.comparisons[:1]:
-        yield ""
-        yield from _explained(
-            comparison, [d for d in found.drivers if d.metric == comparison.metric]
-        )
+        yield _explained(comparison, [d for d in found.drivers if d.metric == comparison.metric])
 
 
-def _explained(comparison: Comparison, drivers: list[Driver]) -> Iterator[str]:
+def _explained(comparison: Comparison, drivers: list[Driver]) -> Block:
     metric = CATALOGUE[comparison.metric]
     subject = f"raw gap of {comparisons.gap(comparison.raw_difference)} in {metric.title.lower()}"
     if not drivers:
-        yield from figures.wrapped("", f"No one file, commit or week drives the {subject}.")
-        return
-    yield f"The {subject} would be"
-    for number, driver in enumerate(drivers):
-        if sum(other.kind == driver.kind for other in drivers[:number]) < _MOST_OF_A_KIND:
-            left = comparisons.gap(driver.raw_difference_without)
-            line = plain(f"{left:>7} without {_left_out(driver, metric.unit)}")
-            yield line if len(line) <= figures.WIDTH else line[: figures.WIDTH - 3] + "..."
+        return Paragraph(f"No one file, commit or week drives the {subject}.")
+    rows = [
+        (comparisons.gap(driver.raw_difference_without), _without(driver, metric.unit))
+        for number, driver in enumerate(drivers)
+        if sum(other.kind == driver.kind for other in drivers[:number]) < _MOST_OF_A_KIND
+    ]
+    return Entry(f"The {subject} would be", [Facts(rows)])
 
 
-def _left_out(driver: Driver, unit: str) -> str:
+def _without(driver: Driver, unit: str) -> Clipped:
     if driver.kind == "file":
-        path = driver.name if len(driver.name) <= 48 else "..." + driver.name[-45:]
-        return path if unit == "lines" else f"commits to {path}"
-    if driver.kind == "week":
-        return f"the week of {driver.name}"
-    commit = f"{driver.name[:10]} {driver.subject or ''}".strip()
-    return commit if driver.kind == "commit" else f"work changed by {commit}"
+        path = figures.path_end(driver.name, _LONGEST_PATH)
+        left_out = path if unit == "lines" else f"commits to {path}"
+    elif driver.kind == "week":
+        left_out = f"the week of {driver.name}"
+    else:
+        commit = f"{driver.name[:10]} {driver.subject or ''}".strip()
+        left_out = commit if driver.kind == "commit" else f"work changed by {commit}"
+    return Clipped(f"without {left_out}")

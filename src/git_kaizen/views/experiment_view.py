@@ -1,8 +1,8 @@
-"""Experiments as text and as JSON."""
+"""Experiments as documents and as JSON."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from git_kaizen.experiments.progress import Standing
@@ -11,10 +11,22 @@ from git_kaizen.experiments.registry import Decision, Experiment
 from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.records import timestamp
 from git_kaizen.views import figures
-from git_kaizen.views.figures import wrapped
+from git_kaizen.views.document import (
+    Document,
+    Entry,
+    Facts,
+    Paragraph,
+    Status,
+    Table,
+    Text,
+    with_code,
+)
 from git_kaizen.views.json_view import Json, figure_json, rounded
 
 _HALF = "A true effect just equal to the registered one is adopted at most half the time."
+NONE_REGISTERED = Paragraph(
+    with_code("No experiment is registered; `git kaizen experiment register FILE` makes one.")
+)
 
 
 def experiment_json(experiment: Experiment) -> Json:
@@ -60,10 +72,9 @@ def forecast_json(forecast: Forecast) -> Json:
     }
 
 
-def forecast_text(experiment: Experiment, forecast: Forecast) -> Iterator[str]:
-    yield from _plan(experiment)
-    yield _label("headroom") + figures.number(forecast.headroom, experiment.metric.form)
-    yield ""
+def forecast_document(experiment: Experiment, forecast: Forecast) -> Document:
+    headroom = figures.number(forecast.headroom, experiment.metric.form)
+    facts = Facts([*_plan(experiment), ("headroom", headroom)])
     advised, wanted = forecast.advised_sample, experiment.plan.min_sample
     text = f"This improvement needs {advised:,} matured sessions an arm. " if advised else ""
     if forecast.days is None:
@@ -72,12 +83,38 @@ def forecast_text(experiment: Experiment, forecast: Forecast) -> Iterator[str]:
         text += f"At the current pace of {forecast.sessions_a_day:,.1f} sessions a day, "
         text += f"that takes {forecast.advised_days:,} days and " if advised else ""
         text += f"the planned {wanted:,} take {forecast.days:,} days, maturing included. "
-    yield from wrapped("", text + _HALF)
+    return Document(
+        [Entry(f"Registered {experiment.plan.name}.", [facts]), Paragraph(text + _HALF)]
+    )
 
 
-def standing_text(standing: Standing, *, with_plan: bool) -> Iterator[str]:
+def list_document(standings: Sequence[Standing]) -> Document:
+    rows: list[list[Text]] = []
+    for one in standings:
+        plan = one.experiment.plan
+        progress = f"{min(one.matured.values()):,} of {plan.min_sample:,}"
+        rows.append([plan.name, plan.id[:8], progress, plan.deadline[:10], _status(one)])
+    headings = ["name", "id", "matured", "deadline", "status"]
+    table = Table(headings, rows, word_columns=[4], is_wide=True)
+    return Document([table if rows else NONE_REGISTERED])
+
+
+def standings_document(standings: Sequence[Standing], *, with_plan: bool) -> Document:
+    entries = [standing_entry(one, with_plan=with_plan) for one in standings]
+    return Document(entries or [NONE_REGISTERED])
+
+
+def standing_entry(standing: Standing, *, with_plan: bool) -> Entry:
+    title: Text = [f"{standing.experiment.plan.name}: ", _status(standing)]
+    return Entry(title, [Facts(list(_progress(standing, with_plan)))])
+
+
+def _status(standing: Standing) -> Status:
+    return Status(standing.status, is_good=standing.status in ("adopt", "collecting"))
+
+
+def _progress(standing: Standing, with_plan: bool) -> Iterator[tuple[str, str]]:
     experiment, decision = standing.experiment, standing.experiment.decision
-    yield f"{experiment.plan.name}: {standing.status}"
     if with_plan:
         yield from _plan(experiment)
     for arm, count in standing.matured.items():
@@ -86,15 +123,15 @@ def standing_text(standing: Standing, *, with_plan: bool) -> Iterator[str]:
             text = f"{_figure(decision.arms[arm])} in {figures.plural(count, 'session')}"
         elif standing.maturing[arm]:
             text += f", {standing.maturing[arm]:,} maturing"
-        yield from wrapped(_label(arm), text)
+        yield arm, text
     if decision:
         if not with_plan and not experiment.plan.control:
-            yield from wrapped(_label("baseline"), _figure(experiment.baseline))
-        yield from wrapped(_label("reason"), decision.reason)
-        yield _label("decided") + figures.day(decision.time)
+            yield "baseline", _figure(experiment.baseline)
+        yield "reason", decision.reason
+        yield "decided", figures.day(decision.time)
 
 
-def _plan(experiment: Experiment) -> Iterator[str]:
+def _plan(experiment: Experiment) -> list[tuple[str, str]]:
     plan, metric = experiment.plan, experiment.metric
     arms = [",".join(map("=".join, labels.items())) for labels in plan.arms.values()]
     direction = "higher" if metric.higher_is_better else "lower"
@@ -108,15 +145,10 @@ def _plan(experiment: Experiment) -> Iterator[str]:
         "sample": f"{plan.min_sample:,} matured sessions an arm, by {plan.deadline[:10]}",
         "baseline": _figure(experiment.baseline) + note,
     }
-    for name, text in rows.items():
-        yield from wrapped(_label(name), text)
+    return list(rows.items())
 
 
 def _figure(found: Measurement) -> str:
     if found.value is None:
         return found.status
     return f"{figures.value(found)} ({figures.counts(found)}; {figures.interval(found)})"
-
-
-def _label(name: str) -> str:
-    return f"  {name:<12}"

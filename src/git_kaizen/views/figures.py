@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import textwrap
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from git_kaizen.records import timestamp
 from git_kaizen.text import DAY
+from git_kaizen.views.document import Flag, Span
 from git_kaizen.views.plain import plain
 
 if TYPE_CHECKING:
@@ -37,6 +39,12 @@ def number(amount: float, form: Form) -> str:
 
 def value(measurement: Measurement) -> str:
     return NOTHING if measurement.value is None else number(measurement.value, measurement.form)
+
+
+def flagged(measurement: Measurement) -> list[Span]:
+    """The value, flagged unless its status is `ok`."""
+    is_flagged = measurement.value is not None and measurement.status != "ok"
+    return [value(measurement), Flag(measurement.status)] if is_flagged else [value(measurement)]
 
 
 def counts(measurement: Measurement) -> str:
@@ -84,8 +92,12 @@ def wrapped(label: str, text: str, width: int = WIDTH) -> list[str]:
     return [(" " * len(label) if index else label) + line for index, line in enumerate(lines)]
 
 
-def cut(line: str) -> str:
-    return line if len(line) <= WIDTH else line[: WIDTH - 3] + "..."
+def path_end(path: str, length: int) -> str:
+    return path if len(path) <= length else f"...{path[3 - length :]}"
+
+
+def first_few(names: Sequence[str], most: int, joint: str = ", ") -> str:
+    return joint.join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
 
 
 def day(seconds: float) -> str:

@@ -1,14 +1,18 @@
-"""Fixes as lines of text, with what is needed to check them by hand."""
+"""Fixes as a document, with what is needed to check them by hand."""
 
 from __future__ import annotations
-
-from collections.abc import Iterator
 
 from git_kaizen.fixes.status import STATUSES
 from git_kaizen.index.facts import Fix
 from git_kaizen.queries.fixes import FixList
 from git_kaizen.views import figures
-from git_kaizen.views.pair_text import pair_lines
+from git_kaizen.views.document import (
+    Document,
+    Entry,
+    Facts,
+    Paragraph,
+)
+from git_kaizen.views.pair_text import pair_facts, tally
 
 _CLUES = {
     "removed": "it wrote lines that the fix changes",
@@ -20,20 +24,16 @@ _CLUES = {
 }
 
 
-def fixes_text(found: FixList) -> Iterator[str]:
+def fixes_document(found: FixList) -> Document:
     if not found.fixes:
-        yield f"No fix was traced to a cause among {figures.plural(found.commits, 'commit')}."
-    for fix in found.fixes:
-        yield from fix_lines(fix)
-        yield ""
-    for status, count in found.tally.items():
-        yield f"{count:>6,} {status}: {STATUSES[status]}"
+        commits = figures.plural(found.commits, "commit")
+        return Document([Paragraph(f"No fix was traced to a cause among {commits}.")])
+    return Document([*map(fix_entry, found.fixes), tally(found.tally, STATUSES)])
 
 
-def fix_lines(fix: Fix) -> Iterator[str]:
-    yield f"{fix.status}: fixed after {figures.span(fix.age)}"
-    commits = {"cause": fix.target, "fixed by": fix.fixed_by}
-    yield from pair_lines(commits, _evidence(fix), fix.paths)
+def fix_entry(fix: Fix) -> Entry:
+    facts = pair_facts({"cause": fix.target, "fixed by": fix.fixed_by}, _evidence(fix), fix.paths)
+    return Entry(f"{fix.status}: fixed after {figures.span(fix.age)}", [Facts(facts)])
 
 
 def _evidence(fix: Fix) -> str:

@@ -1,11 +1,16 @@
-"""A gate's outcome, as text and as JSON."""
+"""A gate's outcome, as a document and as JSON."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from git_kaizen.queries.gate import Check, Gate
 from git_kaizen.views import figures
+from git_kaizen.views.document import (
+    Block,
+    Document,
+    Entry,
+    Paragraph,
+    with_code,
+)
 from git_kaizen.views.json_view import Json, metric_json
 
 
@@ -31,18 +36,19 @@ def gate_json(gate: Gate) -> Json:
     }
 
 
-def gate_text(gate: Gate) -> Iterator[str]:
+def gate_document(gate: Gate) -> Document:
     side, limit = gate.bound
     bound = f"{limit * 100:g}%" if gate.metric.is_share else f"{limit:g}"
     end = "most" if side == "max" else "least"
-    yield f"{gate.outcome}: {gate.metric.name} must be at {end} {bound}"
+    blocks: list[Block] = []
     for check in gate.checks:
-        yield f"  {check.group}: {_figure(gate, check)}"
-        yield f"    {_reason(check, bound, is_max=side == 'max')}"
+        reason = Paragraph(with_code(_reason(check, bound, is_max=side == "max")))
+        blocks.append(Entry(f"{check.group}: {_figure(gate, check)}", [reason]))
     if not gate.checks:
-        yield "  no group has work in this window"
+        blocks.append(Paragraph("no group has work in this window"))
     if not gate.complete:
-        yield "  a repository could not be read, so the gate cannot pass"
+        blocks.append(Paragraph("a repository could not be read, so the gate cannot pass"))
+    return Document([Entry(f"{gate.outcome}: {gate.metric.name} must be at {end} {bound}", blocks)])
 
 
 def _figure(gate: Gate, check: Check) -> str:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import asdict
 from typing import Any
 
 from git_kaizen.index.facts import Fix, Undo
 from git_kaizen.metrics.catalogue import CATALOGUE, SELF_REPORTED
+from git_kaizen.metrics.cost import WITNESS, Cost
 from git_kaizen.metrics.left_out import LeftOut
 from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.metrics.metric import Metric
@@ -17,9 +19,16 @@ from git_kaizen.queries.fixes import FixList
 from git_kaizen.queries.undos import UndoList
 from git_kaizen.statistics.verdicts import Comparison
 from git_kaizen.views.author_json import author_json
-from git_kaizen.views.cost import cost_json
 
 Json = dict[str, Any]
+
+_COST_DIGITS = {
+    "usd": 8,
+    "coverage": 4,
+    "usd_coverage": 4,
+    "tokens_per_lasting_line": 4,
+    "usd_per_lasting_line": 10,
+}
 
 
 def report_json(report: Report) -> Json:
@@ -57,9 +66,13 @@ def _group(group: Group) -> Json:
     }
     sizes = {"commits": group.commits, "sessions": group.sessions}
     funnel = {"funnel": vars(group.funnel)} if group.funnel else {}
-    return (
-        sizes | {"metrics": metrics, "self_reported": own, "cost": cost_json(group.cost)} | funnel
-    )
+    return sizes | {"metrics": metrics, "self_reported": own, "cost": _cost(group.cost)} | funnel
+
+
+def _cost(cost: Cost) -> Json:
+    fields = asdict(cost)
+    short = {k: round(fields[k], n) for k, n in _COST_DIGITS.items() if fields[k] is not None}
+    return fields | short | {"witness": WITNESS}
 
 
 def comparison_json(found: Comparison) -> Json:

@@ -1,8 +1,8 @@
-"""An agent's profile, as lines of text and as JSON."""
+"""An agent's profile, as a document and as JSON."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from git_kaizen.metrics.catalogue import CATALOGUE, history_metrics
@@ -10,7 +10,18 @@ from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.metrics.profiles import Profile
 from git_kaizen.store.executions import Execution
 from git_kaizen.views import figures
+from git_kaizen.views.document import (
+    Block,
+    Document,
+    Entry,
+    Facts,
+    Paragraph,
+    Table,
+    Text,
+    with_code,
+)
 from git_kaizen.views.json_view import metric_json
+from git_kaizen.views.render import terminal
 
 
 def profile_json(profile: Profile) -> dict[str, Any]:
@@ -18,37 +29,33 @@ def profile_json(profile: Profile) -> dict[str, Any]:
     return {"summary": profile.summary, "summary_witness": "self", "independent": independent}
 
 
-def profile_text(profile: Profile, recent: Sequence[Execution], since: str | None) -> Iterator[str]:
-    yield profile.agent
+def profile_document(profile: Profile, recent: Sequence[Execution], since: str | None) -> Document:
+    blocks: list[Block] = [Paragraph(profile.agent, "lead")]
     for heading, rows in summary_sections(profile, since, in_full=True):
-        yield ""
-        yield heading
-        yield from (f"  {line}" for line in columns(rows))
+        blocks.append(Entry(heading, [Facts(rows)]))
     if recent:
-        yield ""
-        yield "Latest executions (self-reported)"
-        header = ("id", "time (UTC)", "outcome", "quality", "seconds", "session")
-        yield from (f"  {line}" for line in columns([header, *map(_execution_row, recent)]))
+        headings = ("id", "time (UTC)", "outcome", "quality", "seconds", "session")
+        table = _table_of_words([headings, *map(_execution_row, recent)])
+        blocks.append(Entry("Latest executions (self-reported)", [table]))
+    return Document(blocks)
 
 
-def list_text(profiles: Sequence[Profile]) -> Iterator[str]:
+def list_document(profiles: Sequence[Profile]) -> Document:
     if not profiles:
-        yield "No executions yet. `git kaizen metrics record AGENT --success` stores one."
-        return
+        text = "No executions yet. `git kaizen metrics record AGENT --success` stores one."
+        return Document([Paragraph(with_code(text))])
     metrics = history_metrics()
-    rows = [
-        ("", "independent", *[""] * (len(metrics) - 1), "self-reported", "", ""),
-        ("agent", *(metric.heading for metric in metrics), "success", "quality", "last"),
+    rows: list[list[Text]] = [
+        ["agent", *(m.heading for m in metrics), "success", "quality", "last"]
     ]
     for profile in profiles:
         summary = profile.summary
-        witnessed = [_flagged(profile.independent[metric.name]) for metric in metrics]
+        witnessed = [figures.flagged(profile.independent[metric.name]) for metric in metrics]
         success = f"{summary['success_rate']:.0%} of {summary['execution_count']:,}"
         quality, last = _number(summary["avg_quality_score"]), str(summary["last_execution"])[:10]
-        rows.append((profile.agent, *witnessed, success, quality, last))
-    yield from columns(rows)
-    if any(cell.endswith("*") for row in rows for cell in row):
-        yield "* too few commits to rely on"
+        rows.append([profile.agent, *witnessed, success, quality, last])
+    kinds = ["", *["independent"] * len(metrics), *["self-reported"] * 3]
+    return Document([_table_of_words(rows)._replace(kinds=kinds)])
 
 
 def summary_sections(
@@ -88,10 +95,6 @@ def _measured(name: str, found: Measurement) -> str:
     return f"{figures.value(found)} ({', '.join(notes)})"
 
 
-def _flagged(found: Measurement) -> str:
-    return figures.value(found) + ("*" if found.status == "too_few" else "")
-
-
 def _of(trend: str | None) -> str:
     return f", trend {trend}" if trend else ""
 
@@ -112,7 +115,10 @@ def _execution_row(execution: Execution) -> tuple[str, ...]:
     )
 
 
-def columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        yield "  ".join(map(str.ljust, row, widths)).rstrip()
+def _table_of_words(rows: Sequence[Sequence[Text]]) -> Table:
+    return Table(rows[0], rows[1:], word_columns=range(len(rows[0])), is_wide=True)
+
+
+def columns(rows: Sequence[Sequence[str]]) -> list[str]:
+    """The lines of such a table, for the advice's backtest."""
+    return terminal.render(Document([_table_of_words(rows)])).splitlines()

@@ -1,42 +1,49 @@
-"""Pull requests as lines of text, with what is needed to check them with plain git."""
+"""Pull requests as a document, with what is needed to check them with plain git."""
 
 from __future__ import annotations
-
-from collections.abc import Iterator
 
 from git_kaizen.metrics.pulls import Pull
 from git_kaizen.pulls.facts import Landing
 from git_kaizen.queries.pulls import PullList
 from git_kaizen.views import figures
+from git_kaizen.views.document import (
+    Clipped,
+    Document,
+    Entry,
+    Facts,
+    Paragraph,
+    Text,
+    with_code,
+)
+from git_kaizen.views.pair_text import tally
 
 _HOW = {"merge": "by a merge", "squash": "by a squash", "rebase": "by a rebase"}
 _MOST_COMMITS = 3
 
 
-def pulls_text(found: PullList) -> Iterator[str]:
-    if not found.has_source:
-        yield "This clone has no pull requests to read. `git kaizen sync --pulls` fetches them."
-    elif not found.pulls:
-        yield "No pull request matches. `--all` reads those of all history."
-    for pull in found.pulls:
-        yield from _pull(pull)
-        yield ""
-    for status, count in found.tally.items():
-        yield f"{count:>6,} {status}: {found.meanings[status]}"
+def pulls_document(found: PullList) -> Document:
+    if found.pulls:
+        return Document([*map(_pull, found.pulls), tally(found.tally, found.meanings)])
+    if found.has_source:
+        text = "No pull request matches. `--all` reads those of all history."
+    else:
+        text = "This clone has no pull requests to read. `git kaizen sync --pulls` fetches them."
+    return Document([Paragraph(with_code(text))])
 
 
-def _pull(pull: Pull) -> Iterator[str]:
-    yield f"#{pull.number} {_outcome(pull)}"
-    agents = ", ".join(pull.agents)
-    yield figures.cut(
-        f"  tip       {pull.tip[:10]} {figures.day(pull.updated)} [{agents}] {pull.subject}"
-    )
-    if pull.landing:
-        yield from figures.wrapped("  landed in ", _commits(pull.landing.commits))
-        yield from figures.wrapped("  evidence  ", _evidence(pull.landing))
-    if pull.review and pull.review.agent_lines:
-        lines = f"{pull.review.replaced:,} of {figures.plural(pull.review.agent_lines, 'line')}"
-        yield f"  review    another hand replaced {lines} by agents"
+def _pull(pull: Pull) -> Entry:
+    landing, review = pull.landing, pull.review
+    tip = f"{pull.tip[:10]} {figures.day(pull.updated)} [{', '.join(pull.agents)}] {pull.subject}"
+    landed_in = [oid[:10] for oid in landing.commits] if landing else []
+    rows: list[tuple[str, Text]] = [
+        ("tip", Clipped(tip)),
+        ("landed in", figures.first_few(landed_in, _MOST_COMMITS, " ")),
+        ("evidence", _evidence(landing) if landing else ""),
+    ]
+    if review and review.agent_lines:
+        lines = f"{review.replaced:,} of {figures.plural(review.agent_lines, 'line')}"
+        rows.append(("review", f"another hand replaced {lines} by agents"))
+    return Entry(f"#{pull.number} {_outcome(pull)}", [Facts(rows)])
 
 
 def _outcome(pull: Pull) -> str:
@@ -50,11 +57,6 @@ def _outcome(pull: Pull) -> str:
     wait = pull.seconds_to_land
     when = "before its own last commit" if wait is None else f"after {figures.span(wait)}"
     return f"{pull.status} {how} {when}" + (", and was taken back" if pull.taken_back else "")
-
-
-def _commits(oids: list[str]) -> str:
-    more = f" and {len(oids) - _MOST_COMMITS:,} more" if oids[_MOST_COMMITS:] else ""
-    return " ".join(oid[:10] for oid in oids[:_MOST_COMMITS]) + more
 
 
 def _evidence(landing: Landing) -> str:

@@ -1,4 +1,4 @@
-"""Undos and one commit's fate as lines of text, with what is needed to check them by hand."""
+"""Undos and one commit's fate as documents, with what is needed to check them by hand."""
 
 from __future__ import annotations
 
@@ -13,21 +13,28 @@ from git_kaizen.queries.undos import UndoList
 from git_kaizen.text import DAY
 from git_kaizen.undo.status import STATUSES
 from git_kaizen.views import figures
-from git_kaizen.views.fix_text import fix_lines
-from git_kaizen.views.pair_text import commit_text, pair_lines
+from git_kaizen.views.document import (
+    Clipped,
+    Command,
+    Document,
+    Entry,
+    Facts,
+    Paragraph,
+    Section,
+    Text,
+)
+from git_kaizen.views.fix_text import fix_entry
+from git_kaizen.views.pair_text import commit_text, pair_facts, tally
 
 
-def reverts_text(found: UndoList) -> Iterator[str]:
+def reverts_document(found: UndoList) -> Document:
     if not found.undos:
-        yield f"No undo found among {figures.plural(found.commits, 'commit')}."
-    for undo in found.undos:
-        yield from _undo(undo)
-        yield ""
-    for status, count in found.tally.items():
-        yield f"{count:>6,} {status}: {STATUSES[status]}"
+        commits = figures.plural(found.commits, "commit")
+        return Document([Paragraph(f"No undo found among {commits}.")])
+    return Document([*map(undo_entry, found.undos), tally(found.tally, STATUSES)])
 
 
-def evidence_text(undo: Undo) -> str:
+def _evidence(undo: Undo) -> str:
     words = {
         "message": f"the message names merge {undo.merge[:10]}"
         if undo.merge
@@ -50,41 +57,45 @@ def evidence_text(undo: Undo) -> str:
     return "; ".join(parts)
 
 
-def _undo(undo: Undo) -> Iterator[str]:
-    yield f"{undo.status}: {undo.share:.0%} undone after {figures.span(undo.age)}"
+def undo_entry(undo: Undo, commit_pages: str | None = None) -> Entry:
     commits = {"target": undo.target, "undone by": undo.undone_by}
-    yield from pair_lines(commits, evidence_text(undo), undo.paths)
+    facts = pair_facts(commits, _evidence(undo), undo.paths, commit_pages)
     if undo.older_commit and undo.older_path:
         ends = f"{undo.older_commit[:12]} {undo.undone_by.oid[:12]}"
         path = shlex.quote(undo.older_path)
-        yield f"            git diff {ends} -- {path}  # prints nothing"
+        facts.append(("", Command(f"git diff {ends} -- {path}  # prints nothing")))
+    title = f"{undo.status}: {undo.share:.0%} undone after {figures.span(undo.age)}"
+    return Entry(title, [Facts(facts)])
 
 
-def explanation_text(found: Explanation) -> Iterator[str]:
+def explanation_document(found: Explanation) -> Document:
     commit = found.commit
-    yield f"commit {commit.oid}"
-    yield figures.cut(f"{figures.day(commit.time)} {commit.person.name}: {commit.subject}")
-    yield ""
-    for author in commit.authors:
-        yield from figures.wrapped("Made by   ", _author(author))
+    subject = Clipped(f"{figures.day(commit.time)} {commit.person.name}: {commit.subject}")
+    return Document(
+        [
+            Section([Paragraph(f"commit {commit.oid}"), Paragraph(subject)]),
+            Facts(list(_fate(found))),
+            *map(undo_entry, found.undone_by + found.undoes),
+            *map(fix_entry, found.fixed_by + found.fixes),
+        ]
+    )
+
+
+def _fate(found: Explanation) -> Iterator[tuple[str, Text]]:
+    for author in found.commit.authors:
+        yield "Made by", _author(author)
     for record in found.records:
-        yield f"Record    {record.kind} {record.id} {figures.day(record.time)}"
-    yield from figures.wrapped("Lines     ", _lines(found))
+        yield "Record", f"{record.kind} {record.id} {figures.day(record.time)}"
+    yield "Lines", _lines(found)
     for authors, own in found.lines_by_authors.items():
-        if authors != commit.authors or own.replaced_before:
-            yield from figures.wrapped(f"{own.added:>9,} ", _portion(authors, own))
+        if authors != found.commit.authors or own.replaced_before:
+            yield f"{own.added:,}", _portion(authors, own)
     for remover, count in found.lines.removed_by if found.lines else ():
-        yield figures.cut(f"{count:>9,} removed by {commit_text(remover)}")
+        yield f"{count:,}", ["removed by ", *commit_text(remover)]
     if found.on_branch and not found.undone_by:
-        yield "Undone    by no later commit"
+        yield "Undone", "by no later commit"
     if found.on_branch and not found.fixed_by and not found.is_merge:
-        yield "Fixed     by no later commit"
-    for undo in found.undone_by + found.undoes:
-        yield ""
-        yield from _undo(undo)
-    for fix in found.fixed_by + found.fixes:
-        yield ""
-        yield from fix_lines(fix)
+        yield "Fixed", "by no later commit"
 
 
 def _author(author: Author) -> str:

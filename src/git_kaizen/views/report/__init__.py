@@ -1,0 +1,1 @@
+"""The report's sections. `sections.py` lists them."""

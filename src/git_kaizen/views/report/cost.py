@@ -1,0 +1,62 @@
+"""What the report's sessions cost."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+from git_kaizen.metrics.cost import Cost
+from git_kaizen.metrics.scores import Group
+from git_kaizen.views import figures
+from git_kaizen.views.document import Block, Section, Table
+from git_kaizen.views.report.scope import Scope, without_empty_columns
+
+
+def cost(scope: Scope) -> Iterator[Block]:
+    report = scope.report
+    if not report.totals.cost.known:
+        return
+    every = [report.by, "tokens", "tokens/line", "dollars", "dollars/line", "sessions"]
+    listed = scope.rows(report.groups_with_cost(scope.room.groups), _cells)
+    headings, *rows = without_empty_columns([every, *listed])
+    caption = "Cost of a lasting line, as the agents' own tools report it"
+    table = Table(headings, rows, has_total=True, caption=caption, note=_note(report.totals.cost))
+    yield Section([table], "What lasting work cost")
+
+
+def _cells(group: Group) -> list[str]:
+    spent = group.cost
+    return [
+        _tokens(spent.tokens),
+        _tokens(spent.tokens_per_lasting_line),
+        _dollars(spent.usd),
+        _dollars(spent.usd_per_lasting_line),
+        f"{spent.known:,} of {spent.sessions:,}",
+    ]
+
+
+def _note(total: Cost) -> str:
+    notes = ["Only sessions with a known cost count, also those that landed nothing."]
+    if 0 < total.priced < total.known:
+        notes.append(f"Dollars cover the {figures.plural(total.priced, 'session')} with a price.")
+    if total.maturing:
+        waiting = figures.plural(total.maturing, "session")
+        notes.append(f"The cost of a line leaves out {waiting} whose lines' fate is not known yet.")
+    return " ".join(notes)
+
+
+def _tokens(count: float | None) -> str:
+    if count is None:
+        return figures.NOTHING
+    for size, sign in ((1e12, "T"), (1e9, "B"), (1e6, "M")):
+        if count >= size:
+            return f"{count / size:,.1f}{sign}"
+    return f"{count:,.1f}" if count < 100 and count % 1 else f"{count:,.0f}"
+
+
+def _dollars(amount: float | None) -> str:
+    """With at least two significant digits."""
+    if amount is None:
+        return figures.NOTHING
+    digits = min(8, 1 - math.floor(math.log10(amount))) if 0 < amount < 1 else 2
+    return f"${amount:,.{digits}f}"
