@@ -12,6 +12,7 @@ from math import ceil
 from typing import NamedTuple
 
 from git_kaizen.git.process import Process
+from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.workers import Worker, cores, shared
 
@@ -19,6 +20,9 @@ MAX_FILE_BYTES = 8 << 20
 MAX_PATCH_BYTES = 64 << 20
 _DIFF_TREE = ("diff-tree", "--stdin", "-r", "--root", "--always")
 _PATCH = ("-p", "-U0", "-M", "-l1000", "--full-index", "--no-prefix")
+# Published digests depend on these options. Git merges no two changes that touch, so one line
+# of context is the same before and after any clean rebase.
+_PATCH_WITH_CONTEXT = ("-p", "-U1", "-M", "-l1000", "--full-index", "--diff-algorithm=myers")
 _THRESHOLD = ("-c", f"core.bigFileThreshold={MAX_FILE_BYTES}")
 _COMMITS_WORTH_A_WORKER = 128
 # A worker tells its progress after so many.
@@ -127,10 +131,10 @@ def _runs(requests: Sequence[Request], workers: int) -> list[Sequence[Request]]:
 
 @contextmanager
 def reading_patches(
-    sandbox: Sandbox, requests: Sequence[Request]
+    repo: Repository, requests: Sequence[Request], *, context: bool = False
 ) -> Iterator[Iterator[bytes | None]]:
     """A few patches, in order and from one git. A missing object cuts them short."""
-    with sandbox.start(*_THRESHOLD, *_DIFF_TREE, *_PATCH) as git:
+    with repo.start(*_THRESHOLD, *_DIFF_TREE, *(_PATCH_WITH_CONTEXT if context else _PATCH)) as git:
         yield (patch for _, patch in _patches(git, iter([requests])))
 
 
@@ -183,8 +187,15 @@ def _take_until(boundary: bytes, buffer: bytearray, git: Process) -> bytes | Non
 
 def list_entries(sandbox: Sandbox, requests: Sequence[Request]) -> dict[str, list[Entry]]:
     """The changed paths of commits, which needs no blob. A missing tree cuts the list short."""
+    return dict(entries_in_order(sandbox, requests))
+
+
+def entries_in_order(
+    sandbox: Sandbox, requests: Sequence[Request]
+) -> list[tuple[str, list[Entry]]]:
+    """As `list_entries`, where a commit may be compared with several others."""
     result = sandbox.attempt(*_DIFF_TREE, "--raw", "-z", "--no-renames", stdin=_lines(requests))
-    listed: dict[str, list[Entry]] = {}
+    listed: list[tuple[str, list[Entry]]] = []
     entries: list[Entry] = []
     fields = iter(result.output.split(b"\0")[:-1])
     for field in fields:
@@ -194,7 +205,8 @@ def list_entries(sandbox: Sandbox, requests: Sequence[Request]) -> dict[str, lis
             )
             entries.append(Entry(next(fields, b""), old_mode, new_mode, old.decode(), new.decode()))
         else:
-            entries = listed[field.decode()] = []
+            entries = []
+            listed.append((field.decode(), entries))
     return listed
 
 

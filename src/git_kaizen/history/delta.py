@@ -8,7 +8,7 @@ from __future__ import annotations
 import marshal
 import struct
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from zlib import crc32
 
@@ -58,6 +58,13 @@ class Delta(NamedTuple):
     # A byte for each removed and added line: whether it is a comment or minified.
     removed_not_code: bytes
     added_not_code: bytes
+
+    def lines_by_file(self) -> Iterator[tuple[FileChange, Sequence[int], Sequence[int]]]:
+        """Each file, with the hashes of all the lines that its hunks remove and add."""
+        removed, added = unpack(self.removed), unpack(self.added)
+        for file in self.files:
+            yield file, removed[: file.removed], added[: file.added]
+            removed, added = removed[file.removed :], added[file.added :]
 
     def dumps(self) -> bytes:
         return marshal.dumps(([tuple(file) for file in self.files], *self[1:]))

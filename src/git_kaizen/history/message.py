@@ -22,6 +22,7 @@ _HOSTS_NUMBER = re.compile(
     re.MULTILINE,
 )
 _PICKED = re.compile(r"\(cherry picked from commit ([0-9a-f]{40,64})\)")
+_FIXUP = re.compile(r"(?:(?:fixup|squash|amend)! )+(.+)")
 _LISTED_SUBJECT = re.compile(r"^(?:\* |    )(\S.*)", re.MULTILINE)
 _LONGEST_PROSE = 4000
 
@@ -89,6 +90,12 @@ class Message:
     def picked_from(self) -> list[str]:
         """The ids that `git cherry-pick -x` noted."""
         return list(dict.fromkeys(_PICKED.findall(self.text)))
+
+    @cached_property
+    def fixup_of(self) -> str | None:
+        """The start of the subject or id that `git commit --fixup` named."""
+        found = _FIXUP.fullmatch(self.subject.title)
+        return found[1] if found else None
 
     @cached_property
     def listed_subjects(self) -> list[str]:
