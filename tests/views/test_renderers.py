@@ -154,6 +154,14 @@ def test_stacks_add_up_and_a_curve_breaks_where_it_has_no_value():
     assert 'd="M0,0 25.0,50.0M75.0,75.0 100,100"' in html.render(document(curve))
 
 
+@pytest.mark.parametrize(("weeks", "faint"), [(5, 0), (40, 1)])
+def test_a_tiny_sample_does_not_stretch_a_trend_and_fades_in_a_long_one(weeks, faint):
+    estimates = [doc.Estimate(0.02, 0.01, 0.05)] * weeks + [doc.Estimate(0, 0, 0.8, is_sure=False)]
+    chart = doc.TimeChart("", "", "dots", [doc.Series("a", estimates)], {})
+    assert axes.value_axis(chart).start == 0.05
+    assert html.render(document(chart)).count('class="faint"') == faint
+
+
 @pytest.mark.parametrize("form", ["dots", "gaps"])
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=4))
 def test_an_axis_holds_every_value_and_has_a_few_distinct_ticks(form, values):

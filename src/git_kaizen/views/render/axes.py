@@ -10,6 +10,7 @@ from typing import NamedTuple
 from git_kaizen.views.document import Estimate, RowChart, Series, TimeChart
 
 _MOST_STEPS = 5
+_CROWDED_STEPS = 26
 # A smaller range would make a trifle look like a slope or a gap.
 _SMALLEST_RANGE = 0.01
 
@@ -66,13 +67,20 @@ def stacked(chart: TimeChart) -> Iterator[tuple[Series, int, float, float]]:
                 yield series, step, bottom, tops[step]
 
 
+def prominent(series: Series) -> list[bool]:
+    """In a long series with enough sure values, the unsure ones would drown them."""
+    known = [one.value is not None for one in series.estimates]
+    sure = [one.value is not None and one.is_sure for one in series.estimates]
+    return sure if len(sure) > _CROWDED_STEPS and sum(sure) > len(sure) / 4 else known
+
+
 def path(series: Series, across: Axis, down: Axis) -> str:
-    """SVG path data through the sure values. It breaks off where there is none."""
+    """SVG path data through the prominent values. It breaks off at the others."""
     points = [
-        f"{across.place(step)},{down.place(one.value)}"
-        if one.is_sure and one.value is not None
-        else ""
-        for step, one in enumerate(series.estimates)
+        f"{across.place(step)},{down.place(one.value or 0)}" if is_drawn else ""
+        for step, (one, is_drawn) in enumerate(
+            zip(series.estimates, prominent(series), strict=True)
+        )
     ]
     return "".join(f"M{' '.join(run)}" for is_known, run in groupby(points, bool) if is_known)
 

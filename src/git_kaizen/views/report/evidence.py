@@ -70,7 +70,8 @@ def _over_time(page: Page, colours: dict[str, int]) -> Iterator[Block]:
     yield TimeChart("Commits by week", since, "stacks", stacks, labels, _maturing(weeks, metrics))
     for metric in metrics:
         title, marker = f"{metric.title} by week", _maturing(weeks, [metric])
-        yield TimeChart(title, "all commits", "dots", [_trend(weeks, metric)], labels, marker)
+        trend = Series(metric.title, [estimate(week.metrics[metric.name]) for week in weeks])
+        yield TimeChart(title, "all commits", "dots", [trend], labels, marker)
 
 
 def _curves(page: Page, colours: dict[str, int]) -> TimeChart:
@@ -84,15 +85,6 @@ def _curves(page: Page, colours: dict[str, int]) -> TimeChart:
     marker = (scored, "scored here") if scored <= oldest else None
     title = "Lines left, by days on the branch"
     return TimeChart(title, "Kaplan-Meier estimate", "curves", series, labels, marker)
-
-
-def _trend(weeks: Sequence[Week], metric: Metric) -> Series:
-    """In a long and busy history, weeks with too few commits would drown the others."""
-    found = [estimate(week.metrics[metric.name]) for week in weeks]
-    busy = sum(one.is_sure and one.value is not None for one in found)
-    if len(weeks) <= _HALF_A_YEAR or busy <= len(weeks) / 4:
-        found = [one._replace(is_sure=True) for one in found]
-    return Series(metric.title, found)
 
 
 def _maturing(weeks: Sequence[Week], metrics: Sequence[Metric]) -> tuple[int, str] | None:
