@@ -29,6 +29,7 @@ from git_kaizen.optimizer.values import AgentAnalysis as AgentAnalysis
 from git_kaizen.optimizer.values import Recommendation as Recommendation
 from git_kaizen.queries import report as queries
 from git_kaizen.queries.pool import Repositories
+from git_kaizen.queries.sessions import sessions_in_history
 from git_kaizen.statistics.verdicts import Comparison as Comparison
 
 
@@ -72,7 +73,12 @@ class MetricsStore:
     ) -> int:
         """Import a file or a metrics folder, and return how many records were new."""
         result = import_ledgers(
-            self._repo, [Path(path)], agent=agent, skip_invalid=skip_invalid, encoding=encoding
+            self._repo,
+            [Path(path)],
+            agent=agent,
+            skip_invalid=skip_invalid,
+            encoding=encoding,
+            in_history=sessions_in_history,
         )
         _warn(result.warnings)
         return result.imported

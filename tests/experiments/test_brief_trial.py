@@ -1,6 +1,7 @@
 """A trial of the brief from end to end: the plan, the agent's hook, commits and the decision."""
 
 import itertools
+import json
 import time
 
 import pytest
@@ -89,3 +90,27 @@ def test_a_plan_that_no_hook_would_fill_gets_a_warning(repo):
     add_sessions(repo, 40, wiped=20)
     assert "--brief" in register(repo).stderr
     assert "{brief: shown}" in register(repo, PLAN.replace("shown", "given")).stderr
+
+
+def test_a_fork_keeps_its_parents_arm(trial):
+    treated, controls = ids_in("treatment"), ids_in("control")
+    parent, other, fork, named_fork = next(controls), next(treated), next(treated), next(treated)
+    start_session(trial, parent)
+    assert start_session(trial, fork, source="fork") == ""
+    start_session(trial, other)
+    payload = json.dumps({"session_id": named_fork, "transcript_path": "log", "source": "fork"})
+    agent = ("sh", "-c", "sh .git/kaizen/hooks/agent claude start; exit", "claude")
+    assert trial.run(*agent, "--resume", parent, "--fork-session", stdin=payload).stdout == ""
+    found = {r["session_id"]: (r["labels"], r.get("forked_from")) for r in trial.records("session")}
+    assert found[fork] == found[named_fork] == ({"brief": "withheld"}, parent)
+
+
+def test_a_run_that_continues_a_session_gets_its_arm(trial):
+    parent = next(ids_in("control"))
+    start_session(trial, parent)
+    command = ("sh", "-c", "echo $KAIZEN_ARM", "claude", "--resume", parent, "--fork-session")
+    env = {"KAIZEN_SESSION": next(ids_in("treatment"))}
+    assert (
+        trial.kaizen("run", "a", "--experiment=brief", "--", *command, env=env).stdout
+        == "control\n"
+    )

@@ -28,7 +28,17 @@ LAYERS = [
     {"history"},
     {"store"},
     {"git", "agents"},
-    {"records", "config", "errors", "text", "yaml_text", "ancestors", "gc_pause", "workers"},
+    {
+        "records",
+        "config",
+        "errors",
+        "text",
+        "yaml_text",
+        "ancestors",
+        "temporary",
+        "gc_pause",
+        "workers",
+    },
 ]
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}
 CONFINED = {"click": "cli", "pygit2": "git", "dulwich": "git"}

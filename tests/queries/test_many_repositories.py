@@ -151,3 +151,14 @@ def test_without_duckdb_the_cure_is_named(shop, tmp_path):
 def test_a_dump_folder_that_cannot_be_made_is_bad_input(repo):
     repo.commit({"a.py": "a = 1\n"})
     assert "cannot make" in repo.kaizen("dump", "a.py/dump", status=2).stderr
+
+
+def test_two_repositories_of_one_name_are_both_dumped_and_each_once(tmp_path):
+    first, second = (Repo.create(tmp_path / team / "app") for team in ("ours", "theirs"))
+    tips = [repo.commit({"a.py": repo.path.parent.name}) for repo in (first, second)]
+    copy = first.clone(tmp_path / "copy/app")
+    for repo in (first, second, second, copy):
+        repo.kaizen("dump", tmp_path / "dump")
+    rows = duckdb.read_parquet(f"{tmp_path}/dump/commits/*/*.parquet", hive_partitioning=True)
+    found = rows.order("repo").select("repo[:4], commit_id").fetchall()
+    assert found == [("app", tips[0]), ("app~", tips[1])]

@@ -52,8 +52,9 @@ def costs(repo):
 def test_each_format_gives_the_tokens_that_the_model_reported(
     repo, names, session, model, tokens, usd
 ):
+    repo.record("session", session_id=session)
     bring(repo, *names.split())
-    [record] = repo.records()
+    [record] = repo.records("usage")
     kinds = ("input", "cache_read", "cache_write", "output")
     assert record["tokens"] == dict(zip(kinds, tokens, strict=True))
     assert (record["session_id"], record.get("model")) == (session, model)
@@ -93,20 +94,18 @@ def test_a_model_without_a_price_is_not_free(repo):
 def test_a_session_known_from_two_sources_counts_once(repo):
     bring(repo, "claude-resumed.jsonl", "codex.jsonl", "gemini.json", "opencode.jsonl")
     repo.record("execution", agent="a", success=True, session_id=CODEX, tokens=240)
-    assert "2 of ccusage's sessions" in bring(repo, "ccusage.json").warnings[0]
+    assert "left out the usage of 2 session(s)" in bring(repo, "ccusage.json").warnings[0]
     assert costs(repo) == {
         CLAUDE: (3510, 0.0032625),
         CODEX: (3360, 0.00135),
         GEMINI: (3375, 0.0015),
-        COPILOT: (3360, 0.00258),
         OPENCODE: (2240, 0.0018),
-        UNPRICED: (1120, None),
     }
 
 
 def test_ccusages_sessions_of_other_projects_stay_out(repo):
     repo.commit(session=CLAUDE)
-    assert "other folders" in bring(repo, "ccusage-claude.json").warnings[0]
+    assert "left out" in bring(repo, "ccusage-claude.json").warnings[0]
     bring(repo, "ccusage.json", known_sessions_only=True)
     assert costs(repo) == {CLAUDE: (3360, 0.0027)}
     bring(repo, edited(repo, "ccusage-claude.json", "-home-dev-shop", f"{repo.path}/src"))

@@ -20,6 +20,12 @@ def run(repo, script, **options):
     return repo.run(*RUN, "sh", "-c", f"cd {SAMPLES}; {script}", **options)
 
 
+def keeps_terminal(repo, command):
+    ours, theirs = pty.openpty()
+    with open(ours), open(theirs) as terminal:
+        return not subprocess.run([*RUN, *command], cwd=repo.path, stdout=terminal).returncode
+
+
 def tokens(repo):
     return {s: cost.tokens for s, cost in session_costs(read_records(repo.open())).items()}
 
@@ -96,8 +102,41 @@ def test_a_closed_reader_ends_the_command(repo):
 
 @pytest.mark.parametrize(("option", "has_terminal"), [("--model=json", True), ("--json", False)])
 def test_the_command_keeps_its_terminal_unless_it_asks_for_json(repo, option, has_terminal):
-    ours, theirs = pty.openpty()
-    with open(ours), open(theirs) as terminal:
-        command = [*RUN, "sh", "-c", "test -t 1", option]
-        done = subprocess.run(command, cwd=repo.path, stdout=terminal)
-    assert (done.returncode == 0) == has_terminal
+    assert keeps_terminal(repo, ["sh", "-c", "test -t 1", option]) == has_terminal
+
+
+@pytest.mark.parametrize(
+    ("command", "has_terminal"),
+    [
+        (["sh", "-c", "test -t 1", "add a --json flag"], True),
+        (["sh", "-c", ": 'use -o json'; test -t 1"], True),
+        (["sh", "-ec", "test -t 1; : --output-format=json"], False),
+    ],
+)
+def test_a_prompts_text_is_no_flag(repo, command, has_terminal):
+    assert keeps_terminal(repo, command) == has_terminal
+
+
+def test_output_that_cannot_be_written_fails_the_run(repo):
+    done = repo.run("sh", "-c", f"{' '.join(RUN)} echo x > /dev/full", status=1)
+    assert "No space left" in done.stderr
+    assert [record["success"] for record in repo.records("execution")] == [False]
+
+
+@pytest.mark.parametrize(("name", "count"), [("claude.json", 2340), ("gemini.json", 2250)])
+def test_usage_that_shares_a_line_with_progress_is_kept(repo, name, count):
+    script = f'printf \'\\r{{1/2}} "busy"... \' >&2; printf %s "$(cat {name})"; echo done >&2'
+    done = run(repo, f"exec 2>&1; {script}")
+    assert list(tokens(repo).values()) == [count] and not done.stderr
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "sed 's/,/,busy/' claude.json",
+        "sed 's/^ *\"cached\"/busy&/' gemini.json",
+        "head -40 gemini.json",
+    ],
+)
+def test_usage_that_other_output_has_broken_gives_a_warning(repo, script):
+    assert "is not stored" in run(repo, script).stderr and not tokens(repo)

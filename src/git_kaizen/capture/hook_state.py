@@ -25,6 +25,8 @@ SPLIT = "kaizen-split"
 RECORDED = "kaizen-recorded"
 # The agent whose shell command is running, and its session: Gemini CLI's shell is not told.
 SHELL = "kaizen-shell"
+# The tool's own id of the session that was heard from last: the one that `--continue` takes.
+LATEST_SESSION = "kaizen-latest-session"
 # Followed by a name: see `watch.py`.
 WATCH = "kaizen-watch-"
 # In place of a commit's id, on an unborn branch.

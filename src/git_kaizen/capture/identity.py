@@ -75,7 +75,7 @@ def identify(repo: Repository, environ: Mapping[str, str] = os.environ) -> Ident
     if session and not model:
         model = short_text(_read(session_file(repo, session, "model")))
     if session:
-        labels = parse_labels(_read(session_file(repo, session, "labels"))) | labels
+        labels = saved_labels(repo, session) | labels
     # Usage comes under the tool's own id. Under `run`, that of the tool outside it is inherited.
     is_other = tools_own not in (session, environ.get(OUTER_SESSION))
     return Identity(persona, flavor, session, model, labels, tools_own if is_other else None)
@@ -83,6 +83,10 @@ def identify(repo: Repository, environ: Mapping[str, str] = os.environ) -> Ident
 
 def session_file(repo: Repository, session_id: str, suffix: str) -> str:
     return os.path.join(repo.state_dir, SESSIONS, f"{file_name(session_id)}.{suffix}")
+
+
+def saved_labels(repo: Repository, session_id: str) -> dict[str, str]:
+    return parse_labels(_read(session_file(repo, session_id, "labels")))
 
 
 def parse_labels(text: str) -> dict[str, str]:

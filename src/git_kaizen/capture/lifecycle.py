@@ -12,7 +12,14 @@ from typing import Any
 
 from git_kaizen.capture import briefs, hook_state
 from git_kaizen.capture.catch_up import catch_up, missed_commits
-from git_kaizen.capture.identity import OWN_VARIABLES, Identity, identify, session_file
+from git_kaizen.capture.continuation import note_latest_session, parent_of_fork
+from git_kaizen.capture.identity import (
+    OWN_VARIABLES,
+    Identity,
+    identify,
+    saved_labels,
+    session_file,
+)
 from git_kaizen.capture.payloads import Payload, parse_payload
 from git_kaizen.capture.watch import Watch
 from git_kaizen.git.reflog import count_moves
@@ -56,23 +63,34 @@ def handle(repo: Repository, installed_for: str, event: str, data: bytes) -> Non
     if payload.model:
         model = payload.model.encode(errors="replace")
         spool.write_atomically(session_file(repo, who.session_id, "model"), model)
+    parent = parent_of_fork(repo) if payload.is_fork and event == "start" else None
+    tools_own = payload.session_id or who.session_id
+    note_latest_session(repo, tools_own)
     if event == "model" or (event == "tool-failure" and not payload.is_denial):
         return
     # A tool that runs another's hooks too would get the brief twice, or in the wrong form.
     is_own_start = event == "start" and payload.flavor == installed_for
     quote = briefs.brief_settings(repo).get(installed_for) if is_own_start else None
     brief = quote and briefs.saved_brief(repo, who.persona or installed_for, quote)
+    # Such a session still has the brief in its context, or is still without it.
+    continues = payload.is_resumed or payload.is_fork
     with Lock(repo, 2, "sessions"):
         session = _load(path)
-        if brief and session.phase is None and not payload.is_resumed:
-            _join_trial(repo, who, who.session_id)
+        if event == "start" and session.phase is None:
+            if continues:
+                _keep_arm(repo, who, parent or tools_own)
+            elif brief:
+                _join_trial(repo, who, who.session_id)
+            _save_arm(repo, who, {who.session_id, tools_own})
         if event.endswith("-shell"):
             _follow_shell(repo, event, payload, who, session)
         elif records := _records(event, payload, who, session, installed_for):
+            if parent and parent != tools_own == who.session_id:
+                records[0]["forked_from"] = parent
             spool.put(repo, newest_commit(repo, who.session_id), map(encode, records))
         session.moves, session.in_shell = count_moves(repo), event == "before-shell"
         spool.write_atomically(str(path), json.dumps(asdict(session)).encode())
-    if brief and not payload.is_resumed and who.labels.get(briefs.LABEL) != briefs.WITHHELD:
+    if brief and not continues and who.labels.get(briefs.LABEL) != briefs.WITHHELD:
         print(briefs.hook_output(installed_for, brief), flush=True)
     if event == "end":
         staging.release(repo, who.session_id)
@@ -84,11 +102,20 @@ def handle(repo: Repository, installed_for: str, event: str, data: bytes) -> Non
 
 
 def _join_trial(repo: Repository, who: Identity, session_id: str) -> None:
-    """Label a new session with its arm, for its first record and, by the file, all later ones."""
     if briefs.LABEL not in who.labels and briefs.trial_is_open(repo):
         who.labels |= briefs.TRIAL_ARMS[briefs.arm_of_session(session_id)]
-        label = f"{briefs.LABEL}={who.labels[briefs.LABEL]}"
-        spool.write_atomically(session_file(repo, session_id, "labels"), label.encode())
+
+
+def _keep_arm(repo: Repository, who: Identity, earlier_session: str) -> None:
+    who.labels = saved_labels(repo, earlier_session) | who.labels
+
+
+def _save_arm(repo: Repository, who: Identity, session_ids: set[str]) -> None:
+    """For the session's later records, and for a session that continues it."""
+    if arm := who.labels.get(briefs.LABEL):
+        for session_id in session_ids:
+            label = f"{briefs.LABEL}={arm}".encode(errors="replace")
+            spool.write_atomically(session_file(repo, session_id, "labels"), label)
 
 
 def _identity(repo: Repository, payload: Payload) -> Identity | None:

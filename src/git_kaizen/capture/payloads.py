@@ -24,6 +24,7 @@ class Payload(NamedTuple):
     call: str
     commits: int
     is_resumed: bool
+    is_fork: bool
 
 
 def parse_payload(data: bytes, installed_for: str) -> Payload | None:
@@ -47,6 +48,7 @@ def parse_payload(data: bytes, installed_for: str) -> Payload | None:
         call=_first(fields, "tool_use_id", "toolUseId") or hashlib.sha256(data).hexdigest(),
         commits=len(_COMMITTING.findall(command)) if isinstance(command, str) else 0,
         is_resumed=fields.get("source") == "resume",
+        is_fork=fields.get("source") == "fork",
     )
 
 

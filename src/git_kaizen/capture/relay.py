@@ -28,11 +28,11 @@ def output_pipes(also_on_terminal: bool) -> tuple[int | None, int | None]:
 
 
 def relay_output(child: subprocess.Popen[bytes], reader: Callable[[bytes], None]) -> None:
-    """Returns when the command has ended or closed its output, or when nobody reads ours."""
+    """Returns when the command has ended or closed its output. Raises if ours cannot be written."""
     if not child.stdout:
         return
     # Closing the pipe gives the command the SIGPIPE that it would have had without us.
-    with child.stdout as pipe, suppress(BrokenPipeError):
+    with child.stdout as pipe:
         while child.poll() is None:
             if not _copy(pipe.fileno(), reader, _POLL_SECONDS):
                 return

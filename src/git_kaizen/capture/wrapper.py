@@ -9,9 +9,11 @@ import subprocess
 import time
 import uuid
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from git_kaizen.capture.catch_up import catch_up, missed_commits
+from git_kaizen.capture.continuation import Continuation, continuation, note_latest_session
 from git_kaizen.capture.identity import OUTER_SESSION, OWN_VARIABLES, Identity, identify
 from git_kaizen.capture.other_tools import Snapshot
 from git_kaizen.capture.relay import output_pipes, relay_output
@@ -24,8 +26,10 @@ from git_kaizen.store import staging
 from git_kaizen.store.append import append, delay_warnings, flush
 from git_kaizen.store.placement import newest_commit
 from git_kaizen.store.read import read_records
-from git_kaizen.usage.output import OutputReader, asks_for_json
-from git_kaizen.usage.records import usage_record
+from git_kaizen.usage.command import asks_for_json
+from git_kaizen.usage.output import OutputReader
+from git_kaizen.usage.records import known_sessions, usage_record
+from git_kaizen.usage.report import Usage
 
 _FROM_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
 _FORWARDED = (*_FROM_KEYBOARD, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
@@ -65,10 +69,20 @@ def session_variables(
     }
 
 
+def continued_session(repo: Repository, command: Sequence[str]) -> Continuation | None:
+    known = cache(lambda: known_sessions(read_records(repo)))
+    return continuation(repo, command, lambda word: word in known())
+
+
 def run_session(
-    repo: Repository, command: Sequence[str], variables: dict[str, str], *, hooks_fire: bool
+    repo: Repository,
+    command: Sequence[str],
+    variables: dict[str, str],
+    continued: Continuation | None,
+    *,
+    hooks_fire: bool,
 ) -> Outcome:
-    """Once the command has started, nothing that fails here changes its exit status."""
+    """A failure to record the session does not change the command's exit status."""
     session_id = variables["KAIZEN_SESSION"]
     is_fresh = session_id != os.environ.get("KAIZEN_SESSION", "").strip()
     earlier = set() if is_fresh else _executions(repo, session_id)
@@ -94,7 +108,7 @@ def run_session(
         who = identify(repo, variables)
         if who:
             warnings += _claim_unhooked(repo, who, before, seen, hooks_fire)
-        if usage := [usage_record(found, session_id) for found in output.finish()]:
+        if usage := _usage_records(repo, output.finish(), session_id, continued):
             warnings += delay_warnings(append(repo, usage, newest_commit(repo, session_id)))
         staging.release(repo, session_id)
         if who and _executions(repo, session_id) <= earlier:
@@ -105,6 +119,19 @@ def run_session(
     except (KaizenError, OSError) as error:
         warnings.append(f"the session's end is not in the notes: {error}")
     return Outcome(status, code == -signal.SIGINT, output.warnings + warnings)
+
+
+def _usage_records(
+    repo: Repository, found: list[Usage], session_id: str, continued: Continuation | None
+) -> list[dict[str, Any]]:
+    parent = continued.session_id if continued and continued.may_fork else None
+    records = []
+    for usage in found:
+        forked_from = None if usage.session_id == parent else parent
+        records.append(usage_record(usage, session_id, forked_from=forked_from))
+        if usage.session_id:
+            note_latest_session(repo, usage.session_id)
+    return records
 
 
 def _tool_and_model(usage: list[dict[str, Any]]) -> dict[str, str]:
@@ -169,8 +196,13 @@ def _wait_for(command: Sequence[str], env: dict[str, str], output: OutputReader)
         child.send_signal(missed)
     try:
         relay_output(child, output.feed)
+    except BrokenPipeError:
+        # Its write to our pipe worked, where the bare command's would have failed.
+        return child.wait() or -signal.SIGPIPE
     except OSError as error:
         output.warnings.append(f"cannot pass the command's output on: {error.strerror}")
+        code = child.wait()
+        return 1 if code in (0, -signal.SIGPIPE) else code
     return child.wait()
 
 

@@ -58,12 +58,16 @@ def dump(
             f"run `{shlex.quote(sys.executable)} -m pip install duckdb`, "
             "or `pipx inject git-kaizen duckdb`",
         )
-    from git_kaizen.views.parquet import write_tables
+    from git_kaizen.views.parquet import partition_name, write_tables
 
     with progress_bar() as progress:
-        dumped, warnings = queries.dump(repositories, query, name, progress)
+        dumped, origins, warnings = queries.dump(repositories, query, name, progress)
+    written = {}
+    for key, tables in dumped.items():
+        if (chosen := name or partition_name(folder, key, origins[key])) != key:
+            warnings.append(f"{folder} has another repository named {key}, so this is {chosen}")
+        written[chosen] = write_tables(folder, chosen, origins[key], tables)
     warn(warnings)
-    written = {key: write_tables(folder, key, tables) for key, tables in dumped.items()}
     if as_json:
         listed = [{"name": key, "rows": rows} for key, rows in written.items()]
         print_json({"warnings": warnings, "directory": str(folder), "repositories": listed})

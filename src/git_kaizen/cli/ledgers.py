@@ -16,6 +16,7 @@ from git_kaizen.executions.folder import METRICS_PATH
 from git_kaizen.executions.importing import import_ledgers
 from git_kaizen.git.repository import Repository
 from git_kaizen.ledgers.columns import Columns, parse_pairs
+from git_kaizen.queries.sessions import sessions_in_history
 
 _Command = Callable[..., Any]
 
@@ -88,6 +89,7 @@ def import_(
         columns=columns,
         known_sessions_only=known_sessions,
         encoding=encoding,
+        in_history=sessions_in_history,
     )
     warn(result.warnings)
     if as_json:

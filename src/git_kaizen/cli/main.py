@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import importlib
 import os
+import signal
 import sys
 
 import click
@@ -92,9 +93,20 @@ def main() -> None:
     # Commands are short and build many objects without cycles: never collect, even at exit.
     gc.disable()
     survive_closed_output()
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _clean_up_and_die)
     status = _exit_code()
     gc.freeze()
     sys.exit(status)
+
+
+def _clean_up_and_die(number: int, _frame: object) -> None:
+    from git_kaizen.temporary import remove_folders_in_use
+
+    remove_folders_in_use()
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
 
 
 def _exit_code() -> int:

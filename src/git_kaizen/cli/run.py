@@ -8,7 +8,12 @@ import signal
 import click
 
 from git_kaizen.capture.identity import parse_labels
-from git_kaizen.capture.wrapper import new_session_id, run_session, session_variables
+from git_kaizen.capture.wrapper import (
+    continued_session,
+    new_session_id,
+    run_session,
+    session_variables,
+)
 from git_kaizen.cli.output import warn
 from git_kaizen.errors import BadInput
 from git_kaizen.executions.checks import check_agent
@@ -44,14 +49,17 @@ def run(
     repo = Repository()
     chosen = parse_labels(os.environ.get("KAIZEN_LABELS", "")) | _labels(labels)
     session_id = new_session_id()
+    continued = continued_session(repo, command)
     arm: dict[str, str] = {}
     if experiment is not None:
         from git_kaizen.experiments.arms import assign
 
-        chosen, arm = assign(repo, experiment, chosen, session_id)
+        earlier = continued.session_id if continued else None
+        chosen, arm = assign(repo, experiment, chosen, session_id, earlier)
     model = model or os.environ.get("KAIZEN_MODEL")
     variables = session_variables(agent, session_id, model, chosen)
-    outcome = run_session(repo, command, variables | arm, hooks_fire=Hooks(repo).records_commits())
+    hooks_fire = Hooks(repo).records_commits()
+    outcome = run_session(repo, command, variables | arm, continued, hooks_fire=hooks_fire)
     warn(outcome.warnings)
     if outcome.interrupted:
         # A shell stops a loop only if the command died of the signal.

@@ -35,6 +35,7 @@ from git_kaizen.records import encode
 from git_kaizen.store import spool
 from git_kaizen.store.append import append, delay_warnings, try_flush
 from git_kaizen.store.changes import Position, gained, position
+from git_kaizen.store.digests import is_from_digest, sessions_named
 from git_kaizen.store.documents import ANALYSIS, RECOMMENDATION, documents
 from git_kaizen.store.executions import Execution, Ledger, imported_line, read_ledger
 from git_kaizen.store.lock import Lock
@@ -155,6 +156,8 @@ def _regenerate(repo: Repository, store: _LoadedRecords) -> None:
         if store.has_every_note and not local:
             cache = files_cache.FilesCache(store.position, folder.stamps, totals)
             cache.remember(store.ledger.known | {r.id for r in store.records.stored}, store.lines)
+            digests = (e.fields for e in store.ledger.standing if is_from_digest(e.fields))
+            cache.remember((name for fields in digests for name in sessions_named(fields)), [])
             files_cache.save(repo, cache)
         return
     raise KaizenError("another program keeps writing there", hint="run `git kaizen sync` later")

@@ -13,6 +13,7 @@ from git_kaizen.executions.folder import (
 from git_kaizen.executions.summary import TREND_WINDOW, Totals, summary_of
 from git_kaizen.git.repository import Repository
 from git_kaizen.store.changes import gained, position
+from git_kaizen.store.digests import sessions_named
 from git_kaizen.store.documents import ANALYSIS, RECOMMENDATION
 from git_kaizen.store.executions import Execution, Ledger, content_id, from_record, is_plain_name
 from git_kaizen.store.parse import BrokenLine, OtherVersion, parse_line
@@ -67,6 +68,9 @@ def _new_executions(
             if record.fields.get("imported"):
                 return None
         if record.kind in _KINDS_THAT_CHANGE_OLD_LINES or any(map(cache.may_have_id, ids)):
+            return None
+        # The sessions of digests are among the ids, and this record may hide one.
+        if any(map(cache.may_have_id, sessions_named(record.fields))):
             return None
         cache.remember(ids, [line])
     return executions

@@ -17,7 +17,7 @@ from git_kaizen.store import spool
 from git_kaizen.store.changes import Position
 
 # Raise it when the files' content or this layout changes.
-_FORMAT = b"files 1, marshal %d" % marshal.version
+_FORMAT = b"files 2, marshal %d" % marshal.version
 
 
 @dataclass

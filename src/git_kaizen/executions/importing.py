@@ -19,7 +19,7 @@ from git_kaizen.ledgers.columns import Columns, column_key, filled_cells
 from git_kaizen.ledgers.rows import STDIN, Row, read_lines
 from git_kaizen.ledgers.tables import table_rows
 from git_kaizen.ledgers.witnesses import read_witness_rows
-from git_kaizen.usage.importing import UsageImport, holds_usage
+from git_kaizen.usage.importing import SessionFinder, UsageImport, holds_usage
 
 _SAMPLED_ROWS = 50
 _EXECUTION_KEYS = {"success", "executiontimes", "qualityscore"}
@@ -35,6 +35,7 @@ def import_ledgers(
     columns: Columns | None = None,
     known_sessions_only: bool = False,
     encoding: str = "utf-8",
+    in_history: SessionFinder = lambda _: set(),
 ) -> files.Imported:
     """Each path is a file, a folder, or None for standard input."""
     if agent is not None:
@@ -47,7 +48,7 @@ def import_ledgers(
         else:
             lines = read_lines(path, encoding)
             _add_ledger(batch, usage, lines, str(path or STDIN), agent, columns)
-    batch.add_records(usage.records(repo, known_sessions_only))
+    batch.add_records(usage.records(repo, known_sessions_only, in_history))
     if not skip_invalid:
         batch.refuse_faults()
     result = files.store_batch(repo, batch)

@@ -16,7 +16,7 @@ from git_kaizen.git.repository import Repository
 from git_kaizen.metrics.metric import Metric
 from git_kaizen.metrics.sessions import Session
 from git_kaizen.metrics.slices import Slice
-from git_kaizen.store.read import read_records
+from git_kaizen.store.read import RecordSet, read_records
 from git_kaizen.text import DAY
 
 
@@ -68,9 +68,19 @@ def arm_slice(whole: Slice, sessions: Sequence[Session], rival: Mapping[str, str
     return Slice(whole.analyses, list(work.values()), own, cut_from=whole)
 
 
-def assign(repo: Repository, name: str, given: Mapping[str, str], session_id: str) -> Assignment:
-    """An arm at random, for a session that has the `given` labels so far."""
-    experiment = read_registry(read_records(repo)).find(name)
+def assign(
+    repo: Repository,
+    name: str,
+    given: Mapping[str, str],
+    session_id: str,
+    continued: str | None = None,
+) -> Assignment:
+    """An arm for a session that has the `given` labels so far.
+
+    It is that of the session that it resumes or forks, whose context it has; else one at random.
+    """
+    records = read_records(repo)
+    experiment = read_registry(records).find(name)
     plan = experiment.plan
     if experiment.decision or time.time() > plan.ends:
         raise BadInput(
@@ -84,5 +94,14 @@ def assign(repo: Repository, name: str, given: Mapping[str, str], session_id: st
         )
     is_of_brief = plan.arms == TRIAL_ARMS
     arm = arm_of_session(session_id) if is_of_brief else random.SystemRandom().choice([*plan.arms])
+    if continued:
+        arm = plan.arm_of(_labels_of(records, continued)) or arm
     variables = {"KAIZEN_EXPERIMENT": plan.name, "KAIZEN_ARM": arm}
     return Assignment({**plan.arms[arm], **given}, variables)
+
+
+def _labels_of(records: RecordSet, tool_session_id: str) -> dict[str, str]:
+    """Those of the session, or of the runs that held it. The earliest stand."""
+    runs = {r.text("session_id") for r in records if r.text("tool_session_id") == tool_session_id}
+    own = [r for r in records if r.text("session_id") in {*runs, tool_session_id}]
+    return {key: value for record in reversed(own) for key, value in record.labels.items()}

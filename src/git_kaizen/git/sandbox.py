@@ -7,12 +7,10 @@ is written there never touches the user's repository, which may be read-only.
 from __future__ import annotations
 
 import os
-import shutil
-import tempfile
-from pathlib import Path
 
 from git_kaizen.git.process import Process
 from git_kaizen.git.repository import Repository
+from git_kaizen.temporary import TemporaryFolder
 
 _SETTINGS = """\
 [core]
@@ -29,7 +27,8 @@ class Sandbox(Repository):
     """Use it in a `with` block. It has no refs, so name objects by id."""
 
     def __init__(self, repo: Repository) -> None:
-        self.path = Path(tempfile.mkdtemp(prefix="git-kaizen-"))
+        self._folder = TemporaryFolder()
+        self.path = self._folder.path
         self.git_dir = self.common_dir = self.state_dir = str(self.path)
         self.work_tree = None
         self.hash_name, self.id_length = repo.hash_name, repo.id_length
@@ -55,7 +54,7 @@ class Sandbox(Repository):
         return self
 
     def __exit__(self, *_: object) -> None:
-        shutil.rmtree(self.path, ignore_errors=True)
+        self._folder.__exit__()
 
     def start(
         self,

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from git_kaizen.capture.shims import GIT_HOOKS, shim_folder
 from git_kaizen.git.repository import Repository
+from git_kaizen.git.worktrees import worktree_paths
 from git_kaizen.install import chains
 from git_kaizen.install.shims import remove_shims, shim_call, write_shims
 
@@ -83,10 +84,7 @@ class Hooks:
 
         A relative core.hooksPath, such as husky's, names another folder in each worktree.
         """
-        listing = os.fsdecode(self._repo.run("worktree", "list", "--porcelain", "-z")).split("\0")
-        paths = [
-            Path(row.removeprefix("worktree ")) for row in listing if row.startswith("worktree ")
-        ]
+        paths = worktree_paths(self._repo)
         own = Path(self._repo.work_tree or self._repo.git_dir).resolve()
         others = [path for path in paths if (path / ".git").exists() and path.resolve() != own]
         return [path for path in others if not Hooks(Repository(path)).records_commits()]

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from git_kaizen.attribution.author import Author
+from git_kaizen.git.repository import Repository
 from git_kaizen.history.progress import Progress
 from git_kaizen.metrics.analysis import Analysis
 from git_kaizen.metrics.catalogue import CATALOGUE
@@ -18,6 +21,7 @@ from git_kaizen.metrics.value import has_real_value
 from git_kaizen.metrics.verdicts import deciding
 from git_kaizen.metrics.window import Query
 from git_kaizen.queries.pool import Repositories, read_pool
+from git_kaizen.sync.website import find_website
 
 TEXT, TEXTS, FLAG, COUNT, SHARE = "VARCHAR", "VARCHAR[]", "BOOLEAN", "BIGINT", "DOUBLE"
 # Its values are seconds since the epoch.
@@ -283,11 +287,30 @@ class Table(NamedTuple):
     rows: Iterator[Row]
 
 
+class Origin(NamedTuple):
+    """What tells a repository from another of its name. `id` is a digest of where it is."""
+
+    id: str
+    has_commit: Callable[[str], bool]
+
+
 class Dump(NamedTuple):
     """By repository, its tables by name."""
 
     repositories: dict[str, dict[str, Table]]
+    origins: dict[str, Origin]
     warnings: list[str]
+
+
+def _origin(repo: Repository, tip: str) -> Origin:
+    """Its place on its host, the same in every clone; else its folder and its first commit."""
+    if website := find_website(repo):
+        place = website.commit_pages or website.project
+    else:
+        root = repo.run("rev-list", "--first-parent", "--max-parents=0", tip, "--")
+        place = repo.common_dir + root.decode()
+    digest = hashlib.sha256(os.fsencode(place)).hexdigest()
+    return Origin(digest, lambda oid: repo.find_commit(oid) is not None)
 
 
 def dump(
@@ -301,4 +324,8 @@ def dump(
         for key, analysis in analyses.items()
     }
     own = [f"{key}: {warning}" for key, one in analyses.items() for warning in one.warnings]
-    return Dump(tables, pool.warnings + own)
+    origins = {
+        key: _origin(pool.repositories[one.name], one.window.tip.oid)
+        for key, one in analyses.items()
+    }
+    return Dump(tables, origins, pool.warnings + own)

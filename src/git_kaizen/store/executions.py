@@ -5,12 +5,13 @@ from __future__ import annotations
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from git_kaizen.records import VERSION, encode
+from git_kaizen.store.digests import is_from_digest, session_in, sessions_named
 from git_kaizen.store.parse import Record
 from git_kaizen.store.read import RecordSet
 
@@ -37,12 +38,14 @@ class Execution(NamedTuple):
 class Ledger:
     """The executions that count, and those that are withdrawn or copies.
 
-    `known` holds the ids that an import must not add: see `content_id`.
+    `known` holds the ids that an import must not add: see `content_id`. `copies` are those of
+    the imports that repeat another record. A digest is also hidden by its session's execution.
     """
 
     standing: list[Execution]
     hidden: list[Execution]
     known: set[str]
+    copies: Set[str] = frozenset()
 
     def by_agent(self) -> dict[str, list[Execution]]:
         """Each agent's standing executions, oldest first."""
@@ -127,13 +130,16 @@ def read_ledger(records: RecordSet, imports: Iterable[Execution] = ()) -> Ledger
     # A clone may import a teammate's file before it has fetched the records behind the file.
     reimported = _reimported(recorded)
     copies = reimported | _undated_copies(imported)
+    left_out = records.retracted | copies
+    repeated = _repeated_digests(records, recorded, imported, left_out)
     standing: list[Execution] = []
     hidden: list[Execution] = []
     for execution in (*recorded, *imported):
-        is_hidden = execution.id in withdrawn or execution.id in copies
+        is_hidden = execution.id in withdrawn or execution.id in copies or execution.id in repeated
         (hidden if is_hidden else standing).append(execution)
     standing.sort()
-    return Ledger(standing, hidden, {e.id for e in (*standing, *hidden)} | reimported | withdrawn)
+    known = {e.id for e in (*standing, *hidden)} | reimported | withdrawn
+    return Ledger(standing, hidden, known, copies)
 
 
 def undated_content(fields: Mapping[str, Any]) -> bytes | None:
@@ -148,6 +154,23 @@ def _reimported(recorded: list[Execution]) -> set[str]:
     """The ids that these executions would get if they were exported and imported again."""
     lines = Counter(execution.line for execution in recorded)
     return {content_id(line, repeat) for line, count in lines.items() for repeat in range(count)}
+
+
+def _repeated_digests(
+    records: RecordSet, recorded: list[Execution], imported: list[Execution], left_out: Set[str]
+) -> set[str]:
+    """The digests of sessions that have an execution of their own, or a later digest."""
+    digests = sorted(e for e in imported if is_from_digest(e.fields) and e.id not in left_out)
+    if not digests:
+        return set()
+    digest_ids = {digest.id for digest in digests}
+    others = (e for e in (*recorded, *imported) if e.id not in digest_ids and e.id not in left_out)
+    told = {session for execution in others for session in sessions_named(execution.fields)}
+    # The execution of a `run` has our id, and its other records give the tool's.
+    wrapping = (sessions_named(r.fields) for r in records if r.text("tool_session_id"))
+    told.update(*[names for names in wrapping if names & told])
+    latest = {session_in(digest.fields["helix_session_uid"]): digest.id for digest in digests}
+    return digest_ids - {latest[session] for session in latest.keys() - told}
 
 
 def _undated_copies(imported: list[Execution]) -> set[str]:

@@ -35,9 +35,12 @@ def with_copilot_session(usage: Usage, found: Iterable[Usage]) -> Usage:
 
 
 def final_totals(found: Iterable[Usage]) -> list[Usage]:
-    """The largest of each running total and of each part. One without tokens says nothing."""
-    largest: dict[tuple[str, str | None, str | None], Usage] = {}
+    """The largest of each running total and of each part. One without tokens says nothing.
+
+    Totals that tell where they began are all kept, since a fork may begin at any of them.
+    """
+    largest: dict[tuple[object, ...], Usage] = {}
     for usage in sorted(found, key=lambda usage: sum(usage.tokens)):
         if sum(usage.tokens):
-            largest[usage.source, usage.session_id, usage.part] = usage
+            largest[usage.source, usage.session_id, usage.part, usage.earlier] = usage
     return list(largest.values())

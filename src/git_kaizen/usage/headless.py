@@ -13,6 +13,7 @@ from typing import Any
 
 from git_kaizen.ledgers.times import read_time
 from git_kaizen.usage.report import (
+    InvalidUsage,
     Tokens,
     Usage,
     amount,
@@ -39,7 +40,7 @@ class Reader(ABC):
 
 
 class Claude(Reader):
-    """`claude -p --output-format json` or `stream-json`. The totals run on through a resume."""
+    """`claude -p --output-format json` or `stream-json`. Totals run on in a resume or fork."""
 
     def knows(self, row: Fields) -> bool:
         if row.get("type") == "system":
@@ -50,13 +51,9 @@ class Claude(Reader):
         if row.get("type") == "system":
             return []
         models = inner(row, "modelUsage")
-        names = "inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens", "outputTokens"
-        by_model = {model: Tokens(*counts(inner(models, model), *names)) for model in models}
-        tokens = Tokens.added(by_model.values())
+        by_model = self._by_model(models)
         # `usage` leaves out subagents and earlier turns, so it only stands in.
-        if not models:
-            cache = "cache_read_input_tokens", "cache_creation_input_tokens"
-            tokens = Tokens(*counts(inner(row, "usage"), "input_tokens", *cache, "output_tokens"))
+        tokens = Tokens.added(by_model.values()) if models else self._main_loop(row)
         costs = [amount(models[model], "costUSD") for model in models]
         # For a model that it does not know, Claude Code borrows another model's price.
         is_guessed = any(models[model].get("costBasis") == "unknown" for model in models)
@@ -66,7 +63,27 @@ class Claude(Reader):
         usd = price(row, "total_cost_usd")
         usd = None if is_guessed or has_free else usd
         session = name_in(row, "session_id")
-        return [Usage("claude", "claude", session, tokens, main_model(by_model), usd)]
+        model, earlier = main_model(by_model), self._earlier(row, tokens)
+        return [Usage("claude", "claude", session, tokens, model, usd, earlier=earlier)]
+
+    def _earlier(self, row: Fields, total: Tokens) -> Tokens | None:
+        try:
+            added = self._by_model(inner(row, "model_usage_since_last_result"))
+            own = Tokens.added(added.values()) if added else self._main_loop(row)
+        except InvalidUsage:
+            return None
+        earlier = Tokens(*(whole - part for whole, part in zip(total, own, strict=True)))
+        return earlier if any(earlier) and min(earlier) >= 0 else None
+
+    @staticmethod
+    def _by_model(models: Fields) -> dict[str, Tokens]:
+        names = "inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens", "outputTokens"
+        return {model: Tokens(*counts(inner(models, model), *names)) for model in models}
+
+    @staticmethod
+    def _main_loop(row: Fields) -> Tokens:
+        cache = "cache_read_input_tokens", "cache_creation_input_tokens"
+        return Tokens(*counts(inner(row, "usage"), "input_tokens", *cache, "output_tokens"))
 
 
 class Codex(Reader):

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-import os
-import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import cache
 
 from git_kaizen.git.repository import Repository
 from git_kaizen.ledgers.records import LedgerRecords
 from git_kaizen.ledgers.rows import Row
 from git_kaizen.store.read import read_records
 from git_kaizen.usage.formats import UsageFinder, final_totals, with_copilot_session
-from git_kaizen.usage.records import usage_record
+from git_kaizen.usage.projects import Projects
+from git_kaizen.usage.records import known_sessions, usage_record
 from git_kaizen.usage.report import InvalidUsage, Usage, name_in
 
+# Gives the sessions that made a repository's commits, by their marks or by other tools' notes.
+SessionFinder = Callable[[Repository], set[str]]
+
+_NOT_SHOWN = "no folder, record or commit shows them to be this repository's"
 _NO_USAGE = (
     "it holds no usage; the run may have been cut off, "
     "and Copilot writes its tokens only to the file of --usage-output-file"
@@ -51,7 +55,9 @@ class UsageImport:
         if len(self._found) + len(self._faults) == before:
             self._faults.append(f"{place}: {_NO_USAGE}")
 
-    def records(self, repo: Repository, known_sessions_only: bool) -> LedgerRecords:
+    def records(
+        self, repo: Repository, known_sessions_only: bool, in_history: SessionFinder
+    ) -> LedgerRecords:
         result, named = LedgerRecords(faults=list(self._faults)), []
         copilot = [usage for _, usage in self._found if usage.source == "copilot"]
         for place, found in self._found:
@@ -67,39 +73,38 @@ class UsageImport:
                 named.append(replace(usage, session_id=session))
             except InvalidUsage as error:
                 result.faults.append(f"{place}: {error}")
-        kept = self._of_this_repository(repo, final_totals(named), known_sessions_only)
+        found_totals = self._without_folders(final_totals(named))
+        kept = self._of_this_repository(repo, found_totals, known_sessions_only, in_history)
         result.records = [usage_record(usage, agent=self._agent, imported=True) for usage in kept]
         return result
 
-    def _of_this_repository(
-        self, repo: Repository, found: list[Usage], known_only: bool
-    ) -> list[Usage]:
-        """ccusage lists the sessions of every project on the machine."""
-        doubtful = [usage for usage in found if known_only or usage.source == "ccusage"]
-        if not doubtful:
-            return found
-        names = "session_id", "tool_session_id"
-        known = {record.text(name) for record in read_records(repo) for name in names}
-        unknown = [usage for usage in doubtful if usage.session_id not in known]
-        skipped = {u.session_id for u in unknown if known_only or _is_other_project(repo, u)}
-        if skipped:
-            why = "no record here names them" if known_only else "they ran in other folders"
-            self.warnings.append(f"left out the usage of {len(skipped):,} session(s): {why}")
-        if unplaced := sum(u.session_id not in skipped and not u.project for u in unknown):
+    def _without_folders(self, found: list[Usage]) -> list[Usage]:
+        """Such a row would publish a path, and count again what its sessions cost."""
+        sessions = [usage for usage in found if not (usage.session_id or "").startswith(("-", "/"))]
+        if count := len(found) - len(sessions):
             self.warnings.append(
-                f"{unplaced:,} of ccusage's sessions are in no record here, and count as work that "
-                "landed nothing; it lists other projects' too, which --known-sessions leaves out"
+                f"left out {count:,} row(s) that add up a folder and name no session, as "
+                "ccusage 18's do; ccusage 20 lists the sessions"
             )
+        return sessions
+
+    def _of_this_repository(
+        self, repo: Repository, found: list[Usage], known_only: bool, in_history: SessionFinder
+    ) -> list[Usage]:
+        """ccusage lists every project on the machine, so its sessions need evidence."""
+        unshown = [usage for usage in found if known_only or usage.source == "ccusage"]
+        if not unshown:
+            return found
+        skipped = {usage.session_id for usage in unshown} - known_sessions(read_records(repo))
+        if not known_only:
+            is_ours = cache(Projects(repo).is_ours)
+            skipped -= {
+                usage.session_id
+                for usage in found
+                if usage.source != "ccusage" or is_ours(usage.project or "")
+            }
+            skipped -= in_history(repo) if skipped else set()
+        if skipped:
+            why = "no record here names them" if known_only else _NOT_SHOWN
+            self.warnings.append(f"left out the usage of {len(skipped):,} session(s): {why}")
         return [usage for usage in found if usage.session_id not in skipped]
-
-
-def _is_other_project(repo: Repository, usage: Usage) -> bool:
-    """Claude Code names a project by its path, with a dash for every other character."""
-    if not usage.project or not usage.project.startswith(("-", "/")):
-        return False
-    roots = {repo.work_tree or repo.common_dir, repo.common_dir.removesuffix(f"{os.sep}.git")}
-    return not _dashed(usage.project).startswith(tuple(map(_dashed, roots)))
-
-
-def _dashed(path: str) -> str:
-    return re.sub(r"[^A-Za-z0-9]", "-", path) + "-"

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from git_kaizen.store.digests import session_in
 from git_kaizen.store.executions import read_ledger
 from git_kaizen.store.parse import Record
 from git_kaizen.store.read import RecordSet
 from git_kaizen.usage.records import USAGE
-from git_kaizen.usage.report import is_amount
+from git_kaizen.usage.report import Tokens, is_amount
 
 _DOLLAR_FIELDS = ("cost_usd", "total_cost_usd", "usd")
 
@@ -28,6 +29,13 @@ class Reading(NamedTuple):
     model: str | None = None
     # The tool's own id for the session, where that is not ours.
     tool_session_id: str | None = None
+    # The tokens of each kind in a tool's own running total, and in the total that it began with.
+    counts: tuple[Any, ...] | None = None
+    earlier_counts: tuple[Any, ...] | None = None
+
+    @property
+    def tools_session(self) -> str:
+        return self.tool_session_id or self.session_id
 
 
 def record_readings(records: RecordSet) -> Iterator[Reading]:
@@ -41,29 +49,38 @@ def record_readings(records: RecordSet) -> Iterator[Reading]:
     priced = [r for r in executions if _tokens(r.fields) is not None or _usd(r.fields) is not None]
     if not priced:
         return
-    copies = _copies(records)
+    copies = read_ledger(records).copies
     by_uid = {r.text("helix_session_uid"): s for r in executions if (s := r.text("session_id"))}
+    own_ids = {record.text("session_id") for record in executions}
     for record in priced:
         if record.id in copies:
             continue
         if session := record.text("session_id"):
             yield from _reading(record, session, "execution", record.id)
         elif uid := record.text("helix_session_uid"):
-            # A Helix Forge digest sums up a whole session, which it names as TOOL:ID.
-            yield from _reading(record, by_uid.get(uid) or uid.split(":", 1)[-1], "helix", None)
-
-
-def _copies(records: RecordSet) -> set[str]:
-    """The imported executions that repeat another record."""
-    pruned = {name for record in records.of_kind("retention") for name in record.fields["ids"]}
-    return {execution.id for execution in read_ledger(records).hidden} - pruned
+            # A Helix Forge digest sums up a whole session.
+            session = by_uid.get(uid) or (uid if uid in own_ids else session_in(uid))
+            yield from _reading(record, session, "helix", None)
 
 
 def _reading(record: Record, session: str, source: str, part: str | None) -> Iterator[Reading]:
     tokens, usd = _tokens(record.fields), _usd(record.fields)
     if tokens is not None or usd is not None:
-        who = (record.text(name) for name in ("agent", "flavor", "model", "tool_session_id"))
-        yield Reading(session, source, part, tokens, usd, record.time, *who)
+        agent, flavor, model, tools = (
+            record.text(name) for name in ("agent", "flavor", "model", "tool_session_id")
+        )
+        reading = Reading(
+            session, source, part, tokens, usd, record.time, agent, flavor, model, tools
+        )
+        if part is None and source == flavor:
+            counts, earlier = (_counts(record.fields.get(n)) for n in ("tokens", "earlier_tokens"))
+            reading = reading._replace(counts=counts, earlier_counts=earlier)
+        yield reading
+
+
+def _counts(given: Any) -> tuple[Any, ...] | None:
+    counts = tuple(map(given.get, Tokens._fields)) if isinstance(given, dict) else ()
+    return counts if counts and all(map(is_amount, counts)) else None
 
 
 def _tokens(fields: dict[str, Any]) -> int | None:

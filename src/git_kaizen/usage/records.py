@@ -6,6 +6,7 @@ from typing import Any
 
 from git_kaizen.records import VERSION, encode, timestamp
 from git_kaizen.store.executions import content_id
+from git_kaizen.store.read import RecordSet
 from git_kaizen.usage.report import Usage
 
 USAGE = "usage"
@@ -28,8 +29,20 @@ def usage_record(usage: Usage, session_id: str | None = None, **more: Any) -> di
         "model": usage.model,
         "part": usage.part,
         "tokens": usage.tokens._asdict(),
+        "earlier_tokens": usage.earlier and usage.earlier._asdict(),
         "cost_usd": None if usage.usd is None else round(usage.usd, 9),
     }
     content = {name: value for name, value in fields.items() if value is not None}
     envelope = {"v": VERSION, "id": content_id(encode(content)), "timestamp": timestamp(usage.time)}
     return content | envelope | {name: value for name, value in more.items() if value is not None}
+
+
+def known_sessions(records: RecordSet) -> set[str]:
+    """Our ids and the tools' own. A row of ccusage's shows nothing: it may be any project's."""
+    return {
+        session
+        for record in records
+        if record.text("source") != "ccusage"
+        for session in (record.text("session_id"), record.text("tool_session_id"))
+        if session
+    }

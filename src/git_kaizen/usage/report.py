@@ -49,6 +49,8 @@ class Usage:
     part: str | None = None
     time: float | None = None
     project: str | None = None
+    # The running total before this call of the tool, where it tells. A subagent may inflate it.
+    earlier: Tokens | None = None
 
 
 def is_amount(value: Any) -> bool:

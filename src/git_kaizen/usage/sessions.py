@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from git_kaizen.store.read import RecordSet
+from git_kaizen.usage.forks import without_inherited
 from git_kaizen.usage.readings import Reading, record_readings
 from git_kaizen.usage.records import STAND_IN
 
@@ -36,8 +37,8 @@ def session_costs(records: RecordSet, more: Iterable[Reading] = ()) -> dict[str,
     if not (found := [*record_readings(records), *more]):
         return {}
     real_ids = _real_ids(records)
-    for reading in found:
-        theirs = reading.tool_session_id or reading.session_id
+    for reading in without_inherited(found, records):
+        theirs = reading.tools_session
         by_tool_session[real_ids.get(theirs, theirs)].append(reading)
     wrappers = _wrapping_sessions(records, real_ids)
     direct: dict[str, Spent] = {}
@@ -49,9 +50,8 @@ def session_costs(records: RecordSet, more: Iterable[Reading] = ()) -> dict[str,
             direct[session] = spent
             readings_of[session] += readings
             continue
-        for wrapper, share in _shares(wrappers[session], readings).items():
-            tokens = None if spent.tokens is None else round(spent.tokens * share)
-            wrapped[wrapper].append(Spent(tokens, None if spent.usd is None else spent.usd * share))
+        for wrapper, share in _split(spent, wrappers[session], readings).items():
+            wrapped[wrapper].append(share)
             readings_of[wrapper] += readings
     costs = {}
     for session, readings in readings_of.items():
@@ -83,19 +83,35 @@ def _wrapping_sessions(records: RecordSet, real_ids: dict[str, str]) -> dict[str
     return {theirs: list(ours) for theirs, ours in wrappers.items()}
 
 
-def _shares(wrappers: list[str], readings: list[Reading]) -> dict[str, float]:
-    """A tool's session that was resumed in another run is split by what each run added to it."""
-    added: dict[str, int] = {}
-    running = 0
-    own = [reading for reading in readings if reading.session_id in wrappers]
-    for reading in sorted(own, key=lambda reading: reading.tokens or 0):
-        tokens = reading.tokens or 0
+def _split(spent: Spent, wrappers: list[str], readings: list[Reading]) -> dict[str, Spent]:
+    """A resumed session is split by what each run added to it. So is what it spent in no run."""
+    sources = {reading.source for reading in readings if reading.session_id in wrappers}
+    own = [r for r in readings if r.session_id in wrappers or (r.counts and r.source in sources)]
+    own.sort(key=lambda r: (r.tokens or 0, r.usd or 0, r.session_id not in wrappers))
+    tokens = _shares(own, [reading.tokens or 0 for reading in own])
+    tokens = tokens or dict.fromkeys(wrappers, 1 / len(wrappers))
+    prices = [reading.usd for reading in own if reading.usd is not None]
+    usd = (len(prices) == len(own) and _shares(own, prices)) or tokens
+    return {
+        session: Spent(
+            None if spent.tokens is None else round(spent.tokens * tokens.get(session, 0)),
+            None if spent.usd is None else spent.usd * usd.get(session, 0),
+        )
+        for session in tokens | usd
+        if session in wrappers or tokens.get(session) or usd.get(session)
+    }
+
+
+def _shares(readings: list[Reading], amounts: Sequence[float]) -> dict[str, float]:
+    """By session, of readings in rising order. Empty if they add nothing."""
+    added: defaultdict[str, float] = defaultdict(float)
+    running = 0.0
+    for reading, amount in zip(readings, amounts, strict=True):
         if reading.part is None:
-            tokens, running = tokens - running, tokens
-        added[reading.session_id] = added.get(reading.session_id, 0) + tokens
-    if not sum(added.values()):
-        added = dict.fromkeys(wrappers, 1)
-    return {wrapper: tokens / sum(added.values()) for wrapper, tokens in added.items()}
+            amount, running = max(0, amount - running), max(amount, running)
+        added[reading.session_id] += amount
+    whole = sum(added.values())
+    return {session: amount / whole for session, amount in added.items()} if whole else {}
 
 
 def _best_source(readings: list[Reading]) -> Spent:
