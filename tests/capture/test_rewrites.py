@@ -368,7 +368,7 @@ def test_carrying_twice_writes_one_link_that_every_clone_spells_alike(topic):
 
 
 def test_a_change_too_large_to_compare_follows_a_plain_squash(topic, monkeypatch):
-    monkeypatch.setattr("git_kaizen.git.changed_lines._MAX_PATCH_BYTES", 10)
+    monkeypatch.setattr("git_kaizen.capture.sources._MAX_PATCH_BYTES", 10)
     topic.git("reset", "--soft", "HEAD~2")
     topic.git("-c", "core.hooksPath=", "commit", "-m", "both")
     catch_up(topic.open(), missed_commits(topic.open(), 1), identify(topic.open(), REPLAYER))

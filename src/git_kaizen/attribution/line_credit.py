@@ -15,7 +15,7 @@ from git_kaizen.attribution.author import UNATTRIBUTED, Author
 from git_kaizen.attribution.authorship import Authorship
 from git_kaizen.attribution.git_ai import ForeignSession, parse_ranges
 from git_kaizen.git.commits import Commit
-from git_kaizen.history.delta import Delta, unpack
+from git_kaizen.history.delta import Delta
 from git_kaizen.relink.shares import Shares, encode_shares, file_key, find_claimants, shares_on
 from git_kaizen.store.parse import Record
 
@@ -97,15 +97,15 @@ class LineCredit:
 
 
 def _added_lines(delta: Delta) -> Iterator[tuple[bytes, _AddedLines]]:
-    hashes, offset = unpack(delta.added), 0
-    for file in delta.files:
+    offset = 0
+    for file, _, hashes in delta.lines_by_file():
         numbers: list[int] = []
         growth = 0
         for before, removed, added in file.hunks:
             numbers += range(before + growth + 1, before + growth + 1 + added)
             growth += added - removed
         if numbers:
-            yield file.path, _AddedLines(offset, numbers, hashes[offset : offset + len(numbers)])
+            yield file.path, _AddedLines(offset, numbers, hashes)
         offset += len(numbers)
 
 

@@ -3,15 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from git_kaizen.capture import hook_state
-from git_kaizen.git.changed_lines import ChangedLines, Line, changed_lines
 from git_kaizen.git.repository import Repository
 from git_kaizen.relink.rewrite import Rewrite
 
 # A reset that leaves more commits behind is a jump to another branch.
 _MAX_RESET_COMMITS = 500
 _MAX_PICKS = 20
+_MAX_PATCH_BYTES = 16 << 20
+
+# A file's number and a line's hash.
+_FileLine = tuple[int, int]
+
+
+class _CommitLines(NamedTuple):
+    """Moved lines are in both. A binary or renamed file has one line that stands for it."""
+
+    added: set[_FileLine]
+    removed: set[_FileLine]
 
 
 def find_sources(
@@ -37,7 +48,7 @@ def find_sources(
 
 def is_mostly_new(repo: Repository, commit: str, sources: Sequence[str]) -> bool:
     """Whether more than half of the commit's lines are in none of its sources."""
-    if not (changes := changed_lines(repo, [commit, *sources])):
+    if not (changes := _read_changes(repo, [commit, *sources])):
         return False
     written = _written(changes[commit])
     return _mostly_in(written, written - _touched(changes[source] for source in sources))
@@ -45,7 +56,7 @@ def is_mostly_new(repo: Repository, commit: str, sources: Sequence[str]) -> bool
 
 def shares_files(repo: Repository, commit: str, other: str) -> bool:
     """Whether two commits change a file in common; true if that cannot be read."""
-    if not (changes := changed_lines(repo, [commit, other])):
+    if not (changes := _read_changes(repo, [commit, other])):
         return True
     ours, theirs = ({file for file, _ in _touched([changes[oid]])} for oid in (commit, other))
     return not ours.isdisjoint(theirs)
@@ -53,7 +64,7 @@ def shares_files(repo: Repository, commit: str, other: str) -> bool:
 
 def _squashed(repo: Repository, commit: str, listed: list[str]) -> list[str]:
     """Of the commits that git lists, newest first, those whose changes were not thrown away."""
-    changes = changed_lines(repo, [commit, *reversed(listed)])
+    changes = _read_changes(repo, [commit, *reversed(listed)])
     if not changes or not (in_commit := _touched([changes.pop(commit)])):
         return listed
     # A resolved conflict leaves the file in common, and a rename the lines.
@@ -78,7 +89,7 @@ def _recommitted(repo: Repository, commit: str, left: list[str], base: list[str]
     dropped = [oid for oid in repo.run(*walk).decode().split() if oid != commit]
     if not 0 < len(dropped) <= _MAX_RESET_COMMITS:
         return []
-    if not (changes := changed_lines(repo, [commit, *dropped])):
+    if not (changes := _read_changes(repo, [commit, *dropped])):
         trees = repo.run("rev-parse", f"{commit}^{{tree}}", f"{dropped[-1]}^{{tree}}").split()
         return dropped if trees[0] == trees[1] else []
     result = changes.pop(commit)
@@ -97,22 +108,49 @@ def _recommitted(repo: Repository, commit: str, left: list[str], base: list[str]
     return sources
 
 
-def _written(change: ChangedLines) -> set[Line]:
+def _read_changes(repo: Repository, commits: Sequence[str]) -> dict[str, _CommitLines] | None:
+    """Merges are empty. None if a file's content is missing, or there is too much for a hook."""
+    # Most hooks need none of this, and would be slower for loading it.
+    from git_kaizen.git.patches import Request, reading_patches
+    from git_kaizen.history.delta import stand_in, unpack
+    from git_kaizen.history.file_numbers import number_files_of
+    from git_kaizen.history.patch import parse_patch
+
+    deltas, room = [], _MAX_PATCH_BYTES
+    with reading_patches(repo, [Request.of_commit(oid, ()) for oid in commits]) as patches:
+        for patch in patches:
+            if patch is None or (room := room - len(patch)) < 0:
+                return None
+            deltas.append(parse_patch(patch))
+    if len(deltas) < len(commits):
+        return None
+    numbers, changes = number_files_of(deltas), {}
+    for oid, delta in zip(commits, deltas, strict=True):
+        change = changes[oid] = _CommitLines(set(), set())
+        for file, removed, added in delta.lines_by_file():
+            if not removed and not added:
+                removed, added = [stand_in(file.path + file.old_id)], unpack(file.gained)
+            change.removed.update((numbers[file.path], line) for line in removed if line)
+            change.added.update((numbers[file.path], line) for line in added if line)
+    return changes
+
+
+def _written(change: _CommitLines) -> set[_FileLine]:
     """Two unrelated edits of a line remove the same text, so removals count only alone."""
     return change.added or change.removed
 
 
-def _touched(changes: Iterable[ChangedLines]) -> set[Line]:
+def _touched(changes: Iterable[_CommitLines]) -> set[_FileLine]:
     return {line for change in changes for line in change.added | change.removed}
 
 
-def _net_additions(changes: Iterable[ChangedLines]) -> set[Line]:
+def _net_additions(changes: Iterable[_CommitLines]) -> set[_FileLine]:
     """The added lines that no later one of the changes removes."""
-    added: set[Line] = set()
+    added: set[_FileLine] = set()
     for change in changes:
         added = added - change.removed | change.added
     return added
 
 
-def _mostly_in(lines: set[Line], among: set[Line]) -> bool:
+def _mostly_in(lines: set[_FileLine], among: set[_FileLine]) -> bool:
     return 2 * len(lines & among) > len(lines)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from git_kaizen.history.delta import Delta
+
 
 def number_files(changes: Iterable[tuple[bytes, bytes]]) -> dict[bytes, int]:
     """By path, from each change's old and new path, oldest first. A missing side is empty.
@@ -20,3 +22,7 @@ def number_files(changes: Iterable[tuple[bytes, bytes]]) -> dict[bytes, int]:
             names[new] |= names[old]
             names.update(dict.fromkeys(names[old], names[new]))
     return {path: min(map(order.__getitem__, family)) for path, family in names.items()}
+
+
+def number_files_of(deltas: Iterable[Delta]) -> dict[bytes, int]:
+    return number_files((file.old_path, file.new_path) for delta in deltas for file in delta.files)

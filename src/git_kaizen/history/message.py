@@ -21,7 +21,8 @@ _HOSTS_NUMBER = re.compile(
     r"(\d{1,9})\s*$",
     re.MULTILINE,
 )
-_PICKED = re.compile(r"\(cherry picked from commit ([0-9a-f]{40,64})\)")
+PICK_PHRASE = "(cherry picked from commit "
+_PICKED = re.compile(re.escape(PICK_PHRASE) + r"([0-9a-f]{40,64})\)")
 _FIXUP = re.compile(r"(?:(?:fixup|squash|amend)! )+(.+)")
 _LISTED_SUBJECT = re.compile(r"^(?:\* |    )(\S.*)", re.MULTILINE)
 _LONGEST_PROSE = 4000
@@ -85,6 +86,12 @@ class Message:
         """The ids and numbers in it, but for that of its own pull request."""
         own = "number", str(self.pull_request)
         return [found for found in references.mentioned(self.text) if found[:2] != own]
+
+    @cached_property
+    def numbers(self) -> set[int]:
+        """Those of all the pull requests and issues in it."""
+        mentioned = {int(found.value) for found in self.mentions if found.kind == "number"}
+        return mentioned if self.pull_request is None else mentioned | {self.pull_request}
 
     @cached_property
     def picked_from(self) -> list[str]:

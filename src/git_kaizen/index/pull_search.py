@@ -24,7 +24,7 @@ from git_kaizen.history.path_names import Kind
 from git_kaizen.history.progress import Progress
 from git_kaizen.index.author_rows import Hand
 from git_kaizen.pulls.facts import PullFact, PullFacts, Review
-from git_kaizen.pulls.finder import Found, PullSearch
+from git_kaizen.pulls.finder import FoundPull, PullSearch
 from git_kaizen.pulls.review import follow_review
 from git_kaizen.store.read import RecordSet
 
@@ -77,7 +77,7 @@ class PullReader:
         self._kinds.update(found.kinds)
         self._left_out.update(found.left_out)
 
-    def _fact(self, found: Found) -> PullFact:
+    def _fact(self, found: FoundPull) -> PullFact:
         proposal = found.proposal
         first = found.commits[0] if found.commits else proposal.tip
         # A commit's dates are whatever its author says.
@@ -118,7 +118,7 @@ class PullReader:
             files[self._kinds[file.path]][os.fsdecode(file.path)] += file.removed + file.added
         return {kind: dict(paths) for kind, paths in files.items()}
 
-    def _is_reviewed(self, found: Found) -> bool:
+    def _is_reviewed(self, found: FoundPull) -> bool:
         return found.landing is not None and any(map(self._is_by_agent, found.commits))
 
     def _is_by_agent(self, commit: Commit) -> bool:
@@ -137,7 +137,7 @@ class PullReader:
         )
 
 
-def _edits(found: Found) -> list[Commit]:
+def _edits(found: FoundPull) -> list[Commit]:
     return [commit for commit in found.commits if len(commit.parents) < 2]
 
 

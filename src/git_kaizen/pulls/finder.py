@@ -11,7 +11,7 @@ from git_kaizen.history.delta import MAX_PATCH_LINES, TOO_LARGE, Delta
 from git_kaizen.history.deltas import Deltas
 from git_kaizen.history.graph import Graph
 from git_kaizen.history.progress import Progress
-from git_kaizen.pulls.content import Content
+from git_kaizen.history.same_change.search import LineSearch
 from git_kaizen.pulls.facts import Landing
 from git_kaizen.pulls.landing import Landings
 from git_kaizen.pulls.overlap import Overlap
@@ -22,7 +22,7 @@ _TOO_LARGE = f"it changes over {MAX_PATCH_LINES:,} lines, or only files that are
 _NO_TREES = "its files are missing, as in a partial clone"
 
 
-class Found(NamedTuple):
+class FoundPull(NamedTuple):
     """`commits` tell who made it, and `changes` what it proposed."""
 
     proposal: Proposal
@@ -55,9 +55,9 @@ class PullSearch:
         self.read = self._needing_patches()
         deltas.load(self.read, progress)
 
-    def run(self, left_out: Set[bytes]) -> list[Found]:
-        content = Content(self.commits.graph, self._deltas, left_out)
-        overlap = Overlap(content, {number: c.oid for number, c in self._squashes.items()})
+    def run(self, left_out: Set[bytes]) -> list[FoundPull]:
+        search = LineSearch(self.commits.graph, self._deltas, left_out)
+        overlap = Overlap(search, {number: c.oid for number, c in self._squashes.items()})
         landings = Landings(self.commits, overlap, self._proposals)
         landings.decide()
         adopted, found = self._adopted(landings), []
@@ -72,7 +72,7 @@ class PullSearch:
             elsewhere = not landing and landings.is_merged_elsewhere(proposal)
             changes, landed_at = self._changes(proposal), max(steps, default=None)
             found.append(
-                Found(
+                FoundPull(
                     proposal,
                     commits,
                     self._subject(commits),

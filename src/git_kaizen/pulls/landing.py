@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from git_kaizen.git.commits import Commit
-from git_kaizen.pulls.content import size
+from git_kaizen.history.message import parse_message
 from git_kaizen.pulls.facts import Landing
-from git_kaizen.pulls.hints import mentions
 from git_kaizen.pulls.overlap import Overlap
 from git_kaizen.pulls.proposals import Commits, Proposal
 from git_kaizen.text import DAY
@@ -103,7 +102,7 @@ class Landings:
         if share >= _WITH_A_HINT:
             return share
         # The target branch may have had part of the change already, even all but a lock file.
-        of_merge, of_proposal = self._overlap.shared_with(proposal, merge)
+        of_merge, of_proposal = self._overlap.shared_with(proposal, merge.oid)
         return max(share, of_proposal) if of_merge >= _WITH_A_HINT else None
 
     def _rebased(self, proposal: Proposal) -> Landing | None:
@@ -153,7 +152,7 @@ class Landings:
         if any(proposal.tip.oid in commit.parents[1:] for commit in other.commits):
             return landing
         authors = proposal.author_emails
-        later = [commit for commit in other.edits if commit.author_email in authors]
+        later = [commit.oid for commit in other.edits if commit.author_email in authors]
         if other.tip == proposal.tip or (
             self._overlap.is_corrected_by(proposal, later)
             and self._overlap.likeness(proposal, self.landed[other.number].commits) >= _SAME_WORK
@@ -165,8 +164,8 @@ class Landings:
     def _by_content(self, proposal: Proposal) -> Landing | None:
         if not proposal.base or not proposal.edits:
             return None
-        content, change = self._overlap.content, self._overlap.change(proposal)
-        counts, lines = content.commits_with(change, proposal.base), size(change)
+        search, change = self._overlap.search, self._overlap.change(proposal)
+        counts, lines = search.commits_with(change, proposal.base), len(change)
         if not counts or counts.total() < _WITHOUT_A_HINT * lines:
             return None
         written = max(commit.author_time for commit in proposal.edits)
@@ -174,7 +173,8 @@ class Landings:
         later = [commit for commit in alike if commit.time >= written - _CLOCK_SLACK]
         best = max(later, key=lambda commit: counts[commit.oid], default=None)
         if best and (share := min(1.0, counts[best.oid] / lines)) >= _WITHOUT_A_HINT:
-            evidence = ["number", "lines"] if mentions(best, proposal.number) else ["lines"]
+            is_named = proposal.number in parse_message(best.message).numbers
+            evidence = ["number", "lines"] if is_named else ["lines"]
             return self._landing_in(proposal, best, evidence, share)
         if len(proposal.edits) < 2:
             return None
@@ -182,7 +182,7 @@ class Landings:
             commit.oid
             for commit in later
             if len(commit.parents) == 1
-            and counts[commit.oid] >= _WITH_A_HINT * content.size_of(commit.oid)
+            and counts[commit.oid] >= _WITH_A_HINT * search.size_of(commit.oid)
         ]
         share = self._overlap.share(proposal, pieces)
         return Landing("rebase", pieces, ["lines"], share) if share >= _WITHOUT_A_HINT else None
@@ -199,14 +199,14 @@ class Landings:
             if (
                 other.author_emails & proposal.author_emails
                 or other.tip.time < proposal.began
-                or size(self._overlap.change(proposal)) <= _SMALL_LINES
+                or len(self._overlap.change(proposal)) <= _SMALL_LINES
             ):
                 self.superseded_by[proposal.number] = other.number
                 return None
         if likeness >= _SAME_WORK:
             return landing
         soon = self._commits.by_id[match.commits[-1]].time - proposal.tip.time <= _LONG_AFTER
-        large = size(self._overlap.added_lines(proposal)) > _SMALL_LINES
+        large = len(self._overlap.change(proposal).added()) > _SMALL_LINES
         return landing if soon and large and match.share >= _AMONG_OTHER_WORK else None
 
     def _credited(self, landing: Landing) -> Landing:

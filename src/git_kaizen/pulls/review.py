@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence, Set
+from itertools import repeat
 
 from git_kaizen.history.delta import TEXT, Delta, unpack
+from git_kaizen.history.file_numbers import number_files_of
+from git_kaizen.history.follower import LineFollower, line_keys
 from git_kaizen.pulls.facts import Review
 
 
@@ -15,25 +17,18 @@ def follow_review(
     by_agent: Sequence[bool],
     same_hand: Callable[[int, int], bool],
 ) -> Review:
-    """`changes` come parents first, and the other arguments go by position in them.
-
-    The commits need not form a chain, so lines are followed by file and content.
-    """
-    writers: defaultdict[bytes, dict[int, list[int]]] = defaultdict(dict)
-    written = replaced = 0
+    """`changes` come parents first, and the other arguments go by position in them."""
+    follower, numbers = LineFollower[tuple[int]](), number_files_of(changes)
     for commit, delta in enumerate(changes):
+        lost, gained = [], []
         for file in delta.files:
-            if file.state != TEXT or file.path in left_out:
-                continue
-            lines = writers[file.path] = writers.pop(file.old_path, {})
-            for line in unpack(file.lost) if lines else ():
-                if lines.get(line) and by_agent[writer := lines[line].pop()]:
-                    if same_hand(writer, commit):
-                        written -= 1
-                    else:
-                        replaced += 1
-            gained = unpack(file.gained) if file.packed_hunks else ()
-            for line in gained:
-                lines.setdefault(line, []).append(commit)
-            written += len(gained) if by_agent[commit] else 0
-    return Review(written, replaced)
+            if file.state == TEXT and file.packed_hunks and file.path not in left_out:
+                lost += line_keys(numbers[file.path], unpack(file.lost))
+                gained += line_keys(numbers[file.path], unpack(file.gained))
+        follower.add_commit(commit, lost, gained, repeat((commit,)))
+    kept = sum(by_agent[writer] for (writer,) in follower.remaining())
+    replaced = sum(
+        by_agent[writer] and not same_hand(writer, remover)
+        for (writer,), remover in follower.replaced()
+    )
+    return Review(kept + replaced, replaced)

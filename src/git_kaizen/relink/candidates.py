@@ -16,7 +16,8 @@ from git_kaizen.git.commits import Commit
 from git_kaizen.git.objects import object_id
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
-from git_kaizen.git.spans import Differ, Span
+from git_kaizen.history.message import parse_message
+from git_kaizen.history.same_change.spans import Span, SpanReader
 from git_kaizen.relink.credit import Folds
 from git_kaizen.relink.rewrite import content_record
 from git_kaizen.relink.shares import Shares, decode_shares, encode_shares
@@ -26,8 +27,8 @@ from git_kaizen.store.lock import Lock
 from git_kaizen.store.parse import Record
 
 _MOST_MARKED_COMMITS = 10
+# Stored marks were made without these, so this pattern must not change.
 _DECORATION = re.compile(r"^[*-] +| +\([#!]\d+\)$")
-_CO_AUTHOR = re.compile(r"^co-authored-by:.*<([^<>]+)>$")
 
 
 @dataclass(frozen=True)
@@ -69,9 +70,11 @@ class Candidate:
 
 def marks_of(commit: Commit) -> frozenset[str]:
     """Digests of the names and lines that a host carries over from a branch."""
-    lines = commit.message.lower().split("\n")[: 4 * MAX_BRANCH_COMMITS]
-    helpers = [found[1] for line in lines if (found := _CO_AUTHOR.match(line.strip()))]
-    return _marks([commit.author_name, commit.author_email, *lines, *helpers])
+    message = parse_message(commit.message)
+    lines = [message.subject.title, *commit.message.split("\n")[: 4 * MAX_BRANCH_COMMITS]]
+    co_authors = (trailer.value for trailer in message.trailers if trailer.key == "co-authored-by")
+    addresses = (person.rpartition("<")[2].removesuffix(">") for person in co_authors)
+    return _marks([commit.author_name, commit.author_email, *lines, *addresses])
 
 
 def candidates(
@@ -113,11 +116,15 @@ def record_fingerprints(
     branches.read_trunk(min(branches.commits[oid].author_time for oid in claimed))
     found = list(candidates(branches, own.intersection(tips), claimed))
     with Sandbox(repo) as sandbox:
-        differ = Differ(sandbox)
-        differ.read_outlines((candidate.span for candidate in found), {})
-        differ.read_patches(differ.outlines)
-        shares = _branch_shares(found, notes, differ)
-    lines = [_fingerprint(c, differ, shares.get(c)) for c in found if c.span in differ.patches]
+        reader = SpanReader(sandbox)
+        outlines = reader.outlines(candidate.span for candidate in found)
+        digests = reader.digests(span for span in outlines if outlines[span].file_names)
+        shares = _branch_shares(found, notes, reader)
+    lines = [
+        _fingerprint(c, outlines[c.span].paths, digests[c.span], shares.get(c))
+        for c in found
+        if c.span in digests
+    ]
     # Each is a note that annotates itself, so writing it again adds nothing.
     additions = {object_id(repo, b"blob", line + b"\n"): [line] for line in lines}
     with Lock(repo, patience):
@@ -125,7 +132,7 @@ def record_fingerprints(
 
 
 def _branch_shares(
-    found: Iterable[Candidate], notes: Mapping[str, Note], differ: Differ
+    found: Iterable[Candidate], notes: Mapping[str, Note], reader: SpanReader
 ) -> dict[Candidate, Shares | None]:
     """The shares that a squash of each branch would have."""
     mixed = {
@@ -133,19 +140,19 @@ def _branch_shares(
         for c in found
         if len(c.commits) > 1 and not is_by_one_author([notes[oid] for oid in c.commits])
     }
-    folds = Folds(differ, mixed.values())
+    folds = Folds(reader, mixed.values())
     return {c: folds.shares(fold, notes) for c, fold in mixed.items() if folds.can_read(fold)}
 
 
-def _fingerprint(candidate: Candidate, differ: Differ, shares: Shares | None) -> bytes:
+def _fingerprint(candidate: Candidate, paths: str, patch: str, shares: Shares | None) -> bytes:
     return content_record(
         "fingerprint",
         candidate.time,
         base=candidate.base,
         commits=sorted(candidate.commits, key=lambda oid: (oid != candidate.span.tip, oid)),
         marks=sorted(candidate.marks),
-        paths=differ.outlines[candidate.span].paths,
-        patch=differ.patches[candidate.span].digest,
+        paths=paths,
+        patch=patch,
         shares=encode_shares(shares) if shares else None,
     )
 

@@ -10,28 +10,28 @@ from pathlib import Path
 from git_kaizen.git.branches import Branches
 from git_kaizen.git.commits import Commit
 from git_kaizen.git.repository import Repository
-from git_kaizen.git.spans import Differ, Span, present_commits
+from git_kaizen.history.same_change.spans import Span, SpanReader
 from git_kaizen.relink.proof import Claims
 from git_kaizen.relink.rewrite import Rewrite
 
 _MAP_ROW = re.compile(rb"([0-9a-f]{40,64}) ([0-9a-f]{40,64})")
 
 
-def from_commit_map(repo: Repository, differ: Differ, claims: Claims) -> Iterator[Rewrite]:
+def from_commit_map(repo: Repository, reader: SpanReader, claims: Claims) -> Iterator[Rewrite]:
     """In the clone that git-filter-repo ran in. It deletes the old commits, but leaves a map."""
     path = Path(repo.common_dir, "filter-repo", "commit-map")
     rows = _MAP_ROW.findall(path.read_bytes()) if path.is_file() else []
     pairs = [(old.decode(), new.decode()) for old, new in rows]
     pairs = [(old, new) for old, new in pairs if claims.of([old]) - claims.of([new])]
     # A commit that the filter dropped is mapped to zeros.
-    commits = present_commits(differ.sandbox, {new for _, new in pairs})
+    commits = reader.commits({new for _, new in pairs})
     for old, new in pairs:
         if new in commits:
             yield Rewrite(new, [old], "filter", commits[new].time)
 
 
 def from_old_commits(
-    branches: Branches, differ: Differ, claims: Claims, sources: Collection[str]
+    branches: Branches, reader: SpanReader, claims: Claims, sources: Collection[str]
 ) -> Iterator[Rewrite]:
     """In any other clone. A filter keeps a commit's dates and subject, and some of its files."""
     on_trunk = defaultdict(list)
@@ -43,10 +43,8 @@ def from_old_commits(
         if oid in sources and _kept_by_filter(commit) in on_trunk:
             originals[_kept_by_filter(commit)].append(commit)
     alike = [commit for key in originals for commit in (*originals[key], *on_trunk[key])]
-    trees = {oid: commit.tree for oid, commit in branches.commits.items()}
-    differ.read_outlines(map(Span.of, alike), trees)
-    outlines = ((commit.oid, differ.outlines.get(Span.of(commit))) for commit in alike)
-    blobs = {oid: frozenset(outline.blobs) for oid, outline in outlines if outline}
+    outlines = reader.outlines(map(Span.of, alike))
+    blobs = {span.tip: frozenset(outline.blobs) for span, outline in outlines.items()}
     for key, commits in originals.items():
         for new in on_trunk[key]:
             kept = blobs.get(new.oid)

@@ -10,6 +10,7 @@ from git_kaizen.errors import GitError
 from git_kaizen.git.branches import USUAL_TRUNKS
 from git_kaizen.git.promisor import object_sizes
 from git_kaizen.git.transport import Connection
+from git_kaizen.history.message import parse_message
 
 MAX_FETCHED_REFS = 300
 # Where GitHub, Gitea, GitLab, Bitbucket Server and Gerrit keep the branches under review.
@@ -17,7 +18,6 @@ _REVIEW = re.compile(
     r"refs/(?:(?:pull|merge-requests|pull-requests)/(\d{1,9})/(?:head|from)"
     r"|changes/\d\d/(\d{1,9})/\d+)"
 )
-_NUMBER = re.compile(r"[#!](\d{1,9})\b")
 
 
 class Host:
@@ -45,7 +45,7 @@ class Host:
 
     def fetch_reviews(self, lost: Collection[str], messages: Iterable[str]) -> set[str]:
         """Fetch the reviews that `messages` name, and the newest others if commits are `lost`."""
-        named = {int(number) for message in messages for number in _NUMBER.findall(message)}
+        named = {number for message in messages for number in parse_message(message).numbers}
         reviews = [
             (int(found[1] or found[2]), oid)
             for name, oid in self._refs.items()

@@ -5,11 +5,14 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
-from functools import cache
-from itertools import compress, islice, product
+from functools import cache, lru_cache
+from itertools import compress, groupby, islice, product
 
 from git_kaizen.git.branches import Branches
-from git_kaizen.git.spans import Differ, Span
+from git_kaizen.history.delta import Delta, count_packed
+from git_kaizen.history.same_change.copies import PossibleCopies
+from git_kaizen.history.same_change.lines import LineSet
+from git_kaizen.history.same_change.spans import Outline, Span, SpanReader
 from git_kaizen.relink.candidates import Candidate, marks_of
 from git_kaizen.relink.rewrite import Rewrite
 from git_kaizen.text import DAY
@@ -41,9 +44,10 @@ class Claims:
 
 
 class Prover:
-    def __init__(self, branches: Branches, claims: Claims, differ: Differ) -> None:
-        self._branches, self._claims, self._differ = branches, claims, differ
-        self._trees = {oid: commit.tree for oid, commit in branches.commits.items()}
+    def __init__(self, branches: Branches, claims: Claims, reader: SpanReader) -> None:
+        self._branches, self._claims, self._reader = branches, claims, reader
+        self._copies = PossibleCopies(branches.commits.values())
+        self._outlines: dict[Span, Outline] = {}
         self._marks = cache(lambda oid: marks_of(branches.commits[oid]))
 
     def rewrites(
@@ -58,10 +62,9 @@ class Prover:
         authors = self._claims.on
         targets = [t for t in targets if t not in authors or not offered.isdisjoint(authors[t])]
         spans = [c.span for c in candidates if not c.patch] + [self._span(t) for t in targets]
-        self._differ.read_outlines(spans, self._trees)
-        outlines = self._differ.outlines
-        candidates = [c for c in candidates if c.patch or c.span in outlines]
-        targets = [target for target in targets if self._span(target) in outlines]
+        self._outlines = {s: o for s, o in self._reader.outlines(spans).items() if o.file_names}
+        candidates = [c for c in candidates if c.patch or c.span in self._outlines]
+        targets = [target for target in targets if self._span(target) in self._outlines]
 
         def possible(candidate: Candidate, target: str) -> bool:
             return not tried(candidate, target) and self._is_possible(candidate, target)
@@ -82,9 +85,9 @@ class Prover:
         candidates: Sequence[Candidate],
         targets: Sequence[str],
         possible: Callable[[Candidate, str], bool],
-    ) -> Iterator[tuple[Candidate, str]]:
+    ) -> list[tuple[Candidate, str]]:
         """The pairs that change the same lines of the same files, between the same neighbours."""
-        outlines, patches = self._differ.outlines, self._differ.patches
+        outlines = self._outlines
         by_paths: defaultdict[str, tuple[list[Candidate], list[str]]]
         by_paths = defaultdict(lambda: ([], []))
         # In these orders, the first pair that is tried below is usually a possible one.
@@ -97,24 +100,24 @@ class Prover:
         ]
         targets = [t for cs, ts in by_paths.values() for t in ts if any(possible(c, t) for c in cs)]
         spans = [c.span for c in candidates if not c.patch] + list(map(self._span, targets))
-        self._differ.read_patches(spans)
+        digests = self._reader.digests(spans)
 
-        # Where a blob is missing there is no patch, and only equal blob ids can tell.
-        by_digest = defaultdict(list)
+        def identities(span: Span) -> list[tuple[str, str]]:
+            """Where a blob is missing there is no patch, and only equal blob ids can tell."""
+            paths, exact = outlines[span].paths, outlines[span].exact
+            return [(paths, digest) for digest in (exact, digests.get(span)) if digest]
+
+        by_identity = defaultdict(list)
         for target in targets:
-            outline, patch = outlines[self._span(target)], patches.get(self._span(target))
-            for digest in (outline.exact, *([patch.digest] if patch else [])):
-                by_digest[outline.paths, digest].append(target)
-        for candidate in candidates:
-            if candidate.paths and candidate.patch:
-                equal = by_digest[candidate.paths, candidate.patch]
-            else:
-                outline, patch = outlines[candidate.span], patches.get(candidate.span)
-                equal = by_digest[outline.paths, outline.exact]
-                equal = [*equal, *by_digest[outline.paths, patch.digest]] if patch else equal
-            for target in dict.fromkeys(equal):
-                if possible(candidate, target) and self._is_not_coincidence(candidate, target):
-                    yield candidate, target
+            for identity in identities(self._span(target)):
+                by_identity[identity].append(target)
+        pairs = [
+            (c, target)
+            for c in candidates
+            for identity in ([(c.paths, c.patch)] if c.paths and c.patch else identities(c.span))
+            for target in by_identity[identity]
+        ]
+        return self._without_coincidences([p for p in dict.fromkeys(pairs) if possible(*p)])
 
     def _pairs_proved_by_merge(
         self,
@@ -125,39 +128,29 @@ class Prover:
         """The pairs that a three-way merge proves, as when the trunk has renamed a file."""
         pools = dict(self._similar_targets(candidates, targets, possible))
         wanted = [self._span(target) for pool in pools.values() for target in pool]
-        self._differ.read_patches([*wanted, *(c.span for c in pools if pools[c])])
-        pairs = []
-        for candidate, pool in pools.items():
-            close = [target for target in pool if self._shares_most_lines(candidate, target)]
-            close = [target for target in close if not self._is_later_part(candidate, target)]
-            sound = (target for target in close if self._is_not_coincidence(candidate, target))
-            pairs += [(candidate, target) for target in islice(sound, _MOST_MERGES_PER_CANDIDATE)]
+        deltas = self._reader.deltas([*wanted, *(c.span for c in pools if pools[c])])
+        lines = lru_cache(maxsize=256)(lambda span: LineSet.of(deltas[span]))
+        # A quick test before a merge. It allows for diffs that align lines differently.
+        close = [
+            (candidate, target)
+            for candidate, pool in pools.items()
+            for target in pool
+            if deltas.keys() >= {candidate.span, self._span(target)}
+            and lines(self._span(target)).share_in(lines(candidate.span)) >= _LEAST_SHARED_LINES
+            and not self._is_later_part(candidate, target)
+        ]
+        by_candidate = groupby(self._without_coincidences(close), key=lambda pair: pair[0])
+        pairs = [p for _, own in by_candidate for p in islice(own, _MOST_MERGES_PER_CANDIDATE)]
         spans = [(candidate.span, self._span(target)) for candidate, target in pairs]
-        return compress(pairs, self._differ.reproduces(spans, self._trees))
+        return compress(pairs, self._reader.reproduces(spans))
 
     def _is_later_part(self, candidate: Candidate, target: str) -> bool:
         """Whether the target is a new version of one of the branch's commits, but the first.
 
         Merging the whole branch gives such a commit too, as its parent has the earlier changes.
         """
-        commits = self._branches.commits
-        new = commits[target]
-        return any(
-            (old.author_time, old.author_email, old.subject)
-            == (new.author_time, new.author_email, new.subject)
-            for old in map(commits.__getitem__, candidate.commits[:-1])
-        )
-
-    def _shares_most_lines(self, candidate: Candidate, target: str) -> bool:
-        """A quick test before a merge. It allows for diffs that align lines differently."""
-        spans = candidate.span, self._span(target)
-        old, new = map(self._differ.patches.get, spans)
-        if not old or not new:
-            return False
-        if not new.edits:
-            ours, theirs = (self._differ.outlines[span].file_names for span in spans)
-            return theirs <= ours
-        return len(new.edits & old.edits) >= _LEAST_SHARED_LINES * len(new.edits)
+        originals = self._copies.with_title_of(self._branches.commits[target])
+        return any(old.oid in candidate.commits[:-1] for old in originals)
 
     def _similar_targets(
         self,
@@ -166,7 +159,7 @@ class Prover:
         possible: Callable[[Candidate, str], bool],
     ) -> Iterator[tuple[Candidate, list[str]]]:
         """For each candidate, the targets most like it in file names and marks."""
-        outlines, commits = self._differ.outlines, self._branches.commits
+        outlines, commits = self._outlines, self._branches.commits
         by_time = sorted(targets, key=lambda t: (commits[t].time, -self._branches.rank(t)))
         times = [commits[target].time for target in by_time]
         names = {target: outlines[self._span(target)].file_names for target in targets}
@@ -231,16 +224,19 @@ class Prover:
             and bool(self._movable_claims(candidate.commits, target))
         )
 
-    def _is_not_coincidence(self, candidate: Candidate, target: str) -> bool:
-        """Rule out older work that the candidate repeats, and a stranger's equal small fix."""
-        patch = self._differ.patches.get(self._span(target))
-        if (
-            patch
-            and patch.changed_lines <= _SMALL_LINES
-            and not self._shared_marks(candidate, target)
-        ):
-            return False
-        return target not in self._branches.ancestors([candidate.base], above=target)
+    def _without_coincidences(
+        self, pairs: Sequence[tuple[Candidate, str]]
+    ) -> list[tuple[Candidate, str]]:
+        """Rule out a stranger's equal small fix, and older work that the candidate repeats."""
+        strangers = (target for c, target in pairs if not self._shared_marks(c, target))
+        deltas = self._reader.deltas(map(self._span, strangers))
+        small = {span.tip for span, delta in deltas.items() if _is_small(delta)}
+        return [
+            (candidate, target)
+            for candidate, target in pairs
+            if (target not in small or self._shared_marks(candidate, target))
+            and target not in self._branches.ancestors([candidate.base], above=target)
+        ]
 
     def _movable_claims(self, commits: Collection[str], target: str) -> set[str]:
         """The open claims on these commits, less those that the target's branches hold."""
@@ -255,6 +251,10 @@ class Prover:
 
     def _span(self, target: str) -> Span:
         return Span.of(self._branches.commits[target])
+
+
+def _is_small(delta: Delta) -> bool:
+    return count_packed(delta.removed) + count_packed(delta.added) <= _SMALL_LINES
 
 
 def _features(file_names: Collection[bytes], marks: Collection[str]) -> list[Hashable]:

@@ -16,7 +16,7 @@ from git_kaizen.store import spool
 from git_kaizen.store.append import try_flush
 
 if TYPE_CHECKING:
-    from git_kaizen.git.spans import Differ
+    from git_kaizen.history.same_change.spans import SpanReader
     from git_kaizen.relink.credit import Folds
 
 
@@ -54,7 +54,7 @@ def carry(
     patience: float = 10.0,
     *,
     rewriter: str | None = None,
-    differ: Differ | None = None,
+    reader: SpanReader | None = None,
 ) -> KaizenError | None:
     """Copy the sources' claims of authorship to each new commit's note, with a `link` record.
 
@@ -76,7 +76,7 @@ def carry(
             lines[rewrite.commit] += [*new, rewrite.link()]
             notes[rewrite.commit] = note._replace(claims=[*note.claims, *new.values()])
     uncredited = [r for r in _joined(rewrites) if r.commit in lines and not notes[r.commit].shares]
-    for rewrite, shares in _find_shares(repo, uncredited, notes, rewriter, differ):
+    for rewrite, shares in _find_shares(repo, uncredited, notes, rewriter, reader):
         fields = {"commit": rewrite.commit, "shares": encode_shares(shares)}
         lines[rewrite.commit].append(content_record("credit", rewrite.time, **fields))
     for commit, added in lines.items():
@@ -105,22 +105,22 @@ def _find_shares(
     rewrites: Sequence[Rewrite],
     notes: dict[str, Note],
     rewriter: str | None,
-    differ: Differ | None,
+    reader: SpanReader | None,
 ) -> Iterator[tuple[Rewrite, Shares]]:
     """The rewrites that need a `credit` record. Keeps `notes` up to date for later ones."""
-    replayed: dict[str, Rewrite] = {}
+    to_follow: dict[str, Rewrite] = {}
     may_have_shares: set[str] = set()
     for rewrite in rewrites:
         sources = [notes[oid] for oid in rewrite.folded]
         mixed = not is_by_one_author(sources) or not may_have_shares.isdisjoint(rewrite.folded)
-        if rewrite.shares is None and _needs_replay(rewrite, sources, mixed, rewriter):
-            replayed[rewrite.commit] = rewrite
-        if mixed or rewrite.shares or rewrite.commit in replayed:
+        if rewrite.shares is None and _needs_own_shares(rewrite, sources, mixed, rewriter):
+            to_follow[rewrite.commit] = rewrite
+        if mixed or rewrite.shares or rewrite.commit in to_follow:
             may_have_shares.add(rewrite.commit)
-    folds = _read_folds(repo, replayed.values(), differ) if replayed else None
+    folds = _read_folds(repo, to_follow.values(), reader) if to_follow else None
     for rewrite in rewrites:
         shares = rewrite.shares
-        if folds and rewrite.commit in replayed and folds.can_read(fold := _fold(rewrite)):
+        if folds and rewrite.commit in to_follow and folds.can_read(fold := _fold(rewrite)):
             shares = folds.shares(fold, notes, rewriter)
         elif shares is None and len(rewrite.folded) == 1:
             shares = notes[rewrite.folded[0]].shares
@@ -129,7 +129,7 @@ def _find_shares(
             yield rewrite, shares
 
 
-def _needs_replay(
+def _needs_own_shares(
     rewrite: Rewrite, sources: Sequence[Note], mixed: bool, rewriter: str | None
 ) -> bool:
     """Whether the shares may differ from those of a single source."""
@@ -149,11 +149,11 @@ def _fold(rewrite: Rewrite) -> Fold:
     return Fold(rewrite.commit, tuple(rewrite.folded), edited=_is_edited(rewrite))
 
 
-def _read_folds(repo: Repository, rewrites: Iterable[Rewrite], differ: Differ | None) -> Folds:
+def _read_folds(repo: Repository, rewrites: Iterable[Rewrite], reader: SpanReader | None) -> Folds:
     # Most rewrites need none of this, and the hooks would be slower for loading it.
     from git_kaizen.git.sandbox import Sandbox
-    from git_kaizen.git.spans import Differ
+    from git_kaizen.history.same_change.spans import SpanReader
     from git_kaizen.relink.credit import Folds
 
     with Sandbox(repo) as sandbox:
-        return Folds(differ or Differ(sandbox), map(_fold, rewrites))
+        return Folds(reader or SpanReader(sandbox), map(_fold, rewrites))

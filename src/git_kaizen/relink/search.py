@@ -22,7 +22,7 @@ from git_kaizen.git.commits import shallow_commits
 from git_kaizen.git.pull_refs import read_heads
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
-from git_kaizen.git.spans import Differ
+from git_kaizen.history.same_change.spans import SpanReader
 from git_kaizen.relink.candidates import Candidate, candidates, marks_of
 from git_kaizen.relink.filtered import from_commit_map, from_old_commits
 from git_kaizen.relink.fixups import find_fixups
@@ -76,10 +76,10 @@ def relink(repo: Repository, host: Host | None = None) -> list[Rewrite]:
     if not holders:
         return []
     with Sandbox(repo) as sandbox:
-        differ = Differ(sandbox, host.fetch_contents if host else None)
-        search = _Search(repo, differ, records, host)
+        reader = SpanReader(sandbox, host.fetch_contents if host else None)
+        search = _Search(repo, reader, records, host)
         found = search.run()
-        if delay := carry(repo, found, patience=60, differ=differ):
+        if delay := carry(repo, found, patience=60, reader=reader):
             raise delay
     search.save_progress()
     return found
@@ -106,9 +106,9 @@ def stranded_claims(repo: Repository, records: RecordSet) -> list[str | None]:
 
 class _Search:
     def __init__(
-        self, repo: Repository, differ: Differ, records: RecordSet, host: Host | None
+        self, repo: Repository, reader: SpanReader, records: RecordSet, host: Host | None
     ) -> None:
-        self._repo, self._differ, self._host = repo, differ, host
+        self._repo, self._reader, self._host = repo, reader, host
         self._holders = _holders(records)
         described = map(Candidate.of_record, records.of_kind("fingerprint"))
         self._fingerprints = [c for c in described if c.commits and c.paths and c.patch]
@@ -126,12 +126,12 @@ class _Search:
         if self._host:
             # Even claims that seem to have landed are open again after a forced push.
             self._trunk = self._host.fetch_trunk() or self._trunk
-        self._add(from_commit_map(self._repo, self._differ, Claims(self._holders, ())))
+        self._add(from_commit_map(self._repo, self._reader, Claims(self._holders, ())))
         self._read_branches()
         if self._claims.open:
             self._link_open_claims()
         heads = {self._trunk, *self._heads.values()}
-        self._add(find_picks(self._repo, self._differ, heads, self._claims))
+        self._add(find_picks(self._repo, self._reader, heads, self._claims))
         return self._found
 
     def _add(self, rewrites: Iterable[Rewrite]) -> list[Rewrite]:
@@ -167,7 +167,7 @@ class _Search:
 
     def _read_branches(self) -> None:
         claimed = {oid for commits in self._holders.values() for oid in commits}
-        present = _commits_among(self._differ.sandbox, claimed | self._progress.tips)
+        present = _commits_among(self._reader.sandbox, claimed | self._progress.tips)
         heads = list(self._heads.values())
         try:
             self._branches = Branches(self._repo, self._trunk, heads, present)
@@ -191,11 +191,11 @@ class _Search:
             return
         branches.read_trunk(min([*here, *(c.time for c in fingerprints)]) - CLOCK_SLACK)
         old = branches.ancestors(self._progress.heads)
-        self._land(from_old_commits(branches, self._differ, self._claims, sources))
+        self._land(from_old_commits(branches, self._reader, self._claims, sources))
         for _ in range(_ROUNDS):
             sources = self._sources()
             known = list(candidates(branches, branches.built_on(sources)[:MAX_TIPS], sources))
-            self._land(find_fixups(branches, self._differ, self._claims, known))
+            self._land(find_fixups(branches, self._reader, self._claims, known))
             spans = {candidate.span for candidate in known}
             found = self._compare(known + [c for c in fingerprints if c.span not in spans], old)
             self._land(found)
@@ -224,7 +224,7 @@ class _Search:
         ]
         if not targets:
             return []
-        prover = Prover(branches, self._claims, self._differ)
+        prover = Prover(branches, self._claims, self._reader)
         return prover.rewrites(known, targets, lambda c, oid: oid in old and c not in fresh)
 
     def _find_more_tips(self) -> bool:

@@ -2,31 +2,26 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from git_kaizen.git.commits import Commit
-from git_kaizen.history.changes import Changes, overlap
+from git_kaizen.history.changes import Changes
 from git_kaizen.history.graph import Graph
+from git_kaizen.history.same_change.copies import PossibleCopies
+from git_kaizen.history.same_change.lines import LineSet
 from git_kaizen.undo.pairs import SILENT_SHARE, Pair
 
 _MOST_COPIES = 16
 
 
 class Copies:
-    """A cherry-pick keeps the author and the author's date, and content confirms it."""
-
     def __init__(self, graph: Graph) -> None:
-        self._graph = graph
-        self._alike: defaultdict[tuple[str, int], list[Commit]] = defaultdict(list)
-        for commit in graph.commits:
-            if len(commit.parents) == 1:
-                self._alike[commit.author_email, commit.author_time].append(commit)
+        self._graph, self._possible = graph, PossibleCopies(graph.commits)
 
     def candidates(self, commits: Iterable[Commit]) -> Iterator[Commit]:
         for commit in commits:
-            alike = self._alike.get((commit.author_email, commit.author_time), [])[:_MOST_COPIES]
+            alike = self._possible.of(commit)[:_MOST_COPIES]
             yield from (other for other in alike if other.oid != commit.oid)
 
     def added_to(self, pairs: Sequence[Pair], changes: Changes) -> list[Pair]:
@@ -46,5 +41,5 @@ class Copies:
             return False
         if not descends(pair.undone_by.oid, other.oid):
             return False
-        one, two = changes.of(target), changes.of(other.oid)
-        return overlap(one, two) >= SILENT_SHARE * max(1, one.total(), two.total())
+        one, two = (LineSet.of_files(changes.files(oid)) for oid in (target, other.oid))
+        return min(one.share_in(two), two.share_in(one)) >= SILENT_SHARE
