@@ -26,6 +26,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 
 import blame_command as blames
 import executions
+import stacks
 import syncing
 
 from git_kaizen.capture import briefs
@@ -284,6 +285,7 @@ SELF_CONTAINED = {
     "growth-memory": (12, lambda scratch: growth(scratch, peak_megabytes)),
     "explain": (2, explain),
     "sync": (12, syncing.first_sync),
+    "stack": (12, stacks.growth),
     "import": (15, executions.import_ledger),
     "record": (2, executions.record_into_full_store),
 }

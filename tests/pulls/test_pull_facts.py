@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from git_kaizen.pulls import proposals
+from git_kaizen.pulls import commits, proposals
 from git_kaizen.records import timestamp
 
 from forge import ANN, CURSOR, Forge, new_file
@@ -56,7 +56,8 @@ def test_as_of_shows_each_stage_of_its_life(forge):
 
 
 def test_unrelated_oversized_and_broken_heads_are_skipped_and_named(forge, monkeypatch):
-    monkeypatch.setattr(proposals, "MAX_COMMITS", 3)
+    for module in (commits, proposals):
+        monkeypatch.setattr(module, "MAX_COMMITS", 3)
     forge.propose(1, new_file("a"))
     forge.propose(2, *(new_file(f"f{n}") for n in range(4)))
     assert list(forge.pulls()) == [1]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from git_kaizen.history import references
 from git_kaizen.history.references import Reference
-from git_kaizen.history.subject import parse_subject
+from git_kaizen.history.subject import LONGEST_LINE, parse_subject
 
 # Git's own parser reads the last paragraph only, and misses a sixth of agents' trailers.
 _TRAILER = re.compile(r"^[^\w\n>]{0,12}([A-Za-z][\w-]{0,40}):[ \t]*(.{0,500}).*", re.MULTILINE)
@@ -24,6 +24,11 @@ _HOSTS_NUMBER = re.compile(
 PICK_PHRASE = "(cherry picked from commit "
 _PICKED = re.compile(re.escape(PICK_PHRASE) + r"([0-9a-f]{40,64})\)")
 _FIXUP = re.compile(r"(?:(?:fixup|squash|amend)! )+(.+)")
+# As ghstack and spr word it.
+_STACK_BASE = re.compile(
+    r'Update base for .* on "|.*\(base update\)$'
+    r"|\[.{3}\] changes (?:to \S+ this commit is based on|introduced through rebase)"
+)
 _LISTED_SUBJECT = re.compile(r"^(?:\* |    )(\S.*)", re.MULTILINE)
 _LONGEST_PROSE = 4000
 
@@ -103,6 +108,11 @@ class Message:
         """The start of the subject or id that `git commit --fixup` named."""
         found = _FIXUP.fullmatch(self.subject.title)
         return found[1] if found else None
+
+    @cached_property
+    def is_stack_base(self) -> bool:
+        """Whether a tool made the commit to hold what lies below a stacked pull request."""
+        return bool(_STACK_BASE.match(self.text[:LONGEST_LINE].partition("\n")[0]))
 
     @cached_property
     def listed_subjects(self) -> list[str]:

@@ -23,7 +23,7 @@ from git_kaizen.history.kinds import LEFT_OUT, sort_paths
 from git_kaizen.history.path_names import Kind
 from git_kaizen.history.progress import Progress
 from git_kaizen.index.author_rows import Hand
-from git_kaizen.pulls.facts import PullFact, PullFacts, Review
+from git_kaizen.pulls.facts import PullFact, PullFacts, ReviewedLines
 from git_kaizen.pulls.finder import FoundPull, PullSearch
 from git_kaizen.pulls.review import follow_review
 from git_kaizen.store.read import RecordSet
@@ -124,7 +124,7 @@ class PullReader:
     def _is_by_agent(self, commit: Commit) -> bool:
         return any(author.is_agent for author in self._authorship.of(commit))
 
-    def _review(self, commits: Sequence[Commit]) -> Review | None:
+    def _review(self, commits: Sequence[Commit]) -> ReviewedLines | None:
         deltas = self._deltas.by_id
         if any(commit.oid not in deltas for commit in commits):
             return None

@@ -25,7 +25,7 @@ class Landing(NamedTuple):
     through: int | None = None
 
 
-class Review(NamedTuple):
+class ReviewedLines(NamedTuple):
     """As in line survival, `agent_lines` leaves out those that the same hand replaced."""
 
     agent_lines: int
@@ -50,7 +50,7 @@ class PullFact:
     landing: Landing | None
     landed_at: int | None
     # Known once it has landed, if an agent had a hand in it.
-    review: Review | None
+    review: ReviewedLines | None
     superseded_by: int | None
     merged_elsewhere: bool
 
@@ -102,5 +102,5 @@ def _fact(fields: dict[str, Any]) -> PullFact:
     fields["authors"] = tuple(a._replace(labels=tuple(dict(a.labels).items())) for a in authors)
     fields["person"] = Person(*fields["person"])
     fields["landing"] = fields["landing"] and Landing(*fields["landing"])
-    fields["review"] = fields["review"] and Review(*fields["review"])
+    fields["review"] = fields["review"] and ReviewedLines(*fields["review"])
     return PullFact(**fields)

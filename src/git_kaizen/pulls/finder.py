@@ -12,10 +12,12 @@ from git_kaizen.history.deltas import Deltas
 from git_kaizen.history.graph import Graph
 from git_kaizen.history.progress import Progress
 from git_kaizen.history.same_change.search import LineSearch
+from git_kaizen.pulls.commits import PullCommits
 from git_kaizen.pulls.facts import Landing
 from git_kaizen.pulls.landing import Landings
 from git_kaizen.pulls.overlap import Overlap
-from git_kaizen.pulls.proposals import Commits, Proposal, read_proposals
+from git_kaizen.pulls.proposal import Proposal
+from git_kaizen.pulls.proposals import read_proposals
 from git_kaizen.pulls.squashes import build_squashes
 
 _TOO_LARGE = f"it changes over {MAX_PATCH_LINES:,} lines, or only files that are too large to read"
@@ -49,7 +51,7 @@ class PullSearch:
     ) -> None:
         self._deltas, self._numbers = deltas.by_id, heads.keys()
         revisions = [*heads.values(), f"^{graph.commits[-1].oid}"]
-        self.commits = Commits(graph, read_commits(sandbox, revisions, "--ignore-missing"))
+        self.commits = PullCommits(graph, read_commits(sandbox, revisions, "--ignore-missing"))
         self._proposals, self.skipped = read_proposals(self.commits, heads, as_of)
         self._squashes = build_squashes(sandbox, graph, self._proposals)
         self.read = self._needing_patches()
@@ -61,7 +63,7 @@ class PullSearch:
         landings = Landings(self.commits, overlap, self._proposals)
         landings.decide()
         adopted, found = self._adopted(landings), []
-        for proposal in self._proposals:
+        for proposal in (proposal for proposal in self._proposals if not proposal.is_batch):
             number, landing = proposal.number, landings.landed.get(proposal.number)
             if not landing and (reason := self._why_unread(proposal)):
                 self.skipped[number] = reason
@@ -90,7 +92,7 @@ class PullSearch:
         wanted = [*graph.mainline, *(c for c in graph.commits if len(c.parents) < 2)]
         for proposal in self._proposals:
             if proposal.base:
-                wanted += self.commits.hints.merges(proposal.number)
+                wanted += self.commits.merges(proposal.number)
             if proposal.is_stacked:
                 wanted += proposal.edits
         return [*wanted, *self._squashes.values()]
@@ -123,7 +125,7 @@ class PullSearch:
 
     def _written_for(self, proposal: Proposal, adopted: Mapping[str, int]) -> list[Commit]:
         """Without merges, or squashes of other pull requests, unless it has nothing else."""
-        number, merged = proposal.number, self.commits.hints.merged_number
+        number, merged = proposal.number, self.commits.merged_number
         own = {commit.oid for commit in proposal.own}
         commits = [c for c in proposal.commits if c.oid in own or adopted.get(c.oid) == number]
         edits = [commit for commit in commits if len(commit.parents) < 2]
@@ -132,11 +134,8 @@ class PullSearch:
 
     def _subject(self, commits: list[Commit]) -> str:
         """Git has no title. Some agents open with an empty commit, whose subject says nothing."""
-        for commit in commits:
-            parent = self.commits.by_id.get(commit.parents[0]) if commit.parents else None
-            if not parent or parent.tree != commit.tree:
-                return commit.subject
-        return commits[0].subject if commits else "(no commits of its own)"
+        telling = (commit for commit in commits if not self.commits.is_empty(commit))
+        return next(telling, commits[0]).subject if commits else "(no commits of its own)"
 
     def _is_squash(self, commit: Commit) -> bool:
-        return self.commits.hints.merged_number.get(commit.oid) in self._numbers
+        return self.commits.merged_number.get(commit.oid) in self._numbers

@@ -6,26 +6,29 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from git_kaizen.git.commits import Commit
 from git_kaizen.history.message import parse_message
+from git_kaizen.pulls.commits import PullCommits
 from git_kaizen.pulls.facts import Landing
 from git_kaizen.pulls.overlap import Overlap
-from git_kaizen.pulls.proposals import Commits, Proposal
+from git_kaizen.pulls.proposal import Proposal
 from git_kaizen.text import DAY
 
-# The share of a change that must be found: with a hint, by content alone, and by content alone
-# inside a commit that mostly does something else.
-_WITH_A_HINT, _WITHOUT_A_HINT, _AMONG_OTHER_WORK = 0.5, 0.8, 0.9
+# The share of a change that must be found: with a hint (a number, or an author and date), by
+# content alone, and by content alone inside a commit that mostly does something else.
+_HINTED_SHARE, _UNHINTED_SHARE, _SHARE_AMONG_OTHER_WORK = 0.5, 0.8, 0.9
 # Two people may well make the same change of this many lines on their own, or this far apart.
-_SMALL_LINES, _LONG_AFTER = 10, 90 * DAY
+_MAX_LINES_BY_CHANCE, _MAX_DELAY = 10, 90 * DAY
 # Two changes with this likeness are the same work.
-_SAME_WORK = 0.5
+_SAME_WORK_LIKENESS = 0.5
 _CLOCK_SLACK = 600
 
 
 class Landings:
     """Decides from the surest evidence to the weakest, so that a commit goes to its best claim."""
 
-    def __init__(self, commits: Commits, overlap: Overlap, proposals: Sequence[Proposal]) -> None:
-        self._commits, self._hints, self._overlap = commits, commits.hints, overlap
+    def __init__(
+        self, commits: PullCommits, overlap: Overlap, proposals: Sequence[Proposal]
+    ) -> None:
+        self._commits, self._overlap = commits, overlap
         self._position = commits.graph.position
         self._proposals = {proposal.number: proposal for proposal in proposals}
         # For commits on the branch and off it: the pull request that landed them.
@@ -70,7 +73,7 @@ class Landings:
         """What it builds on stays behind if only its own change landed, as with a backport."""
         if not proposal.base or not proposal.is_stacked:
             return proposal.commits
-        whole = self._overlap.share_of_whole(proposal, landing.commits) >= _WITH_A_HINT
+        whole = self._overlap.share_of_whole(proposal, landing.commits) >= _HINTED_SHARE
         return proposal.commits if whole else proposal.own
 
     def _follow_other_pulls(self) -> None:
@@ -84,12 +87,12 @@ class Landings:
     def _merged(self, proposal: Proposal) -> Landing | None:
         if proposal.base or not proposal.commits:
             return None
-        named = any(merge.oid in self._position for merge in self._hints.merges(proposal.number))
+        named = any(merge.oid in self._position for merge in self._commits.merges(proposal.number))
         evidence = ["ancestry", "number"] if named else ["ancestry"]
         return Landing("merge", [c.oid for c in proposal.edits or proposal.own], evidence)
 
     def _named(self, proposal: Proposal) -> Landing | None:
-        for merge in self._new_on_branch(proposal, self._hints.merges(proposal.number)):
+        for merge in self._new_on_branch(proposal, self._commits.merges(proposal.number)):
             if (share := self._share_in_merge(proposal, merge)) is not None:
                 return self._landing_in(proposal, merge, ["number", "lines"], share)
         return None
@@ -99,15 +102,15 @@ class Landings:
         if proposal.tip.oid in merge.parents[1:] or proposal.tip.tree == merge.tree:
             return 1.0
         share = self._overlap.share(proposal, [merge.oid])
-        if share >= _WITH_A_HINT:
+        if share >= _HINTED_SHARE:
             return share
         # The target branch may have had part of the change already, even all but a lock file.
         of_merge, of_proposal = self._overlap.shared_with(proposal, merge.oid)
-        return max(share, of_proposal) if of_merge >= _WITH_A_HINT else None
+        return max(share, of_proposal) if of_merge >= _HINTED_SHARE else None
 
     def _rebased(self, proposal: Proposal) -> Landing | None:
-        copies = [c.oid for c in self._new_on_branch(proposal, self._hints.copies(proposal.edits))]
-        if not copies or (share := self._overlap.share(proposal, copies)) < _WITH_A_HINT:
+        copies = [c.oid for c in self._new_on_branch(proposal, self._copies(proposal))]
+        if not copies or (share := self._overlap.share(proposal, copies)) < _HINTED_SHARE:
             return None
         how = "squash" if len(copies) == 1 < len(proposal.edits) else "rebase"
         landing = self._credited(Landing(how, copies, ["commits", "lines"], share))
@@ -121,7 +124,7 @@ class Landings:
             landing = Landing("through", commits, [evidence, "lines"], share, other)
             if evidence == "number":
                 return landing
-            if share >= _WITH_A_HINT:
+            if share >= _HINTED_SHARE:
                 return self._unless_corrected(proposal, landing)
         return None
 
@@ -132,11 +135,11 @@ class Landings:
                 yield "number", oid
         if proposal.tip.oid in self._landed_by:
             yield "ancestry", proposal.tip.oid
-        copies = [c.oid for c in self._hints.copies(proposal.edits) if c.oid in self._landed_by]
+        copies = [c.oid for c in self._copies(proposal) if c.oid in self._landed_by]
         yield from (("commits", oid) for oid in copies[-1:])
 
     def _merges_elsewhere(self, proposal: Proposal) -> Iterator[str]:
-        for merge in self._hints.merges(proposal.number):
+        for merge in self._commits.merges(proposal.number):
             elsewhere = merge.oid not in self._position and merge.oid != proposal.tip.oid
             if elsewhere and self._share_in_merge(proposal, merge) is not None:
                 yield merge.oid
@@ -155,7 +158,8 @@ class Landings:
         later = [commit.oid for commit in other.edits if commit.author_email in authors]
         if other.tip == proposal.tip or (
             self._overlap.is_corrected_by(proposal, later)
-            and self._overlap.likeness(proposal, self.landed[other.number].commits) >= _SAME_WORK
+            and self._overlap.likeness(proposal, self.landed[other.number].commits)
+            >= _SAME_WORK_LIKENESS
         ):
             self.superseded_by[proposal.number] = other.number
             return None
@@ -166,13 +170,13 @@ class Landings:
             return None
         search, change = self._overlap.search, self._overlap.change(proposal)
         counts, lines = search.commits_with(change, proposal.base), len(change)
-        if not counts or counts.total() < _WITHOUT_A_HINT * lines:
+        if not counts or counts.total() < _UNHINTED_SHARE * lines:
             return None
         written = max(commit.author_time for commit in proposal.edits)
         alike = self._new_on_branch(proposal, (self._commits.by_id[oid] for oid in counts))
         later = [commit for commit in alike if commit.time >= written - _CLOCK_SLACK]
         best = max(later, key=lambda commit: counts[commit.oid], default=None)
-        if best and (share := min(1.0, counts[best.oid] / lines)) >= _WITHOUT_A_HINT:
+        if best and (share := min(1.0, counts[best.oid] / lines)) >= _UNHINTED_SHARE:
             is_named = proposal.number in parse_message(best.message).numbers
             evidence = ["number", "lines"] if is_named else ["lines"]
             return self._landing_in(proposal, best, evidence, share)
@@ -182,10 +186,10 @@ class Landings:
             commit.oid
             for commit in later
             if len(commit.parents) == 1
-            and counts[commit.oid] >= _WITH_A_HINT * search.size_of(commit.oid)
+            and counts[commit.oid] >= _HINTED_SHARE * search.size_of(commit.oid)
         ]
         share = self._overlap.share(proposal, pieces)
-        return Landing("rebase", pieces, ["lines"], share) if share >= _WITHOUT_A_HINT else None
+        return Landing("rebase", pieces, ["lines"], share) if share >= _UNHINTED_SHARE else None
 
     def _unless_done_again(
         self, proposal: Proposal, match: Landing, likeness: float
@@ -194,20 +198,23 @@ class Landings:
         landing = self._credited(match)
         if "number" in match.evidence:
             return landing
-        if landing.through and likeness >= _SAME_WORK:
+        if landing.through and likeness >= _SAME_WORK_LIKENESS:
             other = self._proposals[landing.through]
             if (
                 other.author_emails & proposal.author_emails
                 or other.tip.time < proposal.began
-                or len(self._overlap.change(proposal)) <= _SMALL_LINES
+                or len(self._overlap.change(proposal)) <= _MAX_LINES_BY_CHANCE
             ):
                 self.superseded_by[proposal.number] = other.number
                 return None
-        if likeness >= _SAME_WORK:
+        if likeness >= _SAME_WORK_LIKENESS:
             return landing
-        soon = self._commits.by_id[match.commits[-1]].time - proposal.tip.time <= _LONG_AFTER
-        large = len(self._overlap.change(proposal).added()) > _SMALL_LINES
-        return landing if soon and large and match.share >= _AMONG_OTHER_WORK else None
+        soon = self._commits.by_id[match.commits[-1]].time - proposal.tip.time <= _MAX_DELAY
+        large = len(self._overlap.change(proposal).added()) > _MAX_LINES_BY_CHANCE
+        return landing if soon and large and match.share >= _SHARE_AMONG_OTHER_WORK else None
+
+    def _copies(self, proposal: Proposal) -> list[Commit]:
+        return self._commits.copies.with_subjects_like(proposal.edits)
 
     def _credited(self, landing: Landing) -> Landing:
         """Commits that another pull request landed stay that one's."""

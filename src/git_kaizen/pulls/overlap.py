@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from git_kaizen.history.same_change.lines import LineSet
 from git_kaizen.history.same_change.search import LineSearch
-from git_kaizen.pulls.proposals import Proposal
+from git_kaizen.pulls.proposal import Proposal
 
 
 class Overlap:

@@ -8,7 +8,7 @@ from itertools import repeat
 from git_kaizen.history.delta import TEXT, Delta, unpack
 from git_kaizen.history.file_numbers import number_files_of
 from git_kaizen.history.follower import LineFollower, line_keys
-from git_kaizen.pulls.facts import Review
+from git_kaizen.pulls.facts import ReviewedLines
 
 
 def follow_review(
@@ -16,7 +16,7 @@ def follow_review(
     left_out: Set[bytes],
     by_agent: Sequence[bool],
     same_hand: Callable[[int, int], bool],
-) -> Review:
+) -> ReviewedLines:
     """`changes` come parents first, and the other arguments go by position in them."""
     follower, numbers = LineFollower[tuple[int]](), number_files_of(changes)
     for commit, delta in enumerate(changes):
@@ -31,4 +31,4 @@ def follow_review(
         by_agent[writer] and not same_hand(writer, remover)
         for (writer,), remover in follower.replaced()
     )
-    return Review(kept + replaced, replaced)
+    return ReviewedLines(kept + replaced, replaced)

@@ -8,7 +8,7 @@ from git_kaizen.git.commits import Commit
 from git_kaizen.git.object_builder import ObjectBuilder
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.history.graph import Graph
-from git_kaizen.pulls.proposals import Proposal
+from git_kaizen.pulls.proposal import Proposal
 
 
 def build_squashes(
@@ -21,17 +21,11 @@ def build_squashes(
     existing = {(c.tree, c.parents): c for c in graph.commits}
     builder, squashes = ObjectBuilder(sandbox), {}
     for proposal in proposals:
-        if start := proposal.base or _start_on_branch(graph, proposal):
-            tip, parents = proposal.tip, (start,)
+        if proposal.start:
+            tip, parents = proposal.tip, (proposal.start,)
             same = existing.get((tip.tree, parents), tip)
             if same.parents != parents:
                 same = tip._replace(oid=builder.commit(tip.tree, parents), parents=parents)
             squashes[proposal.number] = same
     builder.flush()
     return squashes
-
-
-def _start_on_branch(graph: Graph, proposal: Proposal) -> str | None:
-    parents = {parent for commit in proposal.commits for parent in commit.parents}
-    outside = parents.difference(commit.oid for commit in proposal.commits) & graph.position.keys()
-    return max(outside, key=graph.position.__getitem__, default=None)

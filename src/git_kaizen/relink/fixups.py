@@ -33,12 +33,12 @@ def find_fixups(
     )
     continued = {oid for candidate in known for oid in candidate.commits[1:]}
     old_branches = [c for c in known if len(c.commits) > 2 and c.commits[0] not in continued]
-    questions = [q for old in old_branches for q in _questions(branches, claims, copies, old)]
-    involved = {c for new, first, vanished in questions for c in (new, first, *vanished)}
+    folds = [f for old in old_branches for f in _possible_folds(branches, claims, copies, old)]
+    involved = {c for new, first, vanished in folds for c in (new, first, *vanished)}
     deltas = {span.tip: delta for span, delta in reader.deltas(map(Span.of, involved)).items()}
     used: set[str] = set()
     # The trunk's commits first, then the oldest.
-    for new, first, vanished in sorted(questions, key=lambda q: -branches.rank(q[0].oid)):
+    for new, first, vanished in sorted(folds, key=lambda fold: -branches.rank(fold[0].oid)):
         parts = [commit.oid for commit in _parts(new, first, vanished, deltas)]
         if claims.of(parts) and used.isdisjoint([new.oid, *parts]):
             used.update([new.oid, *parts])
@@ -46,7 +46,7 @@ def find_fixups(
             yield Rewrite(new.oid, sources, "fixup", new.time, parts)
 
 
-def _questions(
+def _possible_folds(
     branches: Branches, claims: Claims, copies: PossibleCopies, old: Candidate
 ) -> Iterator[tuple[Commit, Commit, list[Commit]]]:
     """Each new commit, an old one that it may begin with, and the old ones that have vanished."""
@@ -54,7 +54,7 @@ def _questions(
     commits = [branches.commits[oid] for oid in reversed(old.commits)]
     commits = [commit for commit in commits if len(commit.parents) == 1]
     successors = {c: [new for new in copies.of(c) if new.oid not in own] for c in commits}
-    same = {c: [new for new in copies.with_title_of(c) if new.oid not in own] for c in commits}
+    same = {c: [new for new in copies.with_subject_of(c) if new.oid not in own] for c in commits}
     vanished = [commit for commit in commits if not same[commit]]
     for first in filter(successors.__getitem__, commits):
         others = [commit for commit in vanished if commit != first]

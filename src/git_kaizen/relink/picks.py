@@ -13,7 +13,7 @@ from git_kaizen.relink.proof import Claims
 from git_kaizen.relink.rewrite import Rewrite
 
 # Resolving a conflict in a one-line edit changes the line that it removes.
-_LEAST_SHARED_LINES = 0.5
+_MIN_SHARE_OF_LINES = 0.5
 
 
 def find_picks(
@@ -32,7 +32,7 @@ def find_picks(
     for commit, named in picks.items():
         if not (new := lines.get(commit.oid)):
             continue
-        sources = [o for o in named if o in lines and lines[o].share_in(new) >= _LEAST_SHARED_LINES]
+        sources = [o for o in named if o in lines and lines[o].share_in(new) >= _MIN_SHARE_OF_LINES]
         picked = LineSet.union(lines[oid] for oid in sources)
-        if claims.of(sources) and new.share_in(picked) >= _LEAST_SHARED_LINES:
+        if claims.of(sources) and new.share_in(picked) >= _MIN_SHARE_OF_LINES:
             yield Rewrite(commit.oid, sources, "cherry-pick", commit.time)

@@ -20,10 +20,10 @@ from git_kaizen.text import DAY
 # A rewrite is no older than its source, but clocks disagree.
 CLOCK_SLACK = DAY
 # Two people may well make the same change of this size on their own.
-_SMALL_LINES = 3
+_MAX_LINES_BY_CHANCE = 3
 _MOST_PATCHES_PER_CANDIDATE = 30
 _MOST_MERGES_PER_CANDIDATE = 3
-_LEAST_SHARED_LINES = 0.8
+_MIN_SHARE_OF_LINES = 0.8
 _MERGE_HORIZON = 90 * DAY
 _MOST_TARGETS_PER_FEATURE = 50
 
@@ -136,7 +136,7 @@ class Prover:
             for candidate, pool in pools.items()
             for target in pool
             if deltas.keys() >= {candidate.span, self._span(target)}
-            and lines(self._span(target)).share_in(lines(candidate.span)) >= _LEAST_SHARED_LINES
+            and lines(self._span(target)).share_in(lines(candidate.span)) >= _MIN_SHARE_OF_LINES
             and not self._is_later_part(candidate, target)
         ]
         by_candidate = groupby(self._without_coincidences(close), key=lambda pair: pair[0])
@@ -149,7 +149,7 @@ class Prover:
 
         Merging the whole branch gives such a commit too, as its parent has the earlier changes.
         """
-        originals = self._copies.with_title_of(self._branches.commits[target])
+        originals = self._copies.with_subject_of(self._branches.commits[target])
         return any(old.oid in candidate.commits[:-1] for old in originals)
 
     def _similar_targets(
@@ -254,7 +254,7 @@ class Prover:
 
 
 def _is_small(delta: Delta) -> bool:
-    return count_packed(delta.removed) + count_packed(delta.added) <= _SMALL_LINES
+    return count_packed(delta.removed) + count_packed(delta.added) <= _MAX_LINES_BY_CHANCE
 
 
 def _features(file_names: Collection[bytes], marks: Collection[str]) -> list[Hashable]:
