@@ -26,6 +26,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 
 import blame_command as blames
 import executions
+import folders
 import stacks
 import syncing
 
@@ -264,6 +265,11 @@ def growth(scratch, measure):
     return medians(lambda: measure(large), lambda: measure(small), 3)
 
 
+def growth_by_path(scratch):
+    large, small = (folders.report_on(new_repository(scratch), count) for count in (15_000, 1500))
+    return medians(large, small, 3)
+
+
 # Name to the limit of its ratio, and the function that gives our figure and the reference.
 ON_A_HISTORY = {
     "first": (1.5, first),
@@ -283,6 +289,7 @@ SELF_CONTAINED = {
     "append": (2, append_cost),
     "growth-time": (12, lambda scratch: growth(scratch, first_report)),
     "growth-memory": (12, lambda scratch: growth(scratch, peak_megabytes)),
+    "growth-folders": (12, growth_by_path),
     "explain": (2, explain),
     "sync": (12, syncing.first_sync),
     "stack": (12, stacks.growth),

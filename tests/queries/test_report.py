@@ -109,7 +109,7 @@ def test_bad_input_names_the_cause_and_the_cure(repo, home):
     for text, cause in {
         "a: [": "broken YAML",
         "survival_day: 3": "unknown setting 'survival_day'",
-        "survival_days: -1": "cannot be -1",
+        "survival_days: -1": "cannot be '-1'",
         "agents: {x: {email: a}}": "unknown key 'email'",
     }.items():
         repo.write({".kaizen/config.yaml": text})

@@ -104,14 +104,14 @@ def _by_file(name_of: Callable[[str, str, Slice], str]) -> Split:
         for file in item.files:
             if file.kind in SCORED:
                 files[name_of(file.path, file.kind, whole)].append(file)
-        return {name: item.in_files(own) for name, own in files.items()}
+        return item.split_by_files(files)
 
     def pull_parts(pull: Pull, whole: Slice) -> dict[str, Pull]:
         paths = defaultdict(set)
         for kind in SCORED:
             for path in pull.files.get(kind, ()):
                 paths[name_of(path, kind, whole)].add(path)
-        return {name: pull.in_paths(own) for name, own in paths.items()}
+        return pull.split_by_paths(paths)
 
     return _by_work(parts, pull_parts)
 

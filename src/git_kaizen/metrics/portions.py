@@ -36,11 +36,14 @@ def portions(
     overwriters: Container[int],
     period: int,
 ) -> Iterator[Portion]:
+    # Every removed line, in order, with the number of its removal: a file's are one slice.
+    gone = sorted((line, n) for n, (_, offsets) in enumerate(added.removals) for line in offsets)
     for authors, path, runs, replaced_before in credits:
+        slices = (gone[bisect_left(gone, (a,)) : bisect_left(gone, (b,))] for a, b in runs)
         removed: Counter[tuple[int, IndexedCommit | None]] = Counter()
-        for removal, offsets in added.removals:
-            if count := sum([bisect_left(offsets, b) - bisect_left(offsets, a) for a, b in runs]):
-                removed[removal.age, removal.remover] += count if removal.lines > 0 else -count
+        for number, count in sorted(Counter(n for own in slices for _, n in own).items()):
+            removal = added.removals[number][0]
+            removed[removal.age, removal.remover] += count if removal.lines > 0 else -count
         removals = [LineRemoval(*key, count) for key, count in removed.items() if count]
         count = sum([added.counted.count(1, start, stop) for start, stop in runs])
         lines = after_removals(

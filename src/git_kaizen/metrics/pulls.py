@@ -45,12 +45,24 @@ class Pull(PullFact):
 
     def in_paths(self, paths: Set[str]) -> Pull:
         """With only what it proposed and landed in these of its files."""
-        files = {k: {p: own[p] for p in own.keys() & paths} for k, own in self.files.items()}
-        kept = (
-            (item, [f for f in item.files if f.path in paths], tips) for item, tips in self.work
-        )
-        work = tuple((item.in_files(own), tips) for item, own, tips in kept if own)
-        return replace(self, files={kind: own for kind, own in files.items() if own}, work=work)
+        return self.split_by_paths({"": paths})[""]
+
+    def split_by_paths(self, groups: Mapping[str, Set[str]]) -> dict[str, Pull]:
+        """`in_paths` for each group, in one pass however many groups there are."""
+        group_of = {path: name for name, paths in groups.items() for path in paths}
+        files: dict[str, dict[str, dict[str, int]]] = {name: {} for name in groups}
+        for kind, own in self.files.items():
+            for path in own.keys() & group_of.keys():
+                files[group_of[path]].setdefault(kind, {})[path] = own[path]
+        work = defaultdict(list)
+        for item, tips in self.work:
+            changed = defaultdict(list)
+            for file in item.files:
+                if file.path in group_of:
+                    changed[group_of[file.path]].append(file)
+            for name, part in item.split_by_files(changed).items():
+                work[name].append((part, tips))
+        return {name: replace(self, files=files[name], work=tuple(work[name])) for name in groups}
 
 
 def read_pulls(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from git_kaizen.attribution.author import Author
@@ -87,13 +87,26 @@ class Work:
 
     def in_files(self, files: Sequence[ChangedFile]) -> Work:
         """With only what it did to some of its `files`, and what happened to them."""
+        return self.split_by_files({"": files})[""]
+
+    def split_by_files(self, groups: Mapping[str, Sequence[ChangedFile]]) -> dict[str, Work]:
+        """`in_files` for each group, in one pass however many groups there are."""
+        group_of = {file.path: name for name, files in groups.items() for file in files}
+        own: defaultdict[str | None, list[Portion]] = defaultdict(list)
+        for portion in self.portions:
+            own[group_of.get(portion.path or "")].append(portion)
+        undos: defaultdict[str | None, list[Undo]] = defaultdict(list)
+        for undo in self.undos:
+            for name in set(map(group_of.get, undo.paths)) if undo.paths else groups:
+                undos[name].append(undo)
+        return {name: self._part(files, own[name], undos[name]) for name, files in groups.items()}
+
+    def _part(self, files: Sequence[ChangedFile], own: list[Portion], undos: list[Undo]) -> Work:
         if len(files) == len(self.files):
             return self
-        paths = {file.path for file in files}
         lines = Counter[str]()
         for file in files:
             lines[file.kind] += file.added + file.removed
-        own = [portion for portion in self.portions if portion.path in paths]
         writers = {author for portion in own for author in portion.authors}
         return replace(
             self._with_portions(own),
@@ -102,9 +115,7 @@ class Work:
             changed_lines=tuple(
                 min(n, lines[k]) for k, n in zip(SCORED, self.changed_lines, strict=True)
             ),
-            undos=tuple(
-                undo for undo in self.undos if not undo.paths or not paths.isdisjoint(undo.paths)
-            ),
+            undos=tuple(undos),
         )
 
     def _with_portions(self, own: Sequence[Portion]) -> Work:
