@@ -2,7 +2,7 @@
 
 import json
 
-from git_kaizen.install.dialects import DIALECTS
+from git_kaizen.agents.known import HOOK_SETTINGS
 
 from scratch import HOUR, numbered
 
@@ -11,7 +11,7 @@ CLAUDE = "\n\nCo-Authored-By: Claude <noreply@anthropic.com>"
 
 def start_session(repo, session, agent="claude", env=None, **payload):
     """What the agent's own session-start hook prints."""
-    dialect = DIALECTS[agent]
+    dialect = HOOK_SETTINGS[agent]
     event = next(name for name, ours in dialect.events.items() if ours == "start")
     (entry,) = json.loads((repo.path / dialect.path).read_text())["hooks"][event]
     (handler,) = entry.get("hooks", [entry])

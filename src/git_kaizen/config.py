@@ -27,7 +27,7 @@ class Config:
     ignore_paths: tuple[str, ...] = ()
     generated_paths: tuple[str, ...] = ()
     code_paths: tuple[str, ...] = ()
-    # Rows for the table in `attribution/agents.py`, which also checks them.
+    # Rows for the table in `agents/table.py`, which also checks them.
     agents: dict[str, Any] = field(default_factory=dict)
     state_paths: tuple[str, ...] = ()
     test_paths: tuple[str, ...] = ()

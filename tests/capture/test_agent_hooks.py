@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from git_kaizen.agents.known import HOOK_SETTINGS
 from git_kaizen.capture.lifecycle import handle
 from git_kaizen.install import agent_settings, json_edit
-from git_kaizen.install.dialects import DIALECTS
 from git_kaizen.install.hooks import Hooks
 
 from scratch import numbered
@@ -74,7 +74,7 @@ def install(repo, agent):
 
 def fire(repo, agent, event, payload=None, env=None):
     """Run what the agent's settings say, as the agent would."""
-    (entry,) = json.loads((repo.path / DIALECTS[agent].path).read_text())["hooks"][event]
+    (entry,) = json.loads((repo.path / HOOK_SETTINGS[agent].path).read_text())["hooks"][event]
     (handler,) = entry.get("hooks", [entry])
     if payload is None:
         named = {} if agent == "copilot" else {"hook_event_name": event}
@@ -99,7 +99,7 @@ def test_a_session_without_commits_is_recorded_once(repo, agent):
     install(repo, agent)
     for event in PAYLOADS[agent]:
         fire(repo, agent, event)
-        call(repo, agent, DIALECTS[agent].events[event], PAYLOADS[agent][event])
+        call(repo, agent, HOOK_SETTINGS[agent].events[event], PAYLOADS[agent][event])
     denials = ["watch", "denial"] if agent in ("claude", "cursor") else []
     assert story(repo) == ["start", *denials, "end"]
     start, *_, end = records = repo.records()
@@ -113,7 +113,7 @@ def test_a_session_without_commits_is_recorded_once(repo, agent):
 @pytest.mark.parametrize("agent", PAYLOADS)
 def test_empty_or_broken_input_records_nothing(repo, agent):
     install(repo, agent)
-    for event, ours in DIALECTS[agent].events.items():
+    for event, ours in HOOK_SETTINGS[agent].events.items():
         fire(repo, agent, event, "")
         for data in (b"{", b"[]", b"null", b"\xff", b"[" * 10**5, b"{}", b'{"session_id": 7}'):
             call(repo, agent, ours, data)
@@ -237,7 +237,7 @@ def test_an_unannounced_gemini_command_claims_only_the_commits_it_names(repo):
 def test_uninstall_removes_the_files_and_folders_that_init_made(repo):
     exclude = (repo.path / ".git/info/exclude").read_bytes()
     for _ in range(2):
-        repo.init(*(f"--agent={agent}" for agent in DIALECTS))
+        repo.init(*(f"--agent={agent}" for agent in HOOK_SETTINGS))
     assert ".claude" not in repo.git("status", "--porcelain")
     fire(repo, "claude", "SessionStart")
     repo.kaizen("uninstall")

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from git_kaizen.agents.builtin import AGENTS
+from git_kaizen.agents.agent import Agent, Signs
+from git_kaizen.agents.known import AGENTS
 from git_kaizen.capture.identity import identify
 from git_kaizen.install.hooks import Hooks
 
@@ -66,15 +67,15 @@ def test_malformed_labels_are_left_out(opened):
 
 def test_a_session_can_be_known_by_files(opened, tmp_path, monkeypatch):
     (tmp_path / "devin_id").write_text("devin-1\n")
-    row = {"markers": [str(tmp_path)], "session_variables": [str(tmp_path / "devin_id")]}
-    monkeypatch.setitem(AGENTS, "devin", row)
+    signs = Signs(markers=[str(tmp_path)], session_variables=[str(tmp_path / "devin_id")])
+    monkeypatch.setitem(AGENTS, "devin", Agent(signs))
     who = identify(opened, {})
     assert (who.flavor, who.session_id) == ("devin", "devin-1")
 
 
 def test_the_shim_lets_every_marker_through_and_stores_no_prompt(repo):
     Hooks(repo.open()).install()
-    markers = [(n, m) for n, row in AGENTS.items() for m in row.get("markers", ()) if m[0] != "/"]
+    markers = [(n, m) for n, agent in AGENTS.items() for m in agent.signs.markers if m[0] != "/"]
     markers = [pair for pair in markers if not pair[1].startswith("AI_AGENT")] + markers[-1:]
     for _, marker in markers:
         name, _, value = marker.partition("=")

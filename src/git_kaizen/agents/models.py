@@ -3,41 +3,52 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
-from git_kaizen.agents.builtin import (
-    CLAUDE_SIZES,
-    EFFORT_WORDS,
-    MODEL_FAMILIES,
-    MODEL_MAKERS,
-    RELEASE_WORDS,
-)
+from git_kaizen.agents.known import AGENTS
 
 
-def _any_of(words: str) -> str:
-    return f"(?:{'|'.join(words.split())})"
+def _any_of(words: Iterable[str]) -> str:
+    return f"(?:{'|'.join(words)})"
 
 
-_FAMILY = rf"(?:{_any_of(f'{MODEL_FAMILIES} {CLAUDE_SIZES}')}(?![a-z])|o\d)"
+def _starting_with(words: Iterable[str]) -> str:
+    return f"{_any_of(words)}(?![a-z])"
+
+
+# Those that many tools run, and that are spelt by the common rules alone.
+_OTHER_FAMILIES = "gemma llama qwen deepseek kimi glm minimax mistral codestral devstral"
+_MODELS = [agent.models for agent in AGENTS.values() if agent.models]
+MAKERS = {"meta", *(models.maker for models in _MODELS if models.maker)}
+SIZES = {size for models in _MODELS for size in models.sizes}
+
+_SPELLINGS = {_starting_with([models.family, *models.sizes]): models.spell for models in _MODELS}
+_FAMILY = _any_of([*_SPELLINGS, _starting_with(_OTHER_FAMILIES.split())])
 _MODEL = re.compile(rf"(?=.*\d){_FAMILY}[\w. -]*")
 _ROUTING = (
     r"^.*/",  # openrouter/anthropic/
-    rf"^(?:[a-z-]+\.)?{_any_of(MODEL_MAKERS)}[.: -]+(?={_FAMILY})",  # us.anthropic.
+    rf"^(?:[a-z-]+\.)?{_any_of(sorted(MAKERS))}[.: -]+(?={_FAMILY})",  # us.anthropic.
     r"\s*[(\[][^)\]]*[)\]]",  # (1M context), [1m]
     r"(?:-v\d+)?@.*",  # @20250929
     r"(?:(?<=\d{8})-v\d+|-v\d+(?=:\d+$)|(?<=\d-\d)-v1$)(?::\d+)?",  # -v1:0
     r":(?:free|beta|latest|thinking|online|nitro)$",
 )
 _DATE = re.compile(r"-(?:20\d\d-?\d\d-?\d\d|00\d)(?=-|$)")
-_RELEASE = re.compile(rf"-{_any_of(RELEASE_WORDS)}(?:-\d\d-\d\d(?:\d\d)?|-\d{{4}})?(?=-|$)")
+_RELEASE = re.compile(r"-(?:latest|preview|exp|experimental)(?:-\d\d-\d\d(?:\d\d)?|-\d{4})?(?=-|$)")
 _SPLIT_VERSION = re.compile(r"(?<![\d.])(\d\d?)-(\d\d?)(?=-|$)")
-# In other families these words name other models: mistral-medium, kimi-k2-thinking.
-_TAKES_EFFORT = re.compile(r"gpt-|gemini-|o\d")
+# `Claude Code 2.1` is a tool's release.
+_TOOLS = tuple(
+    alias.replace("-", " ")
+    for agent in AGENTS.values()
+    for alias in agent.signs.aliases
+    if re.match(_FAMILY, alias)
+)
 
 
 def is_model(name: str) -> bool:
     """Whether a name is a model's by itself: a known family with a version."""
-    return bool(_MODEL.fullmatch(normal_model(name))) and not name.lower().startswith("claude code")
+    return bool(_MODEL.fullmatch(normal_model(name))) and not name.lower().startswith(_TOOLS)
 
 
 @lru_cache(maxsize=4096)
@@ -52,20 +63,5 @@ def normal_model(name: str) -> str:
     if not re.search(r"\d", text):
         return text if re.match(_FAMILY, text) and " " not in text else name
     text = re.sub(r"[\s_-]+", "-", text)
-    text = re.sub(
-        rf"^((?:claude-)?{_any_of(f'claude gpt gemini {CLAUDE_SIZES}')})(?=\d)", r"\1-", text
-    )
     text = _SPLIT_VERSION.sub(r"\1.\2", _RELEASE.sub("", _DATE.sub("", text)))
-    words = text.split("-")
-    if words[0] == "claude" or words[0] in CLAUDE_SIZES.split():
-        return _claude(words)
-    if _TAKES_EFFORT.match(text):
-        words = [word for word in words if word not in EFFORT_WORDS.split()]
-    return "-".join(words)
-
-
-def _claude(words: list[str]) -> str:
-    """Its size and its version come in either order."""
-    kept = [word for word in words if word not in ("claude", "max", "1m", *EFFORT_WORDS.split())]
-    versions = [word.removesuffix(".0") for word in kept if word[:1].isdigit()]
-    return "-".join(["claude", *(word for word in kept if not word[:1].isdigit()), *versions])
+    return next((spell(text) for start, spell in _SPELLINGS.items() if re.match(start, text)), text)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from git_kaizen.agents.builtin import CLAUDE_SIZES, MODEL_MAKERS
-from git_kaizen.agents.models import is_model, normal_model
+from git_kaizen.agents.known import AGENTS
+from git_kaizen.agents.models import MAKERS, SIZES, is_model, normal_model
 from git_kaizen.attribution.author import UNKNOWN
 
 # Linux's form: AGENT:MODEL, then the names of other tools.
@@ -19,7 +19,7 @@ _BETWEEN_PARTS = re.compile(
 _MODEL_LABEL = re.compile(r"^(?:model|using|with|via)\b[:= ]*", re.IGNORECASE)
 _VERSION = re.compile(r"(?:^|\s+)v?\d+(?:\.\d+)+$")
 # Alone, these may well be people.
-_GIVEN_NAMES = {"claude", "devin", "jules", "roo"}
+_GIVEN_NAMES = {name for name, agent in AGENTS.items() if agent.has_given_name}
 
 # Our name for a tool, if the text is one of its names.
 ToolLookup = Callable[[str], str | None]
@@ -41,12 +41,12 @@ def read_assistant(value: str, tool_for: ToolLookup) -> tuple[str, str | None] |
     model = next((part for part in parts if is_model(part) and not _is_release(part, tools)), None)
     if model:
         named = [tool for part, tool in tools.items() if part != model]
-        # Claude and Gemini are the names of both a family of models and its maker's tool.
+        # Some names stand for both a family of models and its maker's tool.
         return named[0] if named else tool_for(normal_model(model).split("-")[0]) or UNKNOWN, model
     if not parts or parts[0] not in tools:
         return None
     model = next(filter(_may_be_model, parts[1:]), None)
-    has_maker = any(part.lower() in MODEL_MAKERS.split() for part in parts)
+    has_maker = any(part.lower() in MAKERS for part in parts)
     may_be_person = parts[0].lower() in _GIVEN_NAMES and not model and not has_maker
     return None if may_be_person else (tools[parts[0]], model)
 
@@ -57,9 +57,13 @@ def _parts(value: str, tool_for: ToolLookup) -> list[str]:
         # `Cursor/gpt-5` and `Codex gpt-5`, but not `Claude Opus 4.5`.
         for gap in reversed(list(re.finditer("[ /]", value))):
             tool, rest = value[: gap.start()], value[gap.end() :]
-            if tool_for(tool) and tool.lower() != "claude" and is_model(rest):
+            if tool_for(tool) and is_model(rest) and not _is_family_of(rest, tool):
                 return [tool, rest]
     return [part for part in parts if part]
+
+
+def _is_family_of(model: str, name: str) -> bool:
+    return normal_model(f"{name} {normal_model(model)}") == normal_model(model)
 
 
 def _is_release(part: str, tools: dict[str, str]) -> bool:
@@ -70,4 +74,4 @@ def _is_release(part: str, tools: dict[str, str]) -> bool:
 def _may_be_model(part: str) -> bool:
     """Beside a known tool, a model need not be of a known family."""
     has_version = bool(re.search(r"\d", part)) and not _VERSION.fullmatch(part)
-    return (has_version and "//" not in part) or part.lower() in CLAUDE_SIZES.split()
+    return (has_version and "//" not in part) or part.lower() in SIZES

@@ -153,7 +153,7 @@ class Authorship:
 
 
 def _with_model(author: Author, marked: list[Author]) -> Author:
-    """Claude's shell tells no model, but its co-author line does."""
+    """An agent's shell may tell no model, where its co-author line does."""
     own = [mark for mark in marked if mark.flavor == author.flavor]
     own = [mark for mark in own if mark.session_id and mark.session_id == author.session_id] or own
     models = list({normal_model(mark.model): mark.model for mark in own if mark.model}.values())

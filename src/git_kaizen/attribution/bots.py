@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 
-from git_kaizen.agents.builtin import AUTOMATION_WORDS
-
+# `Release Bot` is a bot; `Pat Bot` is a person.
+_CHORES = """action actions auto automation backport build cd changelog ci dependency deploy docs
+    format github gitlab i18n jenkins l10n lint merge release renovate review snyk sync test
+    translation update version weblate"""
 _BOT_NAME = re.compile(r"\[bot\]|(?:^|[ _.-])robot$|^(?:\S*[_-])?bot$|^github[ -]actions?\b")
 # Only the part before the @ counts: .bot is a domain like any other.
 _BOT_ADDRESS = re.compile(
@@ -24,4 +26,4 @@ def is_bot(name: str, email: str, tools: frozenset[str]) -> bool:
     if last != "bot":
         return bool(_BOT_MAILBOX.match(email))
     has_bot_mailbox = re.match(r"bot@|[^@]*-bot@", email) is not None
-    return has_bot_mailbox or not tools.union(AUTOMATION_WORDS.split()).isdisjoint(others)
+    return has_bot_mailbox or not tools.union(_CHORES.split()).isdisjoint(others)

@@ -11,13 +11,15 @@ from typing import Any
 from git_kaizen.attribution.git_ai import ForeignSession
 from git_kaizen.git.commits import Commit
 from git_kaizen.git.objects import FOLDER, Object, ObjectReader
+from git_kaizen.history.message import Message, line_beginnings
 
 # Older repositories keep all checkpoints on one branch; newer ones have a ref for each.
 _BRANCH = "entire/checkpoints/v1"
 ENTIRE_REFS = (f"refs/heads/{_BRANCH}", f"refs/remotes/*/{_BRANCH}", "refs/entire/checkpoints")
 _ID = "[0-9a-f]{12}|[0-9A-HJKMNP-TV-Z]{26}"
 _OWN_REF = re.compile(rf"refs/entire/checkpoints/\w\w/({_ID})")
-_TRAILER = re.compile(rf"^[ \t]*Entire-Checkpoint:[ \t]*({_ID})\b", re.MULTILINE)
+_TRAILER = line_beginnings(["Entire-Checkpoint:"])
+_CHECKPOINT = re.compile(rf"({_ID})\b")
 _DATE_PREFIX = re.compile(r"^\d{4}-\d\d-\d\d-(?=[0-9a-f]{8}-)")
 _MOST_SESSIONS = 200
 
@@ -26,7 +28,7 @@ def read_entire(
     reader: ObjectReader, refs: Mapping[str, str], commits: Iterable[Commit]
 ) -> dict[str, list[ForeignSession]]:
     """The sessions of each commit that names a checkpoint. `refs` gives each ref's id."""
-    marked = {c.oid: _TRAILER.findall(c.message) for c in commits if "Entire-Ch" in c.message}
+    marked = {commit.oid: named for commit in commits if (named := named_checkpoints(commit))}
     checkpoints = sorted({checkpoint for listed in marked.values() for checkpoint in listed})
     sessions: dict[str, list[ForeignSession]] = {checkpoint: [] for checkpoint in checkpoints}
     for checkpoint, session, _ in read_checkpoints(reader, refs, checkpoints):
@@ -35,6 +37,13 @@ def read_entire(
         oid: list(dict.fromkeys(session for c in listed for session in sessions[c]))
         for oid, listed in marked.items()
     }
+
+
+def named_checkpoints(commit: Commit) -> list[str]:
+    if "Entire-Ch" not in commit.message:
+        return []
+    lines = Message(commit.message).lines(_TRAILER)
+    return [found[1] for line in lines if (found := _CHECKPOINT.match(line.value))]
 
 
 def list_checkpoints(reader: ObjectReader, refs: Mapping[str, str]) -> list[str]:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from git_kaizen.agents.table import agent_table
+from git_kaizen.agents.usage import Tokens, counts, inner
 from git_kaizen.attribution.entire import ENTIRE_REFS, list_checkpoints, read_checkpoints
 from git_kaizen.attribution.git_ai import ForeignSession
 from git_kaizen.attribution.marks import Marks
@@ -17,7 +18,6 @@ from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.text import parse_time
 from git_kaizen.usage.readings import Reading
-from git_kaizen.usage.report import Tokens, counts, inner
 
 _COUNTS = "input_tokens", "cache_read_tokens", "cache_creation_tokens", "output_tokens"
 _MAX_NESTING = 8

@@ -12,9 +12,9 @@ from git_kaizen.attribution.author import BOT, UNATTRIBUTED, Author
 from git_kaizen.attribution.blocks import Mark, models_and_sessions
 from git_kaizen.attribution.bots import is_bot
 from git_kaizen.git.commits import Commit
+from git_kaizen.history.message import Message, line_beginnings
 
 _IDENTITY = re.compile(r"([^<>]*)<([^<>]*)>")
-_CLAUDE_SESSION_URL = "https://claude.ai/code/session_"
 _FREE_TEXT_KEYS = ("assisted-by", "ai-assisted-by", "ai-assisted", "generated-by", "made-with")
 _BLANK_LINE = re.compile(r"\n[ \t\r]*(?=\n|$)")
 # A line that is neither blank nor a trailer. A squashed commit's subject begins with `* `.
@@ -32,13 +32,12 @@ class Marks:
         }
         self._tool_names = frozenset(self._aliases)
         self._suffixes, self._prefixes = column("author_suffixes"), column("subject_prefixes")
-        self._marks = column("message_marks") | {_CLAUDE_SESSION_URL: "claude"}
+        self._marks = column("message_marks")
+        self._urls = column("session_urls")
         self._models = {t: list(map(re.compile, row["model_patterns"])) for t, row in table.items()}
         keys = ["co-authored-by", "agent-logs-url", *_FREE_TEXT_KEYS, *self._trailers]
-        starts = [f"{key}:" for key in keys] + list(self._marks)
-        # Git's trailer parser reads the last paragraph only, and misses a sixth of these.
-        self._line = re.compile(
-            rf"\n[^\w\n>]{{0,12}}({'|'.join(map(re.escape, starts))})(.{{0,500}})", re.IGNORECASE
+        self._beginnings = line_beginnings(
+            [*(f"{key}:" for key in keys), *self._urls, *self._marks]
         )
 
     def tool_named(self, name: str) -> str:
@@ -59,23 +58,22 @@ class Marks:
         ]
 
     def _find(self, commit: Commit) -> list[Mark]:
-        message = commit.message
+        message = Message(commit.message)
         marks = list(self._identity(commit.author_name, commit.author_email))
         for suffix, tool in self._suffixes.items():
             if commit.author_name.lower().endswith(suffix):
                 marks.append(Mark(tool))
         for prefix, tool in self._prefixes.items():
-            if message[:100].lower().startswith(prefix):
+            if message.text[:100].lower().startswith(prefix):
                 marks.append(Mark(tool))
         logs = []
         section = paragraph = previous_end = 0
-        for line in self._line.finditer(message):
-            between = message[previous_end : line.start()]
+        for start, value, line_start, line_end in message.lines(self._beginnings):
+            between = message.body[previous_end : max(line_start - 1, 0)]
             is_after_prose = not previous_end or bool(_PROSE_LINE.search(between))
             section += is_after_prose
             paragraph += is_after_prose or bool(_BLANK_LINE.search(between))
-            previous_end = line.end()
-            start, value = line[1].lower(), line[2].strip()
+            previous_end = line_end
             if start == "agent-logs-url:":
                 logs.append(Mark("", None, _last_part(value), section, paragraph))
             else:
@@ -87,8 +85,9 @@ class Marks:
         key = start.removesuffix(":")
         if key in self._trailers:
             yield Mark(self._trailers[key], None, _last_part(value))
-        elif start == _CLAUDE_SESSION_URL:
-            yield Mark("claude", None, "session_" + re.split(r"\W", value)[0])
+        elif start in self._urls:
+            session = start.rpartition("/")[2] + re.split(r"[^\w-]", value)[0]
+            yield Mark(self._urls[start], None, session)
         elif start in self._marks:
             yield Mark(self._marks[start])
         elif identity := _IDENTITY.match(value):

@@ -111,16 +111,6 @@ def refresh_in_background(repo: Repository) -> None:
     os.setpriority(os.PRIO_PROCESS, child.pid, 19)
 
 
-def hook_output(tool: str, brief: str) -> str:
-    """What that tool's session-start hook prints to add to the model's context."""
-    if tool == "copilot":
-        return json.dumps({"additionalContext": brief})
-    if tool == "cursor":
-        return json.dumps({"additional_context": brief})
-    context = {"hookEventName": "SessionStart", "additionalContext": brief}
-    return json.dumps({"hookSpecificOutput": context})
-
-
 def _folder(repo: Repository) -> Path:
     return Path(repo.state_dir, "briefs")
 

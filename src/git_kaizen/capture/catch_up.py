@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from git_kaizen.agents.known import HOOK_SETTINGS
 from git_kaizen.capture.hook_state import NO_COMMIT
 from git_kaizen.capture.identity import Identity
 from git_kaizen.capture.other_tools import Snapshot, is_by_other_tool
@@ -16,6 +17,9 @@ from git_kaizen.store.claims import claims_on
 from git_kaizen.store.parse import Record
 
 _COMMITTING_ACTIONS = (*NEW_WORK, "commit (amend)")
+_FOLLOWED_BY_SHELL = [
+    n for n, hooks in HOOK_SETTINGS.items() if "after-shell" in hooks.events.values()
+]
 
 
 class Missed(NamedTuple):
@@ -66,5 +70,5 @@ def catch_up(repo: Repository, missed: Iterable[Missed], who: Identity) -> None:
 def _lacks_record(claims: list[Record], *, ran_hooks: bool) -> bool:
     if not claims:
         return not ran_hooks
-    # Where git's hooks do run under Gemini CLI, they may not have known its session.
-    return all(c.text("flavor") == "gemini" and not c.text("session_id") for c in claims)
+    # Where git's hooks do run under such an agent, they may not have known its session.
+    return all(c.text("flavor") in _FOLLOWED_BY_SHELL and not c.text("session_id") for c in claims)

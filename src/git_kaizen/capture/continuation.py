@@ -6,15 +6,16 @@ import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from git_kaizen.agents.known import AGENTS
 from git_kaizen.ancestors import ancestors
 from git_kaizen.capture import hook_state
 from git_kaizen.capture.identity import session_file
 from git_kaizen.git.repository import Repository
 from git_kaizen.usage.command import words_of
 
-_FORKING = {"--fork-session", "--fork", "fork"}
-_BY_ID = {"--resume", "-r", "resume", "--session", *_FORKING}
-_LATEST = {"--continue", "--last"}
+# A script may pass its words on to any agent, so every agent's words count in every command.
+_FORKING = {word for agent in AGENTS.values() for word in agent.resuming.fork}
+_BY_ID = {word for agent in AGENTS.values() for word in agent.resuming.by_id} | _FORKING
 
 
 class Continuation(NamedTuple):
@@ -31,9 +32,7 @@ def continuation(
     words = words_of(command)
     if _BY_ID.intersection(words) and (named := next(filter(is_known, words), None)):
         return Continuation(named, may_fork=True)
-    # Other programs have a `-c` too.
-    is_short = "-c" in words and "claude" in map(os.path.basename, words)
-    if (is_short or _LATEST.intersection(words)) and (latest := _latest_session(repo)):
+    if _asks_for_latest(words) and (latest := _latest_session(repo)):
         return Continuation(latest, may_fork=bool(_FORKING.intersection(words)))
     return None
 
@@ -52,6 +51,16 @@ def parent_of_fork(repo: Repository) -> str | None:
 
 def note_latest_session(repo: Repository, session_id: str) -> None:
     hook_state.write(repo, hook_state.LATEST_SESSION, [session_id])
+
+
+def _asks_for_latest(words: Sequence[str]) -> bool:
+    """Other programs have short options such as `-c` too, so those need the agent's name."""
+    programs = set(map(os.path.basename, words))
+    return any(
+        option in words and (option.startswith("--") or name in programs)
+        for name, agent in AGENTS.items()
+        for option in agent.resuming.latest
+    )
 
 
 def _latest_session(repo: Repository) -> str | None:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import sys
 
-from git_kaizen.capture import SHIM_VERSION
+from git_kaizen.capture.installed import SHIM_VERSION
 from git_kaizen.errors import KaizenError, Refused
 from git_kaizen.git.repository import Repository
 

@@ -23,7 +23,7 @@ GUESSING = "kaizen-guessing"
 SPLIT = "kaizen-split"
 # The commit that was recorded last, and its session.
 RECORDED = "kaizen-recorded"
-# The agent whose shell command is running, and its session: Gemini CLI's shell is not told.
+# The agent whose shell command is running, and its session, where the shell is not told.
 SHELL = "kaizen-shell"
 # The tool's own id of the session that was heard from last: the one that `--continue` takes.
 LATEST_SESSION = "kaizen-latest-session"

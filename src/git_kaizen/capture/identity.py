@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from git_kaizen.agents.builtin import AGENTS
 from git_kaizen.capture import hook_state
+from git_kaizen.capture.installed import installed_agents, read_file
 from git_kaizen.git.hashes import file_name
 
 TYPE_CHECKING = False
@@ -13,15 +13,12 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
+    from git_kaizen.agents.table import Table
     from git_kaizen.git.repository import Repository
-
-    Table = dict[str, dict[str, list[str]]]
 
 OWN_VARIABLES = ("KAIZEN_AGENT", "KAIZEN_SESSION", "KAIZEN_MODEL", "KAIZEN_LABELS")
 # Set by `run`: the session of the agent that started it.
 OUTER_SESSION = "KAIZEN_OUTER_SESSION"
-# In the state folder: one `agent<TAB>column<TAB>value` line for each mark that the config adds.
-CONFIGURED_MARKS = "hooks/configured-marks"
 # In the state folder: what agents' own hooks have told about each session.
 SESSIONS = "sessions"
 _MAX_TEXT = 256
@@ -73,7 +70,7 @@ def identify(repo: Repository, environ: Mapping[str, str] = os.environ) -> Ident
     if not session and (shell := hook_state.read(repo, hook_state.SHELL))[:1] == [flavor]:
         session = " ".join(shell[1:])
     if session and not model:
-        model = short_text(_read(session_file(repo, session, "model")))
+        model = short_text(read_file(session_file(repo, session, "model")))
     if session:
         labels = saved_labels(repo, session) | labels
     # Usage comes under the tool's own id. Under `run`, that of the tool outside it is inherited.
@@ -86,7 +83,7 @@ def session_file(repo: Repository, session_id: str, suffix: str) -> str:
 
 
 def saved_labels(repo: Repository, session_id: str) -> dict[str, str]:
-    return parse_labels(_read(session_file(repo, session_id, "labels")))
+    return parse_labels(read_file(session_file(repo, session_id, "labels")))
 
 
 def parse_labels(text: str) -> dict[str, str]:
@@ -98,17 +95,6 @@ def parse_labels(text: str) -> dict[str, str]:
 def short_text(value: object) -> str | None:
     """A name or an id, cut to a length that no real one has."""
     return value.strip()[:_MAX_TEXT] or None if isinstance(value, str) else None
-
-
-def installed_agents(repo: Repository) -> Table:
-    """The built-in agents, with the marks that `init` took from the config."""
-    table = {name: dict(row) for name, row in AGENTS.items()}
-    for line in _read(os.path.join(repo.state_dir, CONFIGURED_MARKS)).split("\n"):
-        if line.count("\t") == 2:
-            name, column, value = line.split("\t")
-            row = table.setdefault(name, {})
-            row[column] = [*row.get(column, ()), value]
-    return table
 
 
 def _flavor(table: Table, environ: Mapping[str, str]) -> str | None:
@@ -142,11 +128,11 @@ def _innermost(marked: list[str], table: Table) -> list[str]:
     """Of nested agents, the one whose markers the nearest ancestor process lacks."""
     pid = str(os.getppid())
     for _ in range(_MAX_ANCESTORS):
-        variables = _read(f"/proc/{pid}/environ").split("\0")
+        variables = read_file(f"/proc/{pid}/environ").split("\0")
         environ = dict(variable.partition("=")[::2] for variable in variables)
         if ended := [name for name in marked if not _is_marked(table[name], environ)]:
             return ended
-        pid = "".join(_read(f"/proc/{pid}/stat").rpartition(")")[2].split()[1:2])
+        pid = "".join(read_file(f"/proc/{pid}/stat").rpartition(")")[2].split()[1:2])
     return marked
 
 
@@ -160,15 +146,11 @@ def _unknown_tool(announced: str) -> str | None:
 
 def _session(row: dict[str, list[str]], environ: Mapping[str, str]) -> str | None:
     for source in row.get("session_variables", ()):
-        if found := short_text(_read(source) if source.startswith("/") else environ.get(source)):
-            # Claude's URLs and trailers spell a cloud session's id with another prefix.
-            return "session_" + found[4:] if found.startswith("cse_") else found
+        if found := short_text(
+            read_file(source) if source.startswith("/") else environ.get(source)
+        ):
+            for old, _, new in (pair.partition("=") for pair in row.get("session_prefixes", ())):
+                if found.startswith(old):
+                    return new + found.removeprefix(old)
+            return found
     return None
-
-
-def _read(path: str) -> str:
-    try:
-        with open(path, "rb") as file:
-            return os.fsdecode(file.read())
-    except OSError:
-        return ""

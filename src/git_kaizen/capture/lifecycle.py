@@ -6,10 +6,10 @@ import json
 import os
 import time
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from git_kaizen.agents.known import HOOK_SETTINGS
 from git_kaizen.capture import briefs, hook_state
 from git_kaizen.capture.catch_up import catch_up, missed_commits
 from git_kaizen.capture.continuation import note_latest_session, parent_of_fork
@@ -36,21 +36,21 @@ _LOCK_WAIT_SECONDS = 0.5
 # A shell command that was cancelled reports no end, so its commits are expected for this long.
 _SHELL_SECONDS = 300
 _FORGET_AFTER = 30 * DAY
-_REPORT_DENIALS = ("claude", "cursor")
 
 
-@dataclass
+# No dataclass: its import would be a tenth of the hook's time.
 class _SessionState:
     """What earlier calls have reported, so that a repeated call counts once."""
 
-    phase: str | None = None
-    started: float = 0.0
-    duration_s: float = 0.0
-    watched: bool = False
-    denials: list[str] = field(default_factory=list)
-    # The length of HEAD's reflog at the last call, and whether that call announced a command.
-    moves: int = 0
-    in_shell: bool = False
+    def __init__(self, saved: dict[str, Any]) -> None:
+        self.phase: str | None = saved.get("phase")
+        self.started: float = saved.get("started", 0.0)
+        self.duration_s: float = saved.get("duration_s", 0.0)
+        self.watched: bool = saved.get("watched", False)
+        self.denials: list[str] = saved.get("denials", [])
+        # The length of HEAD's reflog at the last call, and whether that call announced a command.
+        self.moves: int = saved.get("moves", 0)
+        self.in_shell: bool = saved.get("in_shell", False)
 
 
 def handle(repo: Repository, installed_for: str, event: str, data: bytes) -> None:
@@ -89,9 +89,9 @@ def handle(repo: Repository, installed_for: str, event: str, data: bytes) -> Non
                 records[0]["forked_from"] = parent
             spool.put(repo, newest_commit(repo, who.session_id), map(encode, records))
         session.moves, session.in_shell = count_moves(repo), event == "before-shell"
-        spool.write_atomically(str(path), json.dumps(asdict(session)).encode())
+        spool.write_atomically(str(path), json.dumps(vars(session)).encode())
     if brief and not continues and who.labels.get(briefs.LABEL) != briefs.WITHHELD:
-        print(briefs.hook_output(installed_for, brief), flush=True)
+        print(json.dumps(HOOK_SETTINGS[installed_for].context(brief)), flush=True)
     if event == "end":
         staging.release(repo, who.session_id)
         _forget_old(path.parent)
@@ -145,7 +145,8 @@ def _records(
         records.append(new_record("session", phase=event, duration_s=duration, **who.fields()))
     types = []
     is_denial = event in ("denial", "tool-failure")
-    sees_denials = installed_for == payload.flavor and installed_for in _REPORT_DENIALS
+    own_hooks = HOOK_SETTINGS.get(installed_for) if installed_for == payload.flavor else None
+    sees_denials = own_hooks and own_hooks.reports_denials
     if (is_denial or sees_denials) and not session.watched:
         session.watched = True
         types.append("watch")
@@ -158,7 +159,7 @@ def _records(
 def _follow_shell(
     repo: Repository, event: str, payload: Payload, who: Identity, session: _SessionState
 ) -> None:
-    """Gemini CLI switches git's hooks off, so its commits are read from the reflog."""
+    """The commits of an agent that switches git's hooks off are read from the reflog."""
     watch = Watch(repo, "shell", who.session_id or "")
     if event == "before-shell":
         hook_state.write(repo, hook_state.SHELL, [payload.flavor, who.session_id or ""])
@@ -175,9 +176,9 @@ def _follow_shell(
 
 def _load(path: Path) -> _SessionState:
     try:
-        return _SessionState(**json.loads(path.read_bytes()))
+        return _SessionState(dict(json.loads(path.read_bytes())))
     except (OSError, ValueError, TypeError):
-        return _SessionState()
+        return _SessionState({})
 
 
 def _forget_old(folder: Path) -> None:

@@ -5,8 +5,11 @@ from __future__ import annotations
 import hashlib
 import json
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from git_kaizen.agents.agent import Agent
+from git_kaizen.agents.known import AGENTS
 from git_kaizen.capture.identity import short_text
 
 _PLACEHOLDER_MODELS = ("default", "unknown", "auto", "<synthetic>")
@@ -34,39 +37,38 @@ def parse_payload(data: bytes, installed_for: str) -> Payload | None:
         return None
     if not isinstance(fields, dict):
         return None
-    model = _first(_inner(fields, "llm_request") or fields, "model_id", "modelId", "model")
-    millis = fields.get("duration_ms")
-    command = _inner(fields, "tool_input").get("command")
+    flavor = _sender(fields, installed_for)
+    names = AGENTS.get(flavor, Agent()).hook_input
+    model, millis = _first(fields, names.model), fields.get("duration_ms")
+    command = _field(fields, "tool_input.command")
     return Payload(
-        flavor=_caller(fields, installed_for),
-        session_id=_first(fields, "conversation_id", "session_id", "sessionId"),
+        flavor=flavor,
+        session_id=_first(fields, names.session),
         model=None if model in _PLACEHOLDER_MODELS else model,
         duration_s=millis / 1000
         if isinstance(millis, int | float) and 0 <= millis < 1e12
         else None,
-        is_denial=fields.get("failure_type") == "permission_denied",
-        call=_first(fields, "tool_use_id", "toolUseId") or hashlib.sha256(data).hexdigest(),
+        is_denial=bool(names.is_denial and names.is_denial(fields)),
+        call=_first(fields, names.tool_call) or hashlib.sha256(data).hexdigest(),
         commits=len(_COMMITTING.findall(command)) if isinstance(command, str) else 0,
         is_resumed=fields.get("source") == "resume",
         is_fork=fields.get("source") == "fork",
     )
 
 
-def _caller(fields: dict[str, Any], installed_for: str) -> str:
-    """Cursor, Grok and Copilot also run the hooks that they find in other agents' files."""
-    if "hookEventName" in fields and "workspaceRoot" in fields:
-        return "grok"
-    if "cursor_version" in fields or "conversation_id" in fields:
-        return "cursor"
-    if installed_for == "claude" and "timestamp" in fields and "transcript_path" not in fields:
-        return "copilot"
+def _sender(fields: dict[str, Any], installed_for: str) -> str:
+    """Some agents also run the hooks that they find in other agents' files."""
+    for name, agent in AGENTS.items():
+        if agent.hook_input.is_sender and agent.hook_input.is_sender(fields, installed_for):
+            return name
     return installed_for
 
 
-def _inner(fields: dict[str, Any], name: str) -> dict[str, Any]:
-    value = fields.get(name)
-    return value if isinstance(value, dict) else {}
+def _field(value: Any, name: str) -> Any:
+    for key in name.split("."):
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
 
 
-def _first(fields: dict[str, Any], *names: str) -> str | None:
-    return next(filter(None, (short_text(fields.get(name)) for name in names)), None)
+def _first(fields: dict[str, Any], names: Sequence[str]) -> str | None:
+    return next(filter(None, (short_text(_field(fields, name)) for name in names)), None)

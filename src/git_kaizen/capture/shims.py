@@ -7,8 +7,13 @@ import shlex
 import sys
 from pathlib import Path
 
-from git_kaizen.capture import SHIM_VERSION
-from git_kaizen.capture.identity import OWN_VARIABLES, installed_agents
+from git_kaizen.capture.identity import OWN_VARIABLES
+from git_kaizen.capture.installed import (
+    BUILT_IN_MARKS,
+    SHIM_VERSION,
+    built_in_marks,
+    installed_agents,
+)
 from git_kaizen.git.repository import Repository
 from git_kaizen.store.spool import write_atomically
 
@@ -29,7 +34,7 @@ def shim_source(name: str) -> str:
 
 def shim_contents(repo: Repository, agents: dict[str, dict[str, list[str]]]) -> dict[Path, bytes]:
     start = _settings(agents) + shim_source("common.sh")
-    return {
+    return {Path(repo.state_dir, BUILT_IN_MARKS): os.fsencode(built_in_marks())} | {
         shim_folder(repo) / name: os.fsencode(f"{start}\n{shim_source(name)}")
         for name in (*GIT_HOOKS, "agent")
     }

@@ -12,6 +12,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
+from git_kaizen.agents.usage import Usage
 from git_kaizen.capture.catch_up import catch_up, missed_commits
 from git_kaizen.capture.continuation import Continuation, continuation, note_latest_session
 from git_kaizen.capture.identity import OUTER_SESSION, OWN_VARIABLES, Identity, identify
@@ -29,7 +30,6 @@ from git_kaizen.store.read import read_records
 from git_kaizen.usage.command import asks_for_json
 from git_kaizen.usage.output import OutputReader
 from git_kaizen.usage.records import known_sessions, usage_record
-from git_kaizen.usage.report import Usage
 
 _FROM_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
 _FORWARDED = (*_FROM_KEYBOARD, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)

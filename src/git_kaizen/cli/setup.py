@@ -7,13 +7,13 @@ from pathlib import Path
 
 import click
 
+from git_kaizen.agents.known import HOOK_SETTINGS
 from git_kaizen.capture import briefs
 from git_kaizen.cli.output import json_option, print_json, say, warn
 from git_kaizen.errors import BadInput, KaizenError, Refused
 from git_kaizen.git.pull_refs import FETCHED_HEADS
 from git_kaizen.git.repository import Repository
 from git_kaizen.install import agent_settings
-from git_kaizen.install.dialects import DIALECTS
 from git_kaizen.install.hooks import SWITCHED_OFF, Hooks, Route
 from git_kaizen.store.read import notes_refs, private_refs
 from git_kaizen.sync import remotes
@@ -33,7 +33,7 @@ _NO_LONGER_GUARDED = "this clone holds private records, which `git push --mirror
     "--agent",
     "agents",
     multiple=True,
-    type=click.Choice(list(DIALECTS), case_sensitive=False),
+    type=click.Choice(list(HOOK_SETTINGS), case_sensitive=False),
     help="Also add this agent's own hooks, which report its sessions. Repeatable.",
 )
 @click.option(
@@ -103,7 +103,7 @@ def init(
             say(f"  {line}")
     for edit in edits:
         added = f"Sessions of {edit.agent} are recorded by hooks in {_shown(edit.file(repo))}."
-        say(f"{added} {DIALECTS[edit.agent].advice}".rstrip())
+        say(f"{added} {HOOK_SETTINGS[edit.agent].advice}".rstrip())
         if quoted := briefed.get(edit.agent):
             say(f"Each new one gets `git kaizen memory brief {edit.agent} --quote {quoted}`.")
     for notice in notices:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from random import Random
 from typing import Any
 
+from git_kaizen.agents.usage import Tokens, Usage
 from git_kaizen.demo.cast import Run
 from git_kaizen.usage.records import usage_record
-from git_kaizen.usage.report import Tokens, Usage
 
 _SHARE_REPORTED = 0.85
 _TOKENS_A_COMMIT = 90_000

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from git_kaizen.history import references
 from git_kaizen.history.references import Reference
-from git_kaizen.history.subject import LONGEST_LINE, parse_subject
+from git_kaizen.history.subject import LONGEST_LINE, Subject, parse_subject
 
 # Git's own parser reads the last paragraph only, and misses a sixth of agents' trailers.
-_TRAILER = re.compile(r"^[^\w\n>]{0,12}([A-Za-z][\w-]{0,40}):[ \t]*(.{0,500}).*", re.MULTILINE)
+_LINE = r"\n[^\w\n>]{{0,12}}{key}[ \t]*(.{{0,500}}).*"
+_TRAILER = re.compile(_LINE.format(key=r"([A-Za-z][\w-]{0,40}):"))
 # Trailers, and the lines with which tools sign or git explains.
 _NO_PROSE = re.compile(
     r"^[ \t]*(?:\w+(?:-\w+)+:|cc:|\W*generated with|this reverts commit).*", re.I | re.MULTILINE
@@ -43,14 +45,16 @@ class Trailer(NamedTuple):
 
 
 class Message:
-    """Only the subject is read at once. The other parts are read when they are asked for."""
+    """Each part is read when it is first asked for."""
 
     def __init__(self, text: str) -> None:
         self.text = text
-        text = text.lstrip()
-        self.subject = parse_subject(" ".join(text.partition("\n\n")[0].split()))
         # Git joins the first paragraph into the subject, but some leave out the blank line.
-        self.body = text.partition("\n")[2].lstrip("\n")
+        self.body = text.lstrip().partition("\n")[2].lstrip("\n")
+
+    @cached_property
+    def subject(self) -> Subject:
+        return parse_subject(" ".join(self.text.lstrip().partition("\n\n")[0].split()))
 
     @cached_property
     def prose(self) -> str:
@@ -60,8 +64,13 @@ class Message:
     @cached_property
     def trailers(self) -> list[Trailer]:
         """Every line of the body that has the form `Key: value`."""
-        lines = _TRAILER.finditer(self.body)
-        return [Trailer(line[1].lower(), line[2].strip(), *line.span()) for line in lines]
+        return self.lines(_TRAILER)
+
+    def lines(self, beginnings: re.Pattern[str]) -> list[Trailer]:
+        """The lines of the body that begin in one of the ways given to `line_beginnings`."""
+        # Searching for a line ending is several times quicker than for `^`.
+        found = beginnings.finditer(f"\n{self.body}")
+        return [Trailer(f[1].lower(), f[2].strip(), f.start(), f.end() - 1) for f in found]
 
     @cached_property
     def pull_request(self) -> int | None:
@@ -118,6 +127,11 @@ class Message:
     def listed_subjects(self) -> list[str]:
         """Those of the commits in a squash, as hosts and git list them."""
         return [line.strip() for line in _LISTED_SUBJECT.findall(self.body)]
+
+
+def line_beginnings(keys: Iterable[str]) -> re.Pattern[str]:
+    """For `Message.lines`. A key is any text, in any case; that of a trailer ends in a colon."""
+    return re.compile(_LINE.format(key=f"({'|'.join(map(re.escape, keys))})"), re.IGNORECASE)
 
 
 @lru_cache(maxsize=16_384)

@@ -9,16 +9,16 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from git_kaizen.agents.agent import HookSettings
+from git_kaizen.agents.known import HOOK_SETTINGS
 from git_kaizen.errors import BadInput
 from git_kaizen.git.hashes import file_name
 from git_kaizen.git.repository import Repository
 from git_kaizen.install import json_edit
-from git_kaizen.install.dialects import DIALECTS, HANDLER_MARK, Dialect
 from git_kaizen.store.spool import make_folder, write_atomically
 from git_kaizen.text import decode, read_bytes
 
-# Claude Code has git ignore this file only if it creates the file itself.
-_EXCLUSION = "\n# git kaizen\n/.claude/settings.local.json\n"
+_HANDLER_MARK = "/kaizen/hooks/agent"
 
 
 @dataclass(frozen=True)
@@ -41,11 +41,10 @@ class Edit:
 
 def plan_edit(repo: Repository, agent: str, path: Path | None = None) -> Edit:
     """Raises BadInput, with nothing written, if the file cannot take the handlers."""
-    dialect = DIALECTS[agent]
-    path = path or _settings_file(repo, dialect)
+    path = path or _settings_file(repo, HOOK_SETTINGS[agent])
     before = read_bytes(path) if path.exists() else None
     text = original = decode(before or b"", str(path))
-    text = _with_handlers(text if text.strip() else "{}\n", dialect, path)
+    text = _with_handlers(text if text.strip() else "{}\n", agent, path)
     after = before if before and text == original else _encode(text, before or b"")
     return Edit(
         agent,
@@ -63,8 +62,9 @@ def apply_edit(repo: Repository, edit: Edit) -> None:
         write_atomically(str(saved), json.dumps(asdict(edit)).encode(), 0o600)
     if edit.after != edit.before:
         _write(edit.file(repo), edit.after.encode("latin-1"))
-    if edit.agent == "claude" and repo.attempt("check-ignore", "-q", str(edit.file(repo))).status:
-        _exclude(repo, _EXCLUSION)
+    dialect = HOOK_SETTINGS[edit.agent]
+    if dialect.is_personal and repo.attempt("check-ignore", "-q", str(edit.file(repo))).status:
+        _exclude(repo, dialect, is_excluded=True)
 
 
 def applied_edits(repo: Repository) -> list[Edit]:
@@ -79,7 +79,8 @@ def undo_edits(repo: Repository) -> None:
     for edit in applied_edits(repo):
         if (path := edit.file(repo)).exists() and edit.before != edit.after:
             _undo(edit, path)
-    _exclude(repo, "")
+    for dialect in HOOK_SETTINGS.values():
+        _exclude(repo, dialect, is_excluded=False)
     for saved in _saved_edits_folder(repo).glob("*"):
         saved.unlink()
     with suppress(FileNotFoundError):
@@ -99,7 +100,7 @@ def _undo(edit: Edit, path: Path) -> None:
                 folder.rmdir()
 
 
-def _settings_file(repo: Repository, dialect: Dialect) -> Path:
+def _settings_file(repo: Repository, dialect: HookSettings) -> Path:
     if not repo.work_tree:
         raise BadInput("an agent's settings need a work tree", hint="run this in a checkout")
     path = Path(repo.work_tree, dialect.path).resolve()
@@ -111,8 +112,8 @@ def _settings_file(repo: Repository, dialect: Dialect) -> Path:
     return path
 
 
-def _with_handlers(text: str, dialect: Dialect, path: Path) -> str:
-    settings = _parse(text, path)
+def _with_handlers(text: str, agent: str, path: Path) -> str:
+    dialect, settings = HOOK_SETTINGS[agent], _parse(text, path)
     if not dialect.nested and "version" not in settings:
         text = json_edit.append(text, [], 1, "version")
     if "hooks" not in settings:
@@ -120,12 +121,25 @@ def _with_handlers(text: str, dialect: Dialect, path: Path) -> str:
     for event in dialect.events:
         entries = settings.get("hooks", {}).get(event)
         if event not in settings.get("hooks", {}):
-            text = json_edit.append(text, ["hooks"], [dialect.entry(event)], event)
+            text = json_edit.append(text, ["hooks"], [_entry(agent, event)], event)
         elif not isinstance(entries, list):
             raise BadInput(f"{path}: `hooks.{event}` is no list", hint="correct it, then repeat")
         elif not _mentions_us(entries):
-            text = json_edit.append(text, ["hooks", event], dialect.entry(event))
+            text = json_edit.append(text, ["hooks", event], _entry(agent, event))
     return text
+
+
+def _entry(agent: str, event: str) -> dict[str, Any]:
+    """The settings entry for an event. It is silent in a clone where `init` has not run."""
+    dialect = HOOK_SETTINGS[agent]
+    shim = f'"$(git rev-parse --git-common-dir 2>/dev/null){_HANDLER_MARK}"'
+    command = f"sh {shim} {agent} {dialect.events[event]} 2>/dev/null || true"
+    handler = dict([("type", "command"), (dialect.command_key, command), dialect.time_limit])
+    if not dialect.nested:
+        return handler
+    if dialect.events[event].endswith("-shell"):
+        return {"matcher": dialect.shell_tool, "hooks": [handler]}
+    return {"hooks": [handler]}
 
 
 def _without_handlers(text: str, path: Path) -> str:
@@ -153,7 +167,7 @@ def _is_only_ours(value: Any) -> bool:
 
 
 def _mentions_us(value: Any) -> bool:
-    return HANDLER_MARK in json.dumps(value)
+    return _HANDLER_MARK in json.dumps(value)
 
 
 def _parse(text: str, path: Path) -> dict[str, Any]:
@@ -181,10 +195,11 @@ def _write(path: Path, content: bytes) -> None:
         path.chmod(mode)
 
 
-def _exclude(repo: Repository, lines: str) -> None:
+def _exclude(repo: Repository, dialect: HookSettings, *, is_excluded: bool) -> None:
+    lines = f"\n# git kaizen\n/{dialect.path}\n".encode()
     path = Path(repo.common_dir, "info", "exclude")
     before = read_bytes(path) if path.exists() else b""
-    if (after := before.replace(_EXCLUSION.encode(), b"") + lines.encode()) != before:
+    if (after := before.replace(lines, b"") + (lines if is_excluded else b"")) != before:
         _write(path, after)
 
 

@@ -6,18 +6,17 @@ import os
 import shutil
 from pathlib import Path
 
-from git_kaizen.agents.builtin import AGENTS
 from git_kaizen.agents.table import Table, agent_table
 from git_kaizen.capture import hook_state
-from git_kaizen.capture.identity import CONFIGURED_MARKS, SESSIONS
+from git_kaizen.capture.identity import SESSIONS
+from git_kaizen.capture.installed import COLUMNS, CONFIGURED_MARKS
 from git_kaizen.capture.shims import shim_contents, shim_folder
-from git_kaizen.config import CONFIG_PATH
+from git_kaizen.config import CONFIG_PATH, Config
 from git_kaizen.errors import BadInput
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.settings import load_config
 from git_kaizen.store.spool import make_folder, write_atomically
 
-_COMMIT_PATH_COLUMNS = ("markers", "session_variables", "author_suffixes")
 _SECRET_WORDS = ("TOKEN", "SECRET", "PASSWORD", "KEY", "CREDENTIAL")
 
 
@@ -53,12 +52,13 @@ def remove_shims(repo: Repository) -> None:
 
 
 def _configured_marks(table: Table) -> str:
+    built_in = agent_table(Config())
     marks = [
         (name, column, value)
         for name, row in table.items()
-        for column in _COMMIT_PATH_COLUMNS
+        for column in COLUMNS
         for value in row[column]
-        if value not in AGENTS.get(name, {}).get(column, ())
+        if value not in built_in.get(name, {}).get(column, ())
     ]
     for name, column, value in marks:
         if column == "session_variables" and any(word in value.upper() for word in _SECRET_WORDS):

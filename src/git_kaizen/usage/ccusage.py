@@ -4,22 +4,23 @@ from __future__ import annotations
 
 import re
 
-from git_kaizen.usage.headless import Fields, Reader, moment
-from git_kaizen.usage.report import (
+from git_kaizen.agents.known import AGENTS
+from git_kaizen.agents.usage import (
+    Fields,
     InvalidUsage,
+    Reader,
     Tokens,
     Usage,
     amount,
     counts,
     inner,
     main_model,
+    moment,
     name_in,
     price,
 )
 
 _COUNTS = "inputTokens", "cacheReadTokens", "cacheCreationTokens", "outputTokens"
-# For Codex it gives the path of a transcript, which ends in the session's id.
-_CODEX_PATH = re.compile(r"(?:.*/)?rollout-[\dT-]{19}-")
 
 
 class Ccusage(Reader):
@@ -59,13 +60,11 @@ def _usage(session: Fields, unpriced: list[str]) -> Usage:
         if name in unpriced or model.get("missingPricing") or is_free:
             usd = None
     given = name_in(session, "sessionId") or name_in(session, "period") or ""
-    session_id, is_codex = _CODEX_PATH.subn("", given)
-    is_claude = "projectPath" in session or any(name.startswith("claude") for name in models)
-    flavor = name_in(session, "agent") or ("codex" if is_codex else "claude" if is_claude else None)
+    session_id, flavor = _id_and_agent(given, session, list(models))
     project = session.get("projectPath")
     return Usage(
         "ccusage",
-        flavor,
+        name_in(session, "agent") or flavor,
         session_id or None,
         tokens._replace(output=tokens.output + thoughts),
         main_model(by_model),
@@ -73,6 +72,16 @@ def _usage(session: Fields, unpriced: list[str]) -> Usage:
         time=moment(inner(session, "metadata") | session, "lastActivity"),
         project=project if isinstance(project, str) else None,
     )
+
+
+def _id_and_agent(given: str, session: Fields, models: list[str]) -> tuple[str, str | None]:
+    for name, agent in AGENTS.items():
+        if agent.ccusage.id_prefix and (prefix := re.match(agent.ccusage.id_prefix, given)):
+            return given[prefix.end() :], name
+    for name, agent in AGENTS.items():
+        if agent.ccusage.is_its_row and agent.ccusage.is_its_row(session, models):
+            return given, name
+    return given, None
 
 
 def _models(session: Fields) -> dict[str, Fields]:

@@ -9,10 +9,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
+from git_kaizen.usage.formats import FILE_OPTIONS
+
 _SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "fish")
 _SCRIPT_OPTION = re.compile(r"-[a-z]*c")
 _FORMAT_OPTIONS = ("--output-format", "--format", "-o")
-_COPILOT_FILE = "--usage-output-file"
 
 
 def words_of(command: Sequence[str]) -> list[str]:
@@ -39,8 +40,9 @@ def asks_for_json(command: Sequence[str]) -> bool:
 
 
 def usage_file(command: Sequence[str]) -> Path | None:
-    """Where Copilot is told to write its usage."""
-    named = (word for before, word in pairwise(words_of(command)) if before == _COPILOT_FILE)
+    """Where the tool is told to write its usage."""
+    pairs = pairwise(words_of(command))
+    named = (word for before, word in pairs if before in FILE_OPTIONS.values())
     return next(map(Path, named), None)
 
 

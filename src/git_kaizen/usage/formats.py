@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
 
+from git_kaizen.agents.known import AGENTS
+from git_kaizen.agents.usage import Fields, Usage
 from git_kaizen.usage.ccusage import Ccusage
-from git_kaizen.usage.headless import Claude, Codex, Copilot, Fields, Gemini, OpenCode
-from git_kaizen.usage.report import Usage
 
-_READERS = (Claude, Codex, Gemini, Copilot, OpenCode, Ccusage)
+_OUTPUTS = {name: agent.output for name, agent in AGENTS.items() if agent.output}
+USAGE_WORDS = [word for output in _OUTPUTS.values() for word in output.usage_words]
+# The tools that write their tokens to a file, each with the option that names it.
+FILE_OPTIONS = {name: output.file_option for name, output in _OUTPUTS.items() if output.file_option}
 
 
 class UsageFinder:
     """Takes the objects of one file, or of one command's output, in order."""
 
     def __init__(self) -> None:
-        self._readers = [reader() for reader in _READERS]
+        self._readers = [*(output() for output in _OUTPUTS.values()), Ccusage()]
 
     def knows(self, row: Fields) -> bool:
         return any(reader.knows(row) for reader in self._readers)
@@ -26,12 +28,12 @@ class UsageFinder:
         return next((reader.read(row) for reader in self._readers if reader.knows(row)), [])
 
 
-def with_copilot_session(usage: Usage, found: Iterable[Usage]) -> Usage:
-    """Copilot's tokens and its session id are in two files, which fit if they name one session."""
-    if usage.source != "copilot" or usage.session_id:
+def with_printed_session(usage: Usage, found: Iterable[Usage]) -> Usage:
+    """Tokens in a file belong to the session that their tool printed, if it printed one."""
+    if usage.source not in FILE_OPTIONS or usage.session_id:
         return usage
-    named = {other.session_id for other in found if other.source == "copilot"} - {None}
-    return replace(usage, session_id=named.pop()) if len(named) == 1 else usage
+    named = {other.session_id for other in found if other.source == usage.source} - {None}
+    return usage._replace(session_id=named.pop()) if len(named) == 1 else usage
 
 
 def final_totals(found: Iterable[Usage]) -> list[Usage]:

@@ -3,25 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import cache
 
+from git_kaizen.agents.usage import InvalidUsage, Usage, name_in
 from git_kaizen.git.repository import Repository
 from git_kaizen.ledgers.records import LedgerRecords
 from git_kaizen.ledgers.rows import Row
 from git_kaizen.store.read import read_records
-from git_kaizen.usage.formats import UsageFinder, final_totals, with_copilot_session
+from git_kaizen.usage.formats import FILE_OPTIONS, UsageFinder, final_totals, with_printed_session
 from git_kaizen.usage.projects import Projects
 from git_kaizen.usage.records import known_sessions, usage_record
-from git_kaizen.usage.report import InvalidUsage, Usage, name_in
 
 # Gives the sessions that made a repository's commits, by their marks or by other tools' notes.
 SessionFinder = Callable[[Repository], set[str]]
 
 _NOT_SHOWN = "no folder, record or commit shows them to be this repository's"
-_NO_USAGE = (
-    "it holds no usage; the run may have been cut off, "
-    "and Copilot writes its tokens only to the file of --usage-output-file"
+_NO_USAGE = "it holds no usage; the run may have been cut off" + "".join(
+    f", and {tool} writes its tokens only to the file of {option}"
+    for tool, option in FILE_OPTIONS.items()
 )
 
 
@@ -59,18 +58,19 @@ class UsageImport:
         self, repo: Repository, known_sessions_only: bool, in_history: SessionFinder
     ) -> LedgerRecords:
         result, named = LedgerRecords(faults=list(self._faults)), []
-        copilot = [usage for _, usage in self._found if usage.source == "copilot"]
+        in_files = [usage for _, usage in self._found if usage.source in FILE_OPTIONS]
+        lacking_tokens = FILE_OPTIONS.keys() - {u.source for u in in_files if sum(u.tokens)}
         for place, found in self._found:
-            usage = with_copilot_session(found, copilot)
+            usage = with_printed_session(found, in_files)
             try:
                 session = usage.session_id or name_in(
                     {"session_id": self._session_id}, "session_id"
                 )
                 if not session:
                     raise InvalidUsage("it names no session; give --set session_id=ID")
-                if usage.source == "copilot" and not any(sum(other.tokens) for other in copilot):
+                if usage.source in lacking_tokens:
                     raise InvalidUsage(_NO_USAGE)
-                named.append(replace(usage, session_id=session))
+                named.append(usage._replace(session_id=session))
             except InvalidUsage as error:
                 result.faults.append(f"{place}: {error}")
         found_totals = self._without_folders(final_totals(named))

@@ -6,24 +6,27 @@ import json
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
+from git_kaizen.agents.usage import InvalidUsage, Usage
 from git_kaizen.errors import BadInput
 from git_kaizen.text import read_bytes
 from git_kaizen.usage.command import usage_file
-from git_kaizen.usage.formats import UsageFinder, final_totals, with_copilot_session
+from git_kaizen.usage.formats import (
+    FILE_OPTIONS,
+    USAGE_WORDS,
+    UsageFinder,
+    final_totals,
+    with_printed_session,
+)
 from git_kaizen.usage.records import STAND_IN
-from git_kaizen.usage.report import InvalidUsage, Usage
 
 _MOST_BYTES = 16 << 20
 _OBJECT_START = re.compile(r'\{\s*"')
 # Each costs a pass over the rest of the line.
 _MOST_FALSE_STARTS = 8
 _DECODER = json.JSONDecoder()
-_USAGE_WORD = re.compile(
-    r'(?<!\\)"(?:total_cost_usd|modelUsage|turn\.completed|step_finish|candidates|total_tokens)"'
-)
+_USAGE_WORD = re.compile(rf'(?<!\\)"(?:{"|".join(map(re.escape, USAGE_WORDS))})"')
 _UNREADABLE = (
     "some usage that the command printed is not stored: other output broke into its JSON, or it "
     f"is cut off or over {_MOST_BYTES >> 20} MiB; keep standard error apart from standard output"
@@ -66,14 +69,13 @@ class OutputReader:
                 self._take(json.loads(read_bytes(self._file, _MOST_BYTES)))
             except (BadInput, ValueError, RecursionError) as error:
                 self.warnings.append(f"the usage in {self._file} is not stored: {error}")
-        copilot = [usage for usage in self._found if usage.source == "copilot"]
-        found = [_named(with_copilot_session(usage, copilot)) for usage in self._found]
+        found = [_named(with_printed_session(usage, self._found)) for usage in self._found]
         return final_totals(found) if self._is_valid else []
 
     def _take_line(self, line: bytes) -> None:
         if self._object and line.startswith(b"}"):
             self._take_object(bytes(self._object) + b"}")
-            # Gemini ends its object without a line ending, so more may follow on this line.
+            # An object may lack its line ending, so more may follow on this line.
             self._take_line(line[1:])
         elif self._object and line[:1].isspace():
             self._object += line
@@ -128,9 +130,9 @@ class OutputReader:
 
 
 def _named(usage: Usage) -> Usage:
-    """Without its id, a Copilot session is known again by when it started."""
-    if usage.source == "copilot" and not usage.session_id and usage.time:
-        return replace(usage, session_id=f"{STAND_IN}{usage.time:.3f}")
+    """Without its id, the session of a usage file is known again by when it started."""
+    if usage.source in FILE_OPTIONS and not usage.session_id and usage.time:
+        return usage._replace(session_id=f"{STAND_IN}{usage.time:.3f}")
     return usage
 
 

@@ -7,15 +7,16 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from git_kaizen.agents.known import AGENTS
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.worktrees import worktree_paths
 
-# Claude Code removes the worktrees that it makes there, and then git no longer lists them.
-_AGENTS_WORKTREES = ".claude/worktrees/"
+# Git no longer lists the worktrees that an agent has removed.
+_AGENTS_WORKTREES = [a.ccusage.worktrees for a in AGENTS.values() if a.ccusage.worktrees]
 
 
 class Projects:
-    """Claude Code names a project by its path, with a dash for every other character.
+    """It names a project by its path, with a dash for every other character.
 
     So `shop-web` and `shop/web` have one name, and only the folders that exist tell them apart.
     """
@@ -33,7 +34,7 @@ class Projects:
             return all(map(self._holds, folders))
         return any(
             project == _dashed(str(root))
-            or project.startswith(_dashed(f"{root}/{_AGENTS_WORKTREES}"))
+            or any(project.startswith(_dashed(f"{root}/{made}")) for made in _AGENTS_WORKTREES)
             for root in self._roots
         )
 

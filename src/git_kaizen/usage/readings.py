@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from git_kaizen.agents.usage import Tokens, is_amount
 from git_kaizen.store.digests import session_in
 from git_kaizen.store.executions import read_ledger
 from git_kaizen.store.parse import Record
 from git_kaizen.store.read import RecordSet
 from git_kaizen.usage.records import USAGE
-from git_kaizen.usage.report import Tokens, is_amount
 
 _DOLLAR_FIELDS = ("cost_usd", "total_cost_usd", "usd")
 

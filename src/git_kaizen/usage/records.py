@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
+from git_kaizen.agents.usage import Usage
 from git_kaizen.records import VERSION, encode, timestamp
 from git_kaizen.store.executions import content_id
 from git_kaizen.store.read import RecordSet
-from git_kaizen.usage.report import Usage
 
 USAGE = "usage"
-# Where Copilot gives no session id, this and the session's start stand in for one.
+# Where a usage file gives no session id, this and the session's start stand in for one.
 STAND_IN = "started-at-"
 
 

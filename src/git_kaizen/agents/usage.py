@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 import math
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from git_kaizen.text import parse_time
+
 MOST = 1e15
+
+Fields = dict[str, Any]
 
 
 class InvalidUsage(ValueError):
@@ -33,8 +39,7 @@ class Tokens(NamedTuple):
         return cls(*map(sum, zip(*many, strict=True)))
 
 
-@dataclass(frozen=True)
-class Usage:
+class Usage(NamedTuple):
     """Without a `part` this is the session's running total; with one it adds to the other parts.
 
     `source` is the program that printed it and `flavor` the agent's tool. `usd` is None if unknown.
@@ -51,6 +56,26 @@ class Usage:
     project: str | None = None
     # The running total before this call of the tool, where it tells. A subagent may inflate it.
     earlier: Tokens | None = None
+
+
+class Reader(ABC):
+    """Reads one file of a tool's output, one JSON object at a time. Raises InvalidUsage.
+
+    It keeps counts, ids and model names, and nothing else.
+    """
+
+    # Keys or values which show that a piece of broken JSON held usage.
+    usage_words: Sequence[str] = ()
+    # Where the tool prints only its session's id: the option that names a file for the tokens.
+    file_option = ""
+
+    @abstractmethod
+    def knows(self, row: Fields) -> bool:
+        """Whether its tool prints such an object, with or without usage in it."""
+
+    @abstractmethod
+    def read(self, row: Fields) -> list[Usage]:
+        """What an object that it knows says of usage."""
 
 
 def is_amount(value: Any) -> bool:
@@ -101,6 +126,22 @@ def name_in(fields: Mapping[str, Any], name: str) -> str | None:
 def main_model(by_model: Mapping[str, Tokens]) -> str | None:
     """The model that used the most tokens."""
     return max(filter(_is_name, by_model), key=lambda model: sum(by_model[model]), default=None)
+
+
+def moment(fields: Mapping[str, Any], name: str) -> float | None:
+    """From ISO 8601 or milliseconds. It only places usage in a window, so it may be unreadable."""
+    value = fields.get(name)
+    if type(value) is int and 1e12 <= value < 1e13:
+        return value / 1000
+    try:
+        return parse_time(str(value))
+    except ValueError:
+        return None
+
+
+def digest(value: Any) -> str:
+    """A name for a part that has no id."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def _is_name(text: str) -> bool:
