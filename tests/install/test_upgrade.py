@@ -15,7 +15,7 @@ import pytest
 import git_kaizen
 from git_kaizen.store.claims import claims_on
 
-from scratch import Repo, commit_at_once, numbered
+from scratch import Repo, numbered
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SETTINGS = {"claude": ".claude/settings.local.json", "gemini": ".gemini/settings.json"}
@@ -78,22 +78,13 @@ def test_its_shims_are_renewed_by_the_first_commit(upgraded):
     assert upgraded.records("commit")[-1]["agent"] == "robo"
 
 
-def test_its_shims_follow_a_rebase_and_a_cherry_pick_by_themselves(upgraded):
+def test_its_shims_follow_a_rebase_by_themselves(upgraded):
     repo = upgraded
     repo.commit({"x": numbered("x", 4)}, "x", session="x")
     repo.commit({"x": numbered("x", 5)}, "fixup! x", session="z")
     install_at(repo, sys.executable)
     repo.git("rebase", "-i", "--autosquash", "HEAD~2")
-    repo.git("switch", "-qc", "release", "HEAD~")
-    repo.wait(1)
-    repo.git("cherry-pick", "topic")
-    assert sessions(repo, "topic") == sessions(repo) == ["x", "z"]
-
-
-def test_its_shims_credit_no_commit_wrongly_to_sessions_at_once(upgraded):
-    made = commit_at_once(upgraded, sessions=3, commits=2)
-    claims = [r for r in upgraded.records("commit") if r["commit"] in made]
-    assert claims and all(made[r["commit"]] == r["session_id"] for r in claims)
+    assert sessions(repo) == ["x", "z"]
 
 
 def test_its_hooks_find_an_installation_in_another_place(upgraded):

@@ -15,10 +15,6 @@ if TYPE_CHECKING:
 PREFIX = "kaizen-"
 # Followed by a git's process id: HEAD before that git's commit, then the commit's sources.
 COMMIT = "kaizen-commit-"
-# The sources alone, from the first release's shims.
-SOURCES = "kaizen-sources"
-# The author and process id of a post-commit hook that is working without a `COMMIT` file.
-GUESSING = "kaizen-guessing"
 # A commit that took part of what a reset undid, then the commits that the reset left behind.
 SPLIT = "kaizen-split"
 # The commit that was recorded last, and its session.

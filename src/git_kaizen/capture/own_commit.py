@@ -7,7 +7,6 @@ is still where it was when prepare-commit-msg ran, so the commit is the one made
 from __future__ import annotations
 
 import os
-import time
 
 from git_kaizen.capture import hook_state
 from git_kaizen.errors import KaizenError
@@ -15,17 +14,14 @@ from git_kaizen.git.reflog import head_before, recent_moves
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from git_kaizen.capture.identity import Identity
     from git_kaizen.git.reflog import Move
     from git_kaizen.git.repository import Repository
 
 # How far HEAD may have moved on while a hook was held up.
 _MAX_LATER_MOVES = 1000
-# Long enough for the hook of a simultaneous commit to start.
-_RIVAL_WAIT_SECONDS = 0.3
 
 
-def own_moves(repo: Repository, who: Identity | None) -> list[Move]:
+def own_moves(repo: Repository) -> list[Move]:
     """HEAD's moves, from the one that made the hook's commit backwards.
 
     Empty for an amend where there is no reflog. Raises if in doubt.
@@ -38,18 +34,16 @@ def own_moves(repo: Repository, who: Identity | None) -> list[Move]:
         if not moves[0].subject and moves[0].parents == _parents(repo, before[0]):
             return []
         raise _in_doubt()
-    # The first release's shims leave no note, and neither does a person's commit.
+    # A person's commit leaves no note, so it is the newest one with its author and date.
     date, address = os.environ.get("GIT_AUTHOR_DATE", ""), os.environ.get("GIT_AUTHOR_EMAIL")
     author = f"{date.removeprefix('@').partition(' ')[0]} {address}"
     alike = [n for n, move in enumerate(moves) if move.author == author and _commits(move)] or [0]
-    if who and _has_rival(repo, moves[alike[0]], who.session_id, is_tied=len(alike) > 1):
-        raise _in_doubt()
     return moves[alike[0] :]
 
 
 def take_sources(repo: Repository) -> list[str]:
     """As prepare-commit-msg noted: `cherry-pick` or `squash` and ids, or `subject` and one."""
-    return hook_state.take(repo, _note_name())[1:] or hook_state.take(repo, hook_state.SOURCES)
+    return hook_state.take(repo, _note_name())[1:]
 
 
 def _note_name() -> str:
@@ -70,34 +64,6 @@ def _parents(repo: Repository, commit: str) -> list[str] | None:
 
 def _commits(move: Move) -> bool:
     return move.action not in ("reset", "checkout")
-
-
-def _has_rival(repo: Repository, move: Move, session: str | None, *, is_tied: bool) -> bool:
-    """Whether another hook may be taking the same commit for its own.
-
-    `is_tied` says that several commits have this author and this second.
-    """
-    own = [move.author.partition(" ")[0], str(os.getpid())]
-    was_first = hook_state.read(repo, hook_state.GUESSING)[:1] != own[:1]
-    hook_state.write(repo, hook_state.GUESSING, own)
-    if is_tied:
-        from git_kaizen.store.claims import claims_on
-
-        time.sleep(_RIVAL_WAIT_SECONDS)
-        if not was_first or hook_state.read(repo, hook_state.GUESSING) != own:
-            return True
-        before = move.parents[:1]
-        if any(
-            hook_state.read(repo, n)[:1] == before
-            for n in hook_state.names(repo, hook_state.COMMIT)
-        ):
-            return True
-        claims = claims_on(repo, [move.oid])[move.oid]
-        if any(c.text("commit") == move.oid and c.text("session_id") != session for c in claims):
-            return True
-    if hook_state.read(repo, hook_state.GUESSING) == own:
-        hook_state.take(repo, hook_state.GUESSING)
-    return False
 
 
 def _in_doubt() -> KaizenError:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def after_commit(repo: Repository) -> KaizenError | None:
     """The result says why records still wait in the spool, if they do."""
     who = identify(repo)
-    moves = own_moves(repo, who)
+    moves = own_moves(repo)
     if not moves or is_amend(moves):
         return None  # The post-rewrite hook follows an amend.
     noted = take_sources(repo)

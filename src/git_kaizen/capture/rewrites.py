@@ -46,7 +46,7 @@ def after_rewrite(repo: Repository, command: str, listing: str) -> KaizenError |
     """The post-rewrite hook. `listing` is its input, which some hook managers withhold."""
     if command != "amend":
         return _carry(repo, rebase.journalled(repo) + rebase.applied(repo), identify(repo))
-    moves = recent_moves(repo) if listing.strip() else own_moves(repo, None)
+    moves = recent_moves(repo) if listing.strip() else own_moves(repo)
     pair = listing.split()[:2] or [move.oid for move in moves[1::-1]]
     if len(pair) < 2:
         return None
