@@ -10,11 +10,9 @@ import git_kaizen
 from git_kaizen.errors import BadInput
 from git_kaizen.experiments.arms import assign
 from git_kaizen.experiments.plan import parse_plan, read_plan
-from git_kaizen.experiments.progress import standings
 from git_kaizen.experiments.registry import experiment_record, read_registry
-from git_kaizen.metrics.analysis import analyse
 from git_kaizen.metrics.measurement import Measurement
-from git_kaizen.metrics.window import Query
+from git_kaizen.queries.experiments import experiments
 from git_kaizen.records import timestamp
 from git_kaizen.store.append import append
 from git_kaizen.store.read import read_records
@@ -42,15 +40,20 @@ def register(repo, *options, status=0, **changes):
 
 
 def registered_long_ago(repo, **changes):
-    """At the repository's own time, with half of 200 commits reverted as the baseline."""
-    plan, baseline = parse_plan(PLAN | changes, "plan"), Measurement.proportion(100, 200, 200, 200)
-    append(repo.open(), [experiment_record(plan, baseline, repo.now)])
+    """At the repository's own time. The stored figure is never the one that decides."""
+    plan, stored = parse_plan(PLAN | changes, "plan"), Measurement.proportion(1, 200, 200, 200)
+    append(repo.open(), [experiment_record(plan, stored, repo.now - 90 * DAY, repo.now)])
     return plan
 
 
+def add_baseline(repo):
+    """A third of 300 matured commits are reverted."""
+    add_sessions(repo, 200, wiped=100)
+    repo.wait(31)
+
+
 def state(repo, as_of=None):
-    query = Query(as_of=as_of and timestamp(as_of))
-    [found] = standings(repo.open(), analyse(repo.open(), query))
+    [found] = experiments(repo.open(), None, "HEAD", as_of and timestamp(as_of)).found
     return found
 
 
@@ -163,12 +166,13 @@ def test_it_collects_comes_due_and_is_decided_once(repo):
 @pytest.mark.parametrize(
     ("wiped", "outcome", "words"),
     [
-        (3, "adopt", "excludes zero"),
-        (12, "inconclusive", "holds it"),
+        (0, "adopt", "excludes zero"),
+        (7, "inconclusive", "holds it"),
         (20, "reject", "are below"),
     ],
 )
-def test_without_a_control_the_frozen_baseline_is_the_rival(repo, wiped, outcome, words):
+def test_without_a_control_the_baseline_is_the_rival(repo, wiped, outcome, words):
+    add_baseline(repo)
     registered_long_ago(repo, control=None)
     add_sessions(repo, 30, wiped=wiped, **V2)
     decision = state(repo).pending
@@ -184,21 +188,43 @@ def test_arms_that_ran_in_different_weeks_decide_nothing(repo):
     assert decision.outcome == "inconclusive" and "the same weeks" in decision.reason
 
 
-def test_a_baseline_that_the_first_release_froze_is_recomputed(repo):
+@pytest.mark.parametrize("window", ["stored", "left out, as by earlier releases"])
+def test_the_baseline_is_the_work_that_had_matured_in_its_window(repo, window):
     add_sessions(repo, 60, wiped=60)  # Too old for a baseline.
     repo.wait(200)
     add_sessions(repo, 100, wiped=4)
     repo.wait(40)
     add_sessions(repo, 20, wiped=20)  # Too young.
     plan = parse_plan(PLAN | {"control": None}, "plan")
-    old = experiment_record(plan, Measurement.proportion(100, 200, 200, 200), repo.now + 1)
-    del old["definitions"]
-    append(repo.open(), [old])
+    stored = Measurement.proportion(100, 200, 200, 200)
+    record = experiment_record(plan, stored, repo.now - 60 * DAY, repo.now + 1)
+    if window != "stored":
+        del record["since"]
+    append(repo.open(), [record])
     add_sessions(repo, 30, wiped=3, **V2)
-    assert "recomputed" in repo.kaizen("experiment", "show", "trial").stdout
+    assert repo.json("experiment", "show", "trial")["baseline"]["numerator"] == 4
     assert repo.json("experiment", "evaluate", "trial")["status"] == "reject"
     baseline = repo.json("experiment", "show", "trial")["baseline"]
     assert (baseline["numerator"], baseline["denominator"]) == (4, 104)
+
+
+@pytest.mark.parametrize(
+    ("changes", "counts"),
+    [({}, (10, 50)), ({"metric": "real_value_rate", "ledger": "sessions"}, (30, 40))],
+)
+def test_the_baseline_keeps_its_window_and_follows_the_settings(repo, changes, counts):
+    def baseline():
+        found = repo.json("experiment", "show", "trial")["baseline"]
+        return found["numerator"], found["denominator"]
+
+    add_sessions(repo, 5, wiped=5)
+    repo.wait(20)
+    add_sessions(repo, 40, wiped=10, idle=10)
+    register(repo, "--since=10d", "--allow-self-witnessed", **changes)
+    [stored] = (record["baseline"] for record in repo.records("experiment"))
+    assert baseline() == counts == (stored["numerator"], stored["denominator"])
+    repo.write({".kaizen/config.yaml": "ignore_paths: ['*.py']\n"})
+    assert baseline()[0] == 0
 
 
 def test_a_large_improvement_whose_interval_holds_zero_is_inconclusive(repo):
@@ -244,7 +270,7 @@ def test_a_history_ahead_of_the_clock_is_decided_as_of_its_own_time(repo):
 
 
 def test_two_clones_that_decide_at_once_end_up_agreeing(repo, tmp_path):
-    add_sessions(repo, 1)
+    add_baseline(repo)
     registered_long_ago(repo, control=None)
     add_sessions(repo, 30, wiped=20, **V2)
     clone = repo.clone(tmp_path / "clone")

@@ -132,5 +132,8 @@ def _register(repo: Repository, folder: Path, moment: int) -> None:
     analysis = analyse(repo, Query(as_of=timestamp(moment)))
     plans = [read_plan(folder / path) for path in REGISTERED]
     forecasts = {plan.id: admit(plan, analysis, allow_self_witnessed=False) for plan in plans}
-    records = [experiment_record(plan, forecasts[plan.id].baseline, moment) for plan in plans]
+    since = analysis.window.since or 0
+    records = [
+        experiment_record(plan, forecasts[plan.id].baseline, since, moment) for plan in plans
+    ]
     append(repo, records, analysis.window.tip.oid)

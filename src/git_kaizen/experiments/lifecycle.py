@@ -41,12 +41,13 @@ def register(
         warnings.append(
             f"another plan is named {plan.name}; it stays as it was, and goes by its id from now on"
         )
-    moment = time.time()
-    record = experiment_record(plan, forecast.baseline, moment)
+    since, moment = analysis.window.since or 0, time.time()
+    record = experiment_record(plan, forecast.baseline, since, moment)
     warnings += delay_warnings(append(repo, [record]))
     tell_hooks(repo)
     warnings += hook_warnings(repo, plan)
-    return Registered(Experiment(plan, moment, forecast.baseline, record["id"]), forecast, warnings)
+    made = Experiment(plan, moment, forecast.baseline, record["id"], since=since)
+    return Registered(made, forecast, warnings)
 
 
 def evaluate(

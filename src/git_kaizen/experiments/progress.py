@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from git_kaizen.experiments.arms import arm_slice, enrolled, matures
+from git_kaizen.experiments.baseline import with_baseline
 from git_kaizen.experiments.comparison import Result, compare, compare_like_work
-from git_kaizen.experiments.registration import recomputed
 from git_kaizen.experiments.registry import Decision, Experiment, read_registry
 from git_kaizen.git.repository import Repository
 from git_kaizen.metrics.analysis import Analysis, analyse
@@ -30,6 +29,7 @@ class Standing:
     experiment: Experiment
     matured: dict[str, int]
     maturing: dict[str, int]
+    is_due: bool = False
     # What `evaluate` would record now. Nothing else may show it, or people would peek.
     pending: Decision | None = None
 
@@ -38,34 +38,42 @@ class Standing:
         """`collecting`, `due`, or the recorded outcome."""
         if decision := self.experiment.decision:
             return decision.outcome
-        return "due" if self.pending else "collecting"
+        return "due" if self.is_due else "collecting"
 
 
 def covering(experiments: list[Experiment], branch: str, as_of: str | None) -> Query:
-    """A window that holds these experiments' sessions, and the work of outdated baselines."""
-    if any(experiment.is_outdated for experiment in experiments):
-        return Query(branch, None, as_of)
-    earliest = min(experiment.registered for experiment in experiments)
-    return Query(branch, timestamp(max(0, earliest - _LOOK_BACK)), as_of)
+    """A window that holds these experiments' sessions and baselines."""
+    return Query(branch, timestamp(max(0, min(map(_start, experiments)))), as_of)
 
 
 def standings(repo: Repository, analysis: Analysis) -> list[Standing]:
-    """Every experiment. History is read again only if an open one began before the window."""
-    experiments, window = read_registry(analysis.records).experiments, analysis.window
-    waiting = [experiment for experiment in experiments if not experiment.decision]
-    if not waiting:
+    experiments = read_registry(analysis.records).experiments
+    if not (starts := [_start(one) for one in experiments if not one.decision]):
         return [decided(experiment) for experiment in experiments]
-    starts = (-math.inf if one.is_outdated else one.registered - _LOOK_BACK for one in waiting)
-    if not all(map(window.holds, starts)):
-        analysis = analyse(repo, covering(waiting, window.tip.oid, timestamp(window.as_of)))
-    whole = Slice.whole([analysis])
-    return [standing(experiment, whole) for experiment in experiments]
+    whole = _reaching_back(repo, analysis, min(starts))
+    return [standing(with_baseline(one, whole), whole) for one in experiments]
 
 
 def due(repo: Repository, analysis: Analysis) -> list[str]:
     """The names of the experiments that could be decided, but were never evaluated."""
     registry = read_registry(analysis.records)
-    return [registry.handle(one.experiment) for one in standings(repo, analysis) if one.pending]
+    if not (waiting := [one for one in registry.experiments if not one.decision]):
+        return []
+    whole = _reaching_back(repo, analysis, min(one.registered for one in waiting) - _LOOK_BACK)
+    return [registry.handle(one) for one in waiting if _sample(one, whole)[0].is_due]
+
+
+def _start(experiment: Experiment) -> float:
+    return min(experiment.since, experiment.registered - _LOOK_BACK)
+
+
+def _reaching_back(repo: Repository, analysis: Analysis, start: float) -> Slice:
+    """History is read again only if the analysis begins later."""
+    window = analysis.window
+    if not window.holds(start):
+        query = Query(window.tip.oid, timestamp(max(0, start)), timestamp(window.as_of))
+        analysis = analyse(repo, query)
+    return Slice.whole([analysis])
 
 
 def decided(experiment: Experiment) -> Standing:
@@ -74,11 +82,28 @@ def decided(experiment: Experiment) -> Standing:
 
 
 def standing(experiment: Experiment, whole: Slice) -> Standing:
-    """Sessions count in the order in which they matured, so the sample is the same at any look."""
+    """With the pending decision, if it is due."""
     if experiment.decision:
         return decided(experiment)
-    if experiment.is_outdated:
-        experiment = recomputed(experiment, whole)
+    found, ripe = _sample(experiment, whole)
+    if not found.is_due:
+        return found
+    plan, window, counts = experiment.plan, whole.analyses[0].window, found.matured
+    arms: dict[str, Measurement] = {}
+    if min(counts.values()) == plan.min_sample:
+        result, arms = _judge(experiment, whole, ripe)
+    else:
+        had = " and ".join(f"{count:,} in {arm}" for arm, count in counts.items())
+        reason = f"by the deadline {had} had matured, of {plan.min_sample:,} sessions an arm"
+        result = Result("expired", reason)
+    decision = Decision(
+        result.outcome, result.reason, window.as_of, window.tip.oid, counts, arms, *result[2:]
+    )
+    return replace(found, pending=decision)
+
+
+def _sample(experiment: Experiment, whole: Slice) -> tuple[Standing, dict[str, list[Session]]]:
+    """Sessions count in the order in which they matured, so the sample is the same at any look."""
     plan, analysis = experiment.plan, whole.analyses[0]
     now = analysis.window.as_of
     ripe, young = {}, {}
@@ -87,18 +112,8 @@ def standing(experiment: Experiment, whole: Slice) -> Standing:
         ripe[arm] = sessions[: min(plan.min_sample, sum(t <= min(now, plan.ends) for t in times))]
         young[arm] = sum(now < time <= plan.ends for time in times)
     counts = {arm: len(sessions) for arm, sessions in ripe.items()}
-    arms: dict[str, Measurement] = {}
-    if min(counts.values()) == plan.min_sample:
-        result, arms = _judge(experiment, whole, ripe)
-    elif now > plan.ends:
-        had = " and ".join(f"{count:,} in {arm}" for arm, count in counts.items())
-        reason = f"by the deadline {had} had matured, of {plan.min_sample:,} sessions an arm"
-        result = Result("expired", reason)
-    else:
-        return Standing(experiment, counts, young)
-    tip = analysis.window.tip.oid
-    decision = Decision(result.outcome, result.reason, now, tip, counts, arms, *result[2:])
-    return Standing(experiment, counts, young, decision)
+    is_due = min(counts.values()) == plan.min_sample or now > plan.ends
+    return Standing(experiment, counts, young, is_due), ripe
 
 
 def _judge(

@@ -3,27 +3,26 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from git_kaizen.errors import Refused
-from git_kaizen.experiments.arms import arm_slice, matures, usable
+from git_kaizen.experiments.arms import matures, usable
+from git_kaizen.experiments.baseline import baseline_work
 from git_kaizen.experiments.comparison import ROUNDING, advised_sample
 from git_kaizen.experiments.plan import Plan
-from git_kaizen.experiments.registry import Experiment
 from git_kaizen.metrics.analysis import Analysis
 from git_kaizen.metrics.audit import cure
 from git_kaizen.metrics.catalogue import CATALOGUE
 from git_kaizen.metrics.comparison import matured_rows
-from git_kaizen.metrics.measurement import ENOUGH, Measurement
+from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.metrics.metric import Metric
 from git_kaizen.metrics.slices import Slice
-from git_kaizen.metrics.work import Work
 from git_kaizen.statistics.clusters import effective_trials
 from git_kaizen.statistics.rows import MOST_WEIGHT, Row
 from git_kaizen.text import DAY, nearest
 
-_PACE_DAYS, _BASELINE_DAYS = 30, 90
+_PACE_DAYS = 30
 
 
 class PlanRefused(Refused):
@@ -55,7 +54,7 @@ def admit(plan: Plan, analysis: Analysis, *, allow_self_witnessed: bool) -> Fore
             [f"the metric {plan.metric!r} is not in the catalogue; {cures}", *reasons]
         )
     whole = Slice.whole([analysis])
-    part = _baseline_work(plan, metric, whole)
+    part = baseline_work(plan, metric, whole, analysis.window.since or 0, analysis.window.as_of)
     baseline = metric.measure(part, True)
     reasons += _faults_of_metric(plan, metric, baseline, allow_self_witnessed)
     if reasons:
@@ -78,36 +77,6 @@ def admit(plan: Plan, analysis: Analysis, *, allow_self_witnessed: bool) -> Fore
     warnings = list(_doubts(plan, baseline, advised, needed, analysis.window.as_of))
     headroom = metric.headroom(baseline) or 0.0
     return Forecast(baseline, headroom, advised, pace, needed, days(advised), warnings)
-
-
-def recomputed(experiment: Experiment, whole: Slice) -> Experiment:
-    """With the baseline that today's definitions give for the work that had matured by then."""
-    metric, then = experiment.metric, experiment.registered
-    earlier = [item for item in whole.work if item.commit.landed <= then]
-    start = max((item.commit.landed for item in earlier), default=then) - _BASELINE_DAYS * DAY
-    end = then - metric.waiting_days(whole.analyses[0].config) * DAY
-
-    def of_baseline(work: Iterable[Work]) -> list[Work]:
-        return [item for item in work if item.commit.time >= start and item.commit.landed <= end]
-
-    sessions = [
-        replace(session, work=tuple(own))
-        for session in whole.sessions
-        if (own := of_baseline(session.work))
-    ]
-    past = Slice(whole.analyses, of_baseline(earlier), sessions, cut_from=whole)
-    baseline = metric.measure(_baseline_work(experiment.plan, metric, past), True)
-    return replace(experiment, baseline=baseline)
-
-
-def _baseline_work(plan: Plan, metric: Metric, whole: Slice) -> Slice:
-    """The control's, if enough of it has matured; else all."""
-    sessions = usable(whole, metric)
-    own = [s for s in sessions if plan.arm_of(dict(s.author.labels)) == "control"]
-    part = arm_slice(whole, own, plan.treatment)
-    if len(own) < ENOUGH or metric.measure(part, True).sample < ENOUGH:
-        return Slice(whole.analyses, whole.work, sessions, cut_from=whole)
-    return part
 
 
 def _as_compared(rows: list[Row]) -> list[Row]:

@@ -13,7 +13,7 @@ from git_kaizen.metrics.metric import Metric
 from git_kaizen.records import new_record, timestamp
 from git_kaizen.store.parse import Record
 from git_kaizen.store.read import RecordSet
-from git_kaizen.text import nearest
+from git_kaizen.text import DAY, nearest, parse_time
 
 OUTCOMES = ("adopt", "reject", "inconclusive", "expired")
 
@@ -21,8 +21,8 @@ _STATUSES = ("no_source", "no_denominator", "too_few", "saturated", "stale", "ok
 _COUNTS, _AMOUNTS = ("numerator", "denominator"), ("value", "low", "high")
 _SHORTEST_ID = 6
 _LARGEST = 1e18
-# Raise it whenever a metric of the history is defined anew. The first release stored none.
-_DEFINITIONS = 2
+# For the records of earlier releases, which do not say where the baseline's window starts.
+_DEFAULT_WINDOW = 90 * DAY
 
 
 @dataclass(frozen=True)
@@ -43,13 +43,15 @@ class Decision:
 
 @dataclass(frozen=True)
 class Experiment:
+    """`baseline` is as last recorded. While it is open, `with_baseline` gives today's."""
+
     plan: Plan
     registered: float
     baseline: Measurement
     record_id: str
     decision: Decision | None = None
-    # Its baseline was frozen under other definitions, so it must not meet today's figures.
-    is_outdated: bool = False
+    # The baseline's window is from then to the registration.
+    since: float = 0.0
 
     @property
     def metric(self) -> Metric:
@@ -111,8 +113,10 @@ def read_registry(records: RecordSet) -> Registry:
     return Registry(list(found.values()), warnings)
 
 
-def experiment_record(plan: Plan, baseline: Measurement, moment: float) -> dict[str, Any]:
-    fields = {"plan": asdict(plan), "baseline": _stored(baseline), "definitions": _DEFINITIONS}
+def experiment_record(
+    plan: Plan, baseline: Measurement, since: float, moment: float
+) -> dict[str, Any]:
+    fields = {"plan": asdict(plan), "baseline": _stored(baseline), "since": timestamp(since)}
     return new_record("experiment", timestamp=timestamp(moment), **fields)
 
 
@@ -135,8 +139,9 @@ def _experiment(record: Record) -> Experiment:
     baseline = _measurement(record.fields.get("baseline"), CATALOGUE[plan.metric])
     if baseline.low is None:
         raise ValueError
-    outdated = plan.ledger == "history" and record.fields.get("definitions") != _DEFINITIONS
-    return Experiment(plan, record.time, baseline, record.id, is_outdated=outdated)
+    given = record.text("since")
+    since = parse_time(given) if given else record.time - _DEFAULT_WINDOW
+    return Experiment(plan, record.time, baseline, record.id, since=since)
 
 
 def _decision(record: Record, experiment: Experiment) -> Decision:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from git_kaizen.experiments.baseline import with_baseline
 from git_kaizen.experiments.progress import Standing, covering, decided, standing
 from git_kaizen.experiments.registry import read_registry
 from git_kaizen.git.repository import Repository
@@ -39,5 +40,5 @@ def experiments(
         return Standings(list(map(decided, chosen)), None, records.warnings + registry.warnings)
     analysis = analyse(repo, covering(waiting, branch, as_of), progress)
     whole = Slice.whole([analysis])
-    found = [standing(one, whole) for one in chosen]
+    found = [standing(with_baseline(one, whole), whole) for one in chosen]
     return Standings(found, analysis, analysis.warnings + registry.warnings)

@@ -135,15 +135,13 @@ def _plan(experiment: Experiment) -> list[tuple[str, str]]:
     plan, metric = experiment.plan, experiment.metric
     arms = [",".join(map("=".join, labels.items())) for labels in plan.arms.values()]
     direction = "higher" if metric.higher_is_better else "lower"
-    is_recomputed = experiment.is_outdated and not experiment.decision
-    note = ", recomputed under today's definitions" if is_recomputed else ""
     rows = {
         "id": f"{plan.id}, registered {figures.day(experiment.registered)}",
         "hypothesis": plan.hypothesis,
         "arms": " against ".join([*arms, "the baseline"][:2]),
         "adopt if": f"{plan.metric} is {direction} by {plan.min_improvement:g} or more",
         "sample": f"{plan.min_sample:,} matured sessions an arm, by {plan.deadline[:10]}",
-        "baseline": _figure(experiment.baseline) + note,
+        "baseline": _figure(experiment.baseline),
     }
     return list(rows.items())
 
