@@ -13,7 +13,17 @@ from git_kaizen.sync.remotes import choose_remote
 _SCP_FORM = re.compile(r"([^/:]+):(?!/?/)(.+)")
 _HOST = re.compile(r"[a-z0-9][a-z0-9._-]*")
 _WEB_HOSTS = {"ssh.github.com": "github.com", "altssh.gitlab.com": "gitlab.com"}
-_COMMIT_PAGES = {"gitlab": "-/commit", "bitbucket.org": "commits", "googlesource.com": "+"}
+_COMMIT_PAGES = {
+    "github": "commit",
+    "gitlab": "-/commit",
+    "bitbucket.org": "commits",
+    "azure.com": "commit",
+}
+# Bitbucket Data Center and Gerrit.
+_DATA_CENTER = re.compile(r"(?P<context>.+/)?scm/(?P<personal>~)?(?P<owner>[^/]+)/(?P<name>[^/]+)")
+_OTHER_SSH_PORTS = (7999, 29418)
+_OTHER_HOSTS = re.compile(r"bitbucket|\bstash|gerrit|\breview")
+_GERRITS_PATHS = ("a/", "r/", "gerrit/")
 
 
 class Website(NamedTuple):
@@ -51,5 +61,23 @@ def parse_website(url: str) -> Website | None:
         root = f"https://{_WEB_HOSTS.get(host, host)}"
     else:  # An alias from the user's ssh settings, such as `work` or `github.com-work`.
         return Website(project, None)
-    pages = next((path for mark, path in _COMMIT_PAGES.items() if mark in host), "commit")
-    return Website(project, f"{root}/{quote(project, errors='replace')}/{pages}/")
+    pages = _commit_pages(host, port, project, is_http=parts.scheme.startswith("http"))
+    return Website(project, pages and f"{root}/{quote(pages, '/+', errors='replace')}/")
+
+
+def _commit_pages(host: str, port: int | None, project: str, *, is_http: bool) -> str | None:
+    """The path of the pages. None for Gerrit, which has one only for a commit that it reviewed."""
+    if host.endswith(".googlesource.com"):
+        return None if "-review." in host else f"{project.removeprefix('a/')}/+"
+    if pages := next((path for mark, path in _COMMIT_PAGES.items() if mark in host), None):
+        return f"{project}/{pages}"
+    if is_http and (found := _DATA_CENTER.fullmatch(project)):
+        owner = (
+            f"users/{found['owner']}" if found["personal"] else f"projects/{found['owner'].upper()}"
+        )
+        return f"{found['context'] or ''}{owner}/repos/{found['name']}/commits"
+    # Data Center's ssh address does not tell where its pages are.
+    if port in _OTHER_SSH_PORTS or _OTHER_HOSTS.search(host):
+        return None
+    is_gerrits = "/" not in project or (is_http and project.startswith(_GERRITS_PATHS))
+    return None if is_gerrits else f"{project}/commit"
