@@ -54,3 +54,15 @@ def test_skipping_a_stray_byte_garbles_no_other_row(repo):
 def test_a_config_in_a_code_page_is_refused_with_its_line(repo):
     repo.commit({".kaizen/config.yaml": "ignore_paths:\n  - данные/\n".encode("cp1251")})
     assert "config.yaml, line 2: not UTF-8" in repo.kaizen("report", status=2).stderr
+
+
+def test_a_mailmap_in_latin_1_is_read_as_git_reads_it(repo):
+    repo.commit(
+        {".mailmap": "Ren\u00e9 <r@example.com>\nPat <dev@example.com>\n".encode("latin-1")}
+    )
+    assert [group["name"] for group in repo.json("report", "--by=author")["groups"]] == ["Pat"]
+
+
+def test_audit_takes_a_ledgers_encoding(repo):
+    repo.write({"reviews.csv": "session_id,verdict\ncaf\u00e9,good\n".encode("cp1252")})
+    assert repo.json("audit", "reviews.csv", "--encoding=cp1252")["rows"] == 1

@@ -14,6 +14,9 @@ READERS = {
     "executions": (".kaizen/metrics/a/executions.jsonl", "git kaizen metrics show a"),
     "analysis": (".kaizen/metrics/optimizer/analysis.json", "git kaizen metrics import ."),
     "config": (CONFIG, "git kaizen report"),
+    "mailmap": (".mailmap", "git kaizen report"),
+    "ignored revisions": (".git-blame-ignore-revs", "git kaizen report"),
+    "filter's map": (".git/filter-repo/commit-map", "git kaizen sync"),
     "plan": ("plan.yaml", "git kaizen experiment register plan.yaml"),
     "plan from a device": ("unused", "git kaizen experiment register /dev/zero"),
     "memory": (".kaizen/agents/a/memory.md", "git kaizen memory brief a"),
@@ -30,7 +33,7 @@ def refusal(repo, command):
 @pytest.mark.parametrize("reader", READERS)
 def test_a_file_of_two_gigabytes_is_refused(repo, reader):
     name, command = READERS[reader]
-    repo.commit()
+    repo.commit(session="s")
     repo.write({name: ""})
     os.truncate(repo.path / name, 2 << 30)
     assert "larger than the limit" in refusal(repo, command)
@@ -40,6 +43,12 @@ def test_a_committed_config_has_the_same_limit(repo, tmp_path):
     repo.commit({CONFIG: "# padding\n" * 30_000})
     bare = repo.clone(tmp_path / "bare.git", "--bare")
     assert "larger than the limit of 256 KiB" in refusal(bare, "git kaizen report")
+
+
+def test_a_committed_mailmap_has_the_same_limit(repo, tmp_path):
+    repo.commit({".mailmap": "# padding\n" * 500_000})
+    bare = repo.clone(tmp_path / "bare.git", "--bare")
+    assert ".mailmap is larger than the limit of 4 MiB" in refusal(bare, "git kaizen report")
 
 
 @pytest.mark.parametrize("level", ["[{}]", "{{<<: [{}]}}"], ids=["lists", "merges"])

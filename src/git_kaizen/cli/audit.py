@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from git_kaizen.cli.ledgers import map_option
+from git_kaizen.cli.ledgers import encoding_option, map_option
 from git_kaizen.cli.output import json_option, print_document, print_json, warn
 from git_kaizen.cli.selection import progress_bar, query_options
 from git_kaizen.errors import BadInput, Refused
@@ -25,10 +25,16 @@ from git_kaizen.views import audit_view
     "--strict", is_flag=True, help="Exit 1 if a status is not `ok` or an experiment is due."
 )
 @map_option
+@encoding_option
 @query_options
 @json_option
 def audit(
-    file: str | None, strict: bool, mapped: dict[str, str], query: Query, as_json: bool
+    file: str | None,
+    strict: bool,
+    mapped: dict[str, str],
+    encoding: str,
+    query: Query,
+    as_json: bool,
 ) -> None:
     """Ask whether each metric has a source worth believing.
 
@@ -39,7 +45,7 @@ def audit(
         if query != Query():
             raise BadInput("an outside ledger is audited whole", "leave out the window's options")
         path = None if file == "-" else Path(file)
-        ledger = audit_ledger(path, Columns(mapped), time.time())
+        ledger = audit_ledger(path, Columns(mapped), time.time(), encoding)
         fields, document = audit_view.ledger_json(ledger), audit_view.ledger_document(ledger)
         sound = ledger.status == "ok"
     elif mapped:

@@ -13,6 +13,7 @@ from git_kaizen.git.repository import Repository
 from git_kaizen.history.same_change.spans import Span, SpanReader
 from git_kaizen.relink.proof import Claims
 from git_kaizen.relink.rewrite import Rewrite
+from git_kaizen.text import MAX_LEDGER_BYTES, read_bytes
 
 _MAP_ROW = re.compile(rb"([0-9a-f]{40,64}) ([0-9a-f]{40,64})")
 
@@ -20,7 +21,7 @@ _MAP_ROW = re.compile(rb"([0-9a-f]{40,64}) ([0-9a-f]{40,64})")
 def from_commit_map(repo: Repository, reader: SpanReader, claims: Claims) -> Iterator[Rewrite]:
     """In the clone that git-filter-repo ran in. It deletes the old commits, but leaves a map."""
     path = Path(repo.common_dir, "filter-repo", "commit-map")
-    rows = _MAP_ROW.findall(path.read_bytes()) if path.is_file() else []
+    rows = _MAP_ROW.findall(read_bytes(path, MAX_LEDGER_BYTES)) if path.is_file() else []
     pairs = [(old.decode(), new.decode()) for old, new in rows]
     pairs = [(old, new) for old, new in pairs if claims.of([old]) - claims.of([new])]
     # A commit that the filter dropped is mapped to zeros.
