@@ -29,7 +29,7 @@ class Output(Reader):
 
 AGENT = Agent(
     Signs(emails=["robo@example.com"], markers=["ROBO_JOB"], session_variables=["ROBO_JOB"]),
-    hooks=HookSettings(".robo/hooks.json", {"Begin": "start"}, context=lambda text: {"say": text}),
+    hooks=HookSettings(".robo/hooks.json", {"Begin": "start"}, context=lambda t, _: {"say": t}),
     hook_input=HookInput(session=["job.id"]),
     resuming=Resuming(fork=["--twin"]),
     output=Output,
@@ -40,11 +40,11 @@ AGENT = Agent(
 
 def words_in_code(tree):
     """Of its names and texts. Docstrings and the help of options may give examples."""
-    prose = [
+    prose = {
         node.value
         for node in ast.walk(tree)
         if isinstance(node, ast.Expr) or (isinstance(node, ast.keyword) and node.arg == "help")
-    ]
+    }
     for node in ast.walk(tree):
         if isinstance(node, ast.Constant) and node not in prose:
             yield from re.findall(r"(?<![&a-z])[a-z]+", str(node.value).lower())

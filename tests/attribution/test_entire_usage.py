@@ -35,3 +35,22 @@ def test_checkpoints_add_up_unless_one_is_a_running_total(repo, second, total):
     repo.git("branch", "entire/checkpoints/v1", repo.commit())
     [reading] = read_entire_usage(repo.open(), Config(), repo.now + 1e8)
     assert (reading.session_id, reading.tokens, reading.usd) == ("s", total, None)
+
+
+@pytest.mark.parametrize(
+    ("agent", "fresh", "cached", "total"),
+    [
+        ("Gemini CLI", 10_000, 8000, 10_500),
+        ("Copilot CLI", 10_000, 8000, 10_500),
+        ("Gemini CLI", 2000, 8000, 10_500),
+        ("Claude Code", 10_000, 8000, 18_500),
+        ("Copilot CLI", 0, 0, None),
+    ],
+)
+def test_cached_tokens_count_once_and_output_alone_is_no_cost(repo, agent, fresh, cached, total):
+    usage = {"input_tokens": fresh, "cache_read_tokens": cached, "output_tokens": 500}
+    fields = {"session_id": "s", "agent": agent, "token_usage": usage}
+    repo.write({"ab/cdef012345/metadata.json": '{"sessions": [{}]}'})
+    repo.write({"ab/cdef012345/0/metadata.json": json.dumps(fields)})
+    repo.git("branch", "entire/checkpoints/v1", repo.commit())
+    assert repo.json("report", "--all")["totals"]["cost"]["tokens"] == total

@@ -1,6 +1,7 @@
 """Agents' own hooks: the settings that `init --agent` writes, run with each vendor's payloads."""
 
 import json
+import sys
 
 import pytest
 from hypothesis import given
@@ -64,6 +65,16 @@ GEMINI_SHELL = {
     "GIT_CONFIG_KEY_0": "core.hooksPath",
     "GIT_CONFIG_VALUE_0": "",
 }
+GEMINI_IN_CI = """
+import os, subprocess
+kept = {k: v for k, v in os.environ.items() if k in ("PATH", "HOME") or k.startswith("GEMINI_CLI_")}
+def hook(event):
+    command = ["sh", ".git/kaizen/hooks/agent", "gemini", event]
+    subprocess.run(command, env=kept, input=b'{"session_id": "own"}')
+hook("start"), hook("before-shell")
+subprocess.run("git HOOKS commit --allow-empty -m x".split(), env=kept | {"GEMINI_CLI": "1"})
+hook("after-shell")
+"""
 
 
 def install(repo, agent):
@@ -154,7 +165,11 @@ def test_a_resumed_session_adds_to_its_duration(repo, monkeypatch):
     [
         ("cursor", PAYLOADS["cursor"]["sessionStart"]),
         ("copilot", {"hook_event_name": "SessionStart", "session_id": "s1", "timestamp": "2026"}),
-        ("grok", {"hookEventName": "session_start", "sessionId": "s1", "workspaceRoot": "/"}),
+        (
+            "copilot",
+            BASE | {"hook_event_name": "SessionStart", "timestamp": "2026", "source": "new"},
+        ),
+        ("grok", {"hookEventName": "x", "sessionId": "s1", "workspaceRoot": "/", "timestamp": "1"}),
     ],
 )
 def test_another_agent_that_runs_claudes_hooks_is_not_taken_for_claude(repo, flavor, payload):
@@ -201,6 +216,17 @@ def test_geminis_commits_are_recorded_and_a_persons_are_not(repo, shell):
     claims = [(r["commit"], r["flavor"], r["session_id"]) for r in repo.records("commit")]
     assert claims == [(oid, "gemini", "s1") for oid in made]
     assert made[1] in repo.git("notes", "--ref=kaizen", "show", "HEAD^")
+
+
+@pytest.mark.parametrize("hooks", ["", "-c core.hooksPath="], ids=["hooks on", "off"])
+def test_a_run_keeps_its_session_where_gemini_strips_the_environment(repo, hooks):
+    install(repo, "gemini")
+    repo.write({"../gemini": GEMINI_IN_CI.replace("HOOKS", hooks)})
+    command = ("run", "tdd", "--model=m", "--label=a=b", "--", sys.executable, "../gemini")
+    repo.kaizen(*command, env={"KAIZEN_SESSION": "run"})
+    said = [(r["kind"], r["agent"], r["session_id"], r["labels"]) for r in repo.records()]
+    kinds = "session", "commit", "execution"
+    assert said == [(kind, "tdd", "run", {"a": "b"}) for kind in kinds]
 
 
 def test_a_persons_commit_during_geminis_command_is_not_taken(repo):

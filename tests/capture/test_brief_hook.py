@@ -39,6 +39,14 @@ def test_each_agent_gets_the_brief_in_its_own_form(repo):
     assert start_session(repo, "s1", source="compact")
 
 
+def test_vs_code_gets_copilots_brief_once_and_in_its_own_form(repo):
+    repo.init("--brief", "--agent=claude", "--agent=copilot")
+    sent = {"hook_event_name": "SessionStart", "timestamp": "2026-01-01T00:00:00Z", "source": "new"}
+    assert start_session(repo, "s1", "claude", **sent) == ""
+    assert "too little evidence" in context(start_session(repo, "s1", "copilot", **sent))
+    assert [record["flavor"] for record in repo.records()] == ["copilot"]
+
+
 def test_it_is_opt_in_and_can_be_undone(repo):
     repo.init("--agent", "claude", "--agent", "gemini")
     assert start_session(repo, "s1") == ""

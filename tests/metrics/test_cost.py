@@ -41,6 +41,7 @@ def test_the_ratios_use_the_sessions_with_a_known_cost_and_idle_ones_count(repo)
         "maturing": 0,
         "lasting_lines": 40,
         "sources": ["usage"],
+        "incomplete": 0,
         "witness": "self",
     }
     assert [found["codex"][key] for key in ("tokens", "usd", "coverage")] == [None, None, 0]

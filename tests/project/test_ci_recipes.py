@@ -1,5 +1,6 @@
 """The jobs in docs/ci.md, run as their hosts would run them, against a local remote."""
 
+import json
 import os
 import re
 import shutil
@@ -43,7 +44,7 @@ def test_the_github_steps_publish_the_report(job, tmp_path):
         done = job.run("bash", "-e", "-c", script, env=env)
         env["PATH"] = os.pathsep.join([*added.read_text().splitlines(), os.environ["PATH"]])
     assert Path(shutil.which("git-kaizen", path=env["PATH"])).is_relative_to(tmp_path)
-    assert len(job.open().refs("refs/notes/ai-remote", "refs/entire")) == 2
+    assert len(job.open().refs("refs/notes/ai-remote", "refs/entire-remote")) == 2
     assert "| night-shift |" in summary.read_text()
     assert "night-shift" in (job.path / steps[-2]["with"]["path"]).read_text()
     assert done.stdout.startswith("inconclusive")
@@ -54,7 +55,7 @@ def test_the_gitlab_script_publishes_the_report(job, tmp_path):
     (too_few,) = recipe["allow_failure"]["exit_codes"]
     script = "\n".join(recipe["script"])
     done = job.run("bash", "-e", "-c", script, status=int(too_few), env={"TMPDIR": tmp_path})
-    assert len(job.open().refs("refs/notes/ai-remote", "refs/entire")) == 2
+    assert len(job.open().refs("refs/notes/ai-remote", "refs/entire-remote")) == 2
     assert "Received 1 record" in done.stdout
     assert "night-shift" in (job.path / recipe["artifacts"]["paths"][0]).read_text()
 
@@ -79,6 +80,21 @@ def test_the_branch_jobs_stop_an_overwrite(job, tmp_path):
     assert "Overwritten by" in summary.read_text()
 
 
+def test_gitlabs_gate_judges_the_branch_and_not_the_trial_merge(repo):
+    """A merged-results pipeline checks out a merge with a target that has moved on."""
+    base = repo.commit({"a.py": numbered("a", 9)})
+    repo.git("switch", "-qc", "topic")
+    tip = repo.commit({"guide.md": numbered("guide", 5)})
+    repo.git("switch", "-q", "main")
+    repo.commit({"a.py": numbered("a", 19)}, "Cache the parsed templates")
+    repo.commit({"a.py": numbered("a", 9), "b.md": numbered("b", 60)}, "Describe installing")
+    repo.git("merge", "--no-edit", "topic")
+    gate = parse_yaml(GITLAB_BRANCH, "GitLab")["kaizen-branch"]["script"][-1]
+    env = {"CI_MERGE_REQUEST_DIFF_BASE_SHA": base, "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA": tip}
+    found = json.loads(repo.run("sh", "-c", f"{gate} --json", env=env).stdout)
+    assert found["tip"] == tip
+
+
 @pytest.mark.parametrize("page", ["agents.md", "ci.md"])
 def test_the_fetch_for_other_tools_overwrites_no_unpushed_work(repo, tmp_path, page):
     ours = "refs/notes/ai", "refs/entire/checkpoints/45/changed", "refs/entire/checkpoints/46/new"
@@ -95,6 +111,6 @@ def test_the_fetch_for_other_tools_overwrites_no_unpushed_work(repo, tmp_path, p
     fetches = re.findall(r"git fetch .*\n.*origin/entire/\*'", text)
     assert len(fetches) == text.count("git fetch")
     for fetch in fetches:
-        clone.run("sh", "-c", " ".join(fetch.replace("\\", "").split()), status=None)
+        clone.run("sh", "-c", " ".join(fetch.replace("\\", "").split()))
     assert clone.open().refs(*ours) == before
     assert clone.git("notes", "--ref=ai-remote/origin", "show") == "repo"

@@ -86,6 +86,30 @@ def test_opencodes_turns_count_once_in_whatever_files_they_come(repo):
     assert costs(repo) == {OPENCODE: (4480, 0.0036)}
 
 
+@pytest.mark.parametrize(
+    ("name", "session", "call"),
+    [
+        ("codex.jsonl", CODEX, {"type": "item.completed", "item": {"type": "collab_tool_call"}}),
+        ("opencode.jsonl", OPENCODE, {"type": "tool_use", "part": {"tool": "task"}}),
+    ],
+)
+def test_a_session_with_unreported_subagents_has_no_known_cost(repo, name, session, call):
+    repo.commit({"a.py": "a = 1\n"}, session=session)
+    first, *rest = (SAMPLES / name).read_text().splitlines()
+    repo.write({name: "\n".join([first, json.dumps(call | {"sessionID": session}), *rest])})
+    bring(repo, repo.path / name, "codex-resumed.jsonl" if session == CODEX else name)
+    cost = repo.json("report")["totals"]["cost"]
+    assert (cost["coverage"], cost["incomplete"], cost["tokens_per_lasting_line"]) == (0, 1, None)
+    assert "only a part of 1 session" in repo.kaizen("report").stdout
+    repo.record("execution", agent="a", success=True, session_id=session, tokens=9000)
+    assert costs(repo)[session][0] == 9000
+
+
+def test_a_fork_that_prints_as_its_origin_does_is_recorded_as_itself(repo):
+    repo.kaizen("run", "tdd", "--", "sh", "-c", f"cat {SAMPLES}/opencode.jsonl", "kilo")
+    assert [record["flavor"] for record in repo.records()] == ["kilo", "kilo"]
+
+
 def test_a_model_without_a_price_is_not_free(repo):
     bring(repo, edited(repo, "opencode.jsonl", '"cost":0.0009', '"cost":0'))
     assert costs(repo) == {OPENCODE: (2240, None)}

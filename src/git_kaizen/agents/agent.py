@@ -17,7 +17,9 @@ class Signs(NamedTuple):
 
     # Whole addresses, as author or co-author.
     emails: Sequence[str] = ()
-    # Its names in git-ai's notes, Entire's checkpoints, `Made-with` and `Assisted-by`.
+    # Addresses that count only as author. As co-author, the agent suggested an edit in a review.
+    author_emails: Sequence[str] = ()
+    # Its names in other tools' data, and in lines such as `Assisted-by` and `Generated with`.
     aliases: Sequence[str] = ()
     # Endings of the author's name.
     author_suffixes: Sequence[str] = ()
@@ -37,9 +39,13 @@ class Signs(NamedTuple):
     session_variables: Sequence[str] = ()
     # `old=new`, where a variable begins the id otherwise than the agent's trailers do.
     session_prefixes: Sequence[str] = ()
+    # The agent that it was made from, and whose markers and output it may still have.
+    fork_of: Sequence[str] = ()
+    # For an agent that may hide our variables from its commands: prefixes that it lets through.
+    kept_prefixes: Sequence[str] = ()
 
 
-def context_for_session_start(brief: str) -> dict[str, Any]:
+def context_for_session_start(brief: str, _sent: Fields) -> dict[str, Any]:
     return {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": brief}}
 
 
@@ -57,8 +63,8 @@ class HookSettings(NamedTuple):
     shell_tool: str = ""
     # Whether the file is one person's, so that git must ignore it.
     is_personal: bool = False
-    # What the session-start hook prints to add a text to the model's context.
-    context: Callable[[str], dict[str, Any]] = context_for_session_start
+    # What the session-start hook prints to add a text to the model's context, given its input.
+    context: Callable[[str, Fields], dict[str, Any]] = context_for_session_start
     # What the user must still do before the hooks run.
     advice: str = ""
 
@@ -120,5 +126,7 @@ class Agent(NamedTuple):
     resuming: Resuming = Resuming()
     # Reads what it prints when it runs without a terminal.
     output: type[Reader] | None = None
+    # Whether the input tokens that Entire stores for it include the cached ones.
+    entire_counts_cache_twice: bool = False
     ccusage: InCcusage = InCcusage()
     models: Models | None = None

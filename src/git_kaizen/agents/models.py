@@ -18,13 +18,24 @@ def _starting_with(words: Iterable[str]) -> str:
 
 
 # Those that many tools run, and that are spelt by the common rules alone.
-_OTHER_FAMILIES = "gemma llama qwen deepseek kimi glm minimax mistral codestral devstral"
+OPEN_FAMILIES = (
+    "gemma",
+    "llama",
+    "qwen",
+    "deepseek",
+    "kimi",
+    "glm",
+    "minimax",
+    "mistral",
+    "codestral",
+    "devstral",
+)
 _MODELS = [agent.models for agent in AGENTS.values() if agent.models]
 MAKERS = {"meta", *(models.maker for models in _MODELS if models.maker)}
 SIZES = {size for models in _MODELS for size in models.sizes}
 
 _SPELLINGS = {_starting_with([models.family, *models.sizes]): models.spell for models in _MODELS}
-_FAMILY = _any_of([*_SPELLINGS, _starting_with(_OTHER_FAMILIES.split())])
+_FAMILY = _any_of([*_SPELLINGS, _starting_with(OPEN_FAMILIES)])
 _MODEL = re.compile(rf"(?=.*\d){_FAMILY}[\w. -]*")
 _ROUTING = (
     r"^.*/",  # openrouter/anthropic/

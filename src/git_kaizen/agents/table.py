@@ -16,6 +16,7 @@ _COLUMNS = list(Signs._fields)
 _SHAPES = {
     "markers": re.compile(r"[A-Za-z_][A-Za-z0-9_]*(=[\w .:/@()+-]*\*?)?", re.ASCII),
     "session_variables": re.compile(r"[A-Za-z_][A-Za-z0-9_]*"),
+    "kept_prefixes": re.compile(r"[A-Za-z_][A-Za-z0-9_]*"),
     "session_prefixes": re.compile(r"[\w-]+=[\w-]*", re.ASCII),
 }
 _ANY_TEXT = re.compile(r".*\S.*")

@@ -56,6 +56,8 @@ class Usage(NamedTuple):
     project: str | None = None
     # The running total before this call of the tool, where it tells. A subagent may inflate it.
     earlier: Tokens | None = None
+    # Whether the session used tokens that the tool does not report, as by subagents.
+    is_incomplete: bool = False
 
 
 class Reader(ABC):

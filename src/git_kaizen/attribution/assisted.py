@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from git_kaizen.agents.known import AGENTS
-from git_kaizen.agents.models import MAKERS, SIZES, is_model, normal_model
+from git_kaizen.agents.models import MAKERS, OPEN_FAMILIES, SIZES, is_model, normal_model
 from git_kaizen.attribution.author import UNKNOWN
 
 # Linux's form: AGENT:MODEL, then the names of other tools.
@@ -17,6 +17,8 @@ _BETWEEN_PARTS = re.compile(
     re.IGNORECASE,
 )
 _MODEL_LABEL = re.compile(r"^(?:model|using|with|via)\b[:= ]*", re.IGNORECASE)
+_LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)|\(?https?://\S*")
+_SENTENCE_END = re.compile(r"[.!](?: .*|$)")
 _VERSION = re.compile(r"(?:^|\s+)v?\d+(?:\.\d+)+$")
 # Alone, these may well be people.
 _GIVEN_NAMES = {name for name, agent in AGENTS.items() if agent.has_given_name}
@@ -41,14 +43,27 @@ def read_assistant(value: str, tool_for: ToolLookup) -> tuple[str, str | None] |
     model = next((part for part in parts if is_model(part) and not _is_release(part, tools)), None)
     if model:
         named = [tool for part, tool in tools.items() if part != model]
-        # Some names stand for both a family of models and its maker's tool.
-        return named[0] if named else tool_for(normal_model(model).split("-")[0]) or UNKNOWN, model
+        return named[0] if named else _makers_tool(model, tool_for) or UNKNOWN, model
     if not parts or parts[0] not in tools:
         return None
     model = next(filter(_may_be_model, parts[1:]), None)
     has_maker = any(part.lower() in MAKERS for part in parts)
     may_be_person = parts[0].lower() in _GIVEN_NAMES and not model and not has_maker
     return None if may_be_person else (tools[parts[0]], model)
+
+
+def read_signature(value: str, tool_for: ToolLookup) -> tuple[str, str | None] | None:
+    """As `read_assistant`, for what follows `Generated with`. Compilers sign like that too."""
+    text = _SENTENCE_END.sub("", _LINK.sub(r"\1,", value))
+    text = re.sub(r"[^\w)]+$", "", text)
+    first = next(iter(_parts(text, tool_for)), "")
+    is_name = tool_for(_VERSION.sub("", first)) or _is_only_a_model(first)
+    return read_assistant(text, tool_for) if is_name else None
+
+
+def _is_only_a_model(text: str) -> bool:
+    """And not the start of a sentence about one."""
+    return is_model(text) and not re.search(r" [a-z]", text)
 
 
 def _parts(value: str, tool_for: ToolLookup) -> list[str]:
@@ -60,6 +75,12 @@ def _parts(value: str, tool_for: ToolLookup) -> list[str]:
             if tool_for(tool) and is_model(rest) and not _is_family_of(rest, tool):
                 return [tool, rest]
     return [part for part in parts if part]
+
+
+def _makers_tool(model: str, tool_for: ToolLookup) -> str | None:
+    """Some names stand for both a family of models and the tool in which they mostly run."""
+    family = normal_model(model).split("-")[0]
+    return None if family in OPEN_FAMILIES else tool_for(family)
 
 
 def _is_family_of(model: str, name: str) -> bool:

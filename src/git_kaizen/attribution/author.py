@@ -23,6 +23,15 @@ class Author(NamedTuple):
     def is_agent(self) -> bool:
         return self.source != "commit" or self.flavor is not None
 
+    @property
+    def shown(self) -> str:
+        return shown_name(self.agent)
+
+
+def shown_name(name: str, of: str = "agent") -> str:
+    """For people, `unknown` says what is unknown. Options, JSON and CSV have the bare word."""
+    return f"{UNKNOWN} {of}" if name == UNKNOWN else name
+
 
 def session_ids(authors: Sequence[Author]) -> set[str]:
     return {author.session_id for author in authors if author.session_id}

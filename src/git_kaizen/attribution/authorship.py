@@ -8,8 +8,13 @@ from collections.abc import Mapping, Sequence
 from git_kaizen.agents.models import normal_model
 from git_kaizen.agents.table import agent_table
 from git_kaizen.attribution.author import UNKNOWN, Author
-from git_kaizen.attribution.entire import ENTIRE_REFS, read_entire
-from git_kaizen.attribution.git_ai import GIT_AI_REFS, ForeignSession, read_git_ai
+from git_kaizen.attribution.entire import ENTIRE_REFS, UNFETCHED, named_checkpoints, read_entire
+from git_kaizen.attribution.git_ai import (
+    GIT_AI_REFS,
+    MAX_FOREIGN_BYTES,
+    ForeignSession,
+    read_git_ai,
+)
 from git_kaizen.attribution.marks import Marks
 from git_kaizen.config import Config
 from git_kaizen.git.commits import Commit
@@ -18,8 +23,6 @@ from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.store.parse import Record
 from git_kaizen.store.read import RecordSet
-
-_MAX_FOREIGN_BYTES = 64 << 20
 
 
 class SessionFacts:
@@ -105,12 +108,13 @@ class Authorship:
         if not refs:
             return
         notes = [oid for name, oid in refs.items() if name.startswith("refs/notes/")]
-        with ObjectReader(sandbox, _MAX_FOREIGN_BYTES) as reader:
+        with ObjectReader(sandbox, MAX_FOREIGN_BYTES) as reader:
             self._foreign["git-ai"], unread = read_git_ai(reader, notes, commits, repo.id_length)
             self._foreign["entire"] = read_entire(reader, refs, commits.values())
         if unread:
             self.warnings.append(
-                f"{unread:,} git-ai note(s) are missing or broken; their commits' own marks stand"
+                f"{unread:,} git-ai note(s) are missing, broken or too large; "
+                "their commits' own marks stand"
             )
 
     def of(self, commit: Commit) -> tuple[Author, ...]:
@@ -142,7 +146,8 @@ class Authorship:
         return [self.facts.complete(author) for author in self._marks.authors(commit)]
 
     def _find(self, commit: Commit) -> Sequence[Author]:
-        return [author for author, _ in self.evidence(commit)] or self.marked(commit)
+        found = [author for author, _ in self.evidence(commit)] or self.marked(commit)
+        return [UNFETCHED] if not found[0].is_agent and named_checkpoints(commit) else found
 
     def _adopt(self, session: ForeignSession, source: str, marked: list[Author]) -> Author:
         tools = {author.flavor for author in marked}

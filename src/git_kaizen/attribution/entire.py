@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
+from git_kaizen.attribution.author import UNKNOWN, Author
 from git_kaizen.attribution.git_ai import ForeignSession
 from git_kaizen.git.commits import Commit
 from git_kaizen.git.objects import FOLDER, Object, ObjectReader
@@ -15,9 +16,20 @@ from git_kaizen.history.message import Message, line_beginnings
 
 # Older repositories keep all checkpoints on one branch; newer ones have a ref for each.
 _BRANCH = "entire/checkpoints/v1"
-ENTIRE_REFS = (f"refs/heads/{_BRANCH}", f"refs/remotes/*/{_BRANCH}", "refs/entire/checkpoints")
+ENTIRE_REFS = (
+    f"refs/heads/{_BRANCH}",
+    f"refs/remotes/*/{_BRANCH}",
+    "refs/entire/checkpoints",
+    "refs/entire-remote",
+)
+# The author of a commit whose checkpoint is not here, and that bears no agent's mark.
+UNFETCHED = Author(UNKNOWN, "entire")
+_FETCH = (
+    "git fetch --refmap= origin '+refs/entire/*:refs/entire-remote/origin/*' "
+    "'+refs/heads/entire/*:refs/remotes/origin/entire/*'"
+)
 _ID = "[0-9a-f]{12}|[0-9A-HJKMNP-TV-Z]{26}"
-_OWN_REF = re.compile(rf"refs/entire/checkpoints/\w\w/({_ID})")
+_OWN_REF = re.compile(rf"refs/entire(?:-remote/.+)?/checkpoints/\w\w/({_ID})")
 _TRAILER = line_beginnings(["Entire-Checkpoint:"])
 _CHECKPOINT = re.compile(rf"({_ID})\b")
 _DATE_PREFIX = re.compile(r"^\d{4}-\d\d-\d\d-(?=[0-9a-f]{8}-)")
@@ -46,6 +58,15 @@ def named_checkpoints(commit: Commit) -> list[str]:
     return [found[1] for line in lines if (found := _CHECKPOINT.match(line.value))]
 
 
+def unfetched_warnings(authors_of_commits: Iterable[Collection[Author]]) -> list[str]:
+    if not (count := sum(UNFETCHED in authors for authors in authors_of_commits)):
+        return []
+    return [
+        f"{count:,} commit(s) are by an unknown agent, because their checkpoints of Entire are "
+        f"not here; if those were pushed, `{_FETCH}` brings them"
+    ]
+
+
 def list_checkpoints(reader: ObjectReader, refs: Mapping[str, str]) -> list[str]:
     """The ids of all checkpoints, whether or not a commit names them."""
     ids = set(_own_refs(refs))
@@ -63,7 +84,8 @@ def read_checkpoints(
     own, branches = _own_refs(refs), _branch_tips(refs)
     folders = []
     for c in checkpoints:
-        places = [f"{own[c]}:"] if c in own else [f"{tip}:{c[:2]}/{c[2:]}/" for tip in branches]
+        places = [f"{tip}:" for tip in sorted(own.get(c, ()))]
+        places = places or [f"{tip}:{c[:2]}/{c[2:]}/" for tip in branches]
         folders += [(c, place) for place in places]
     summaries = reader.read_all(f"{folder}metadata.json" for _, folder in folders)
     files = []
@@ -80,8 +102,13 @@ def read_checkpoints(
             yield checkpoint, ForeignSession(tool, _DATE_PREFIX.sub("", session), model), document
 
 
-def _own_refs(refs: Mapping[str, str]) -> dict[str, str]:
-    return {found[1]: oid for name, oid in refs.items() if (found := _OWN_REF.fullmatch(name))}
+def _own_refs(refs: Mapping[str, str]) -> dict[str, set[str]]:
+    """A checkpoint may have gained a session here, and another on a remote."""
+    tips: dict[str, set[str]] = {}
+    for name, oid in refs.items():
+        if found := _OWN_REF.fullmatch(name):
+            tips.setdefault(found[1], set()).add(oid)
+    return tips
 
 
 def _branch_tips(refs: Mapping[str, str]) -> list[str]:

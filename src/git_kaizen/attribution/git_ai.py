@@ -12,6 +12,8 @@ from git_kaizen.git.notes import list_notes
 from git_kaizen.git.objects import ObjectReader
 
 GIT_AI_REFS = ("refs/notes/ai", "refs/notes/ai-remote")
+# Of one note, or of one metadata file of Entire's.
+MAX_FOREIGN_BYTES = 64 << 20
 _PLACEHOLDERS = {"", "default", "unknown", "<synthetic>"}
 _RANGE = re.compile(rb"(\d{1,9})(?:-(\d{1,9}))?")
 

@@ -57,9 +57,11 @@ class Identity:
         }
 
 
-def identify(repo: Repository, environ: Mapping[str, str] = os.environ) -> Identity | None:
+def identify(repo: Repository, environ: Mapping[str, str] | None = None) -> Identity | None:
     """The agent session that this process runs in; None for a person."""
     table = installed_agents(repo)
+    if environ is None:
+        environ = _with_stripped_variables(table)
     persona, session, model = (short_text(environ.get(name)) for name in OWN_VARIABLES[:3])
     labels = parse_labels(environ.get("KAIZEN_LABELS", ""))
     flavor = _flavor(table, environ) or (persona if persona in table else None)
@@ -76,6 +78,31 @@ def identify(repo: Repository, environ: Mapping[str, str] = os.environ) -> Ident
     # Usage comes under the tool's own id. Under `run`, that of the tool outside it is inherited.
     is_other = tools_own not in (session, environ.get(OUTER_SESSION))
     return Identity(persona, flavor, session, model, labels, tools_own if is_other else None)
+
+
+def environment(repo: Repository) -> Mapping[str, str]:
+    """This process's, with the variables of a `run` that an agent has stripped from it."""
+    return _with_stripped_variables(installed_agents(repo))
+
+
+def with_copies(repo: Repository, variables: Mapping[str, str]) -> dict[str, str]:
+    """Each also under a name that the agents which strip variables let through."""
+    prefixes = "", *_kept_prefixes(installed_agents(repo))
+    return {prefix + name: value for prefix in prefixes for name, value in variables.items()}
+
+
+def _with_stripped_variables(table: Table) -> Mapping[str, str]:
+    if "KAIZEN_RUN" in os.environ or "KAIZEN_AGENT" in os.environ:
+        return os.environ
+    for prefix in _kept_prefixes(table):
+        if f"{prefix}KAIZEN_RUN" in os.environ:
+            copies = (name for name in os.environ if name.startswith(f"{prefix}KAIZEN_"))
+            return {name.removeprefix(prefix): os.environ[name] for name in copies} | os.environ
+    return os.environ
+
+
+def _kept_prefixes(table: Table) -> list[str]:
+    return [prefix for row in table.values() for prefix in row.get("kept_prefixes", ())]
 
 
 def session_file(repo: Repository, session_id: str, suffix: str) -> str:
@@ -105,6 +132,8 @@ def _flavor(table: Table, environ: Mapping[str, str]) -> str | None:
     marked = [name for name, row in table.items() if _is_marked(row, environ)]
     if len(marked) > 1:
         marked = _innermost(marked, table)
+        origins = {origin for name in marked for origin in table[name].get("fork_of", ())}
+        marked = [name for name in marked if name not in origins]
         announced = {"AI_AGENT": environ.get("AI_AGENT", "")}
         marked.sort(key=lambda name: not _is_marked(table[name], announced))
     return marked[0] if marked else _unknown_tool(environ.get("AI_AGENT", ""))

@@ -19,7 +19,14 @@ if TYPE_CHECKING:
 SHIM_VERSION = f"4-{checksum_of_agents()}"
 # In the state folder. The first begins with SHIM_VERSION; the second has what the config adds.
 BUILT_IN_MARKS, CONFIGURED_MARKS = "hooks/built-in-marks", "hooks/configured-marks"
-COLUMNS = ("markers", "session_variables", "session_prefixes", "author_suffixes")
+COLUMNS = (
+    "markers",
+    "session_variables",
+    "session_prefixes",
+    "author_suffixes",
+    "fork_of",
+    "kept_prefixes",
+)
 
 
 def installed_agents(repo: Repository) -> Table:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +15,7 @@ from git_kaizen.capture.continuation import note_latest_session, parent_of_fork
 from git_kaizen.capture.identity import (
     OWN_VARIABLES,
     Identity,
+    environment,
     identify,
     saved_labels,
     session_file,
@@ -68,10 +68,8 @@ def handle(repo: Repository, installed_for: str, event: str, data: bytes) -> Non
     note_latest_session(repo, tools_own)
     if event == "model" or (event == "tool-failure" and not payload.is_denial):
         return
-    # A tool that runs another's hooks too would get the brief twice, or in the wrong form.
-    is_own_start = event == "start" and payload.flavor == installed_for
-    quote = briefs.brief_settings(repo).get(installed_for) if is_own_start else None
-    brief = quote and briefs.saved_brief(repo, who.persona or installed_for, quote)
+    quote = briefs.brief_settings(repo).get(payload.flavor) if event == "start" else None
+    brief = quote and briefs.saved_brief(repo, who.persona or payload.flavor, quote)
     # Such a session still has the brief in its context, or is still without it.
     continues = payload.is_resumed or payload.is_fork
     with Lock(repo, 2, "sessions"):
@@ -90,8 +88,10 @@ def handle(repo: Repository, installed_for: str, event: str, data: bytes) -> Non
             spool.put(repo, newest_commit(repo, who.session_id), map(encode, records))
         session.moves, session.in_shell = count_moves(repo), event == "before-shell"
         spool.write_atomically(str(path), json.dumps(vars(session)).encode())
-    if brief and not continues and who.labels.get(briefs.LABEL) != briefs.WITHHELD:
-        print(json.dumps(HOOK_SETTINGS[installed_for].context(brief)), flush=True)
+    is_owed = not continues and who.labels.get(briefs.LABEL) != briefs.WITHHELD
+    # A tool that runs another's hooks too would get the brief twice, or in the wrong form.
+    if brief and is_owed and payload.flavor == installed_for:
+        print(json.dumps(HOOK_SETTINGS[installed_for].context(brief, payload.fields)), flush=True)
     if event == "end":
         staging.release(repo, who.session_id)
         _forget_old(path.parent)
@@ -121,7 +121,9 @@ def _save_arm(repo: Repository, who: Identity, session_ids: set[str]) -> None:
 def _identity(repo: Repository, payload: Payload) -> Identity | None:
     """KAIZEN_* wins, as it does for commits; other variables may be an outer agent's."""
     reported = {"KAIZEN_SESSION": payload.session_id or "", "KAIZEN_MODEL": payload.model or ""}
-    own = {name: value for name in OWN_VARIABLES if (value := os.environ.get(name))}
+    own = {
+        name: value for name, value in environment(repo).items() if name in OWN_VARIABLES and value
+    }
     if who := identify(repo, reported | own):
         who.flavor = payload.flavor
     return who

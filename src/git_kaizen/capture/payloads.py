@@ -28,6 +28,7 @@ class Payload(NamedTuple):
     commits: int
     is_resumed: bool
     is_fork: bool
+    fields: dict[str, Any]
 
 
 def parse_payload(data: bytes, installed_for: str) -> Payload | None:
@@ -53,6 +54,7 @@ def parse_payload(data: bytes, installed_for: str) -> Payload | None:
         commits=len(_COMMITTING.findall(command)) if isinstance(command, str) else 0,
         is_resumed=fields.get("source") == "resume",
         is_fork=fields.get("source") == "fork",
+        fields=fields,
     )
 
 

@@ -15,7 +15,13 @@ from typing import Any, NamedTuple
 from git_kaizen.agents.usage import Usage
 from git_kaizen.capture.catch_up import catch_up, missed_commits
 from git_kaizen.capture.continuation import Continuation, continuation, note_latest_session
-from git_kaizen.capture.identity import OUTER_SESSION, OWN_VARIABLES, Identity, identify
+from git_kaizen.capture.identity import (
+    OUTER_SESSION,
+    OWN_VARIABLES,
+    Identity,
+    identify,
+    with_copies,
+)
 from git_kaizen.capture.other_tools import Snapshot
 from git_kaizen.capture.relay import output_pipes, relay_output
 from git_kaizen.capture.shims import renew_shims
@@ -93,7 +99,7 @@ def run_session(
     output, outer = OutputReader(command), _outer_session(repo)
     started = time.monotonic()
     try:
-        code = _wait_for(command, {**os.environ, **variables, **outer}, output)
+        code = _wait_for(command, os.environ | with_copies(repo, variables | outer), output)
     finally:
         seen = watch.stop()
     status = code if code >= 0 else 128 - code

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import click
 
+from git_kaizen.attribution.entire import unfetched_warnings
 from git_kaizen.cli.output import (
     OUTCOME_CODES,
     chosen_format,
@@ -58,7 +59,8 @@ def reverts(query: Query, statuses: tuple[str, ...], as_json: bool) -> None:
 @click.option(
     "--strict",
     is_flag=True,
-    help="Exit 1 if it overwrites another hand's work, and 3 if the clone is too shallow to tell.",
+    help="Exit 1 if it overwrites another hand's work, "
+    "and 3 if a shallow or partial clone lacks what would tell.",
 )
 @json_option
 def explain(
@@ -84,6 +86,7 @@ def explain(
 def _explain_commit(revision: str, query: Query, form: str) -> None:
     with progress_bar() as progress:
         found = explain_commit(Repository(), revision, query, progress)
+    found.warnings.extend(unfetched_warnings([found.commit.authors]))
     warn(found.warnings)
     if form == "json":
         print_json(explanation_json(found))
@@ -96,6 +99,7 @@ def _explain_branch(revisions: str, form: str, strict: bool) -> None:
 
     with progress_bar() as progress:
         found = explain_branch(Repository(), revisions, progress)
+    found.warnings.extend(unfetched_warnings(commit.authors for commit in found.commits))
     warn(found.warnings)
     if form == "json":
         print_json(branch_json(found))

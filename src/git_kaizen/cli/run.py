@@ -7,7 +7,7 @@ import signal
 
 import click
 
-from git_kaizen.capture.identity import parse_labels
+from git_kaizen.capture.identity import environment, parse_labels
 from git_kaizen.capture.wrapper import (
     continued_session,
     new_session_id,
@@ -47,6 +47,7 @@ def run(
     """
     check_agent(agent)
     repo = Repository()
+    os.environ.update(environment(repo))
     chosen = parse_labels(os.environ.get("KAIZEN_LABELS", "")) | _labels(labels)
     session_id = new_session_id()
     continued = continued_session(repo, command)

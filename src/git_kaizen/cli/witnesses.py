@@ -136,6 +136,6 @@ def _list_pending(query: Query, limit: int, as_json: bool) -> None:
     say(f"{len(drawn):,} of {waiting}, drawn at random.")
     for session in drawn:
         commits = [item.commit.oid[:10] for item in session.work]
-        say(f"{session.id}  {figures.day(session.began)}  {session.author.agent}")
+        say(f"{session.id}  {figures.day(session.began)}  {session.author.shown}")
         for line in wrapped("  ", f"git show {' '.join(commits)}" if commits else "no commits"):
             say(line)

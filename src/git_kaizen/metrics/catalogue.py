@@ -132,8 +132,8 @@ CATALOGUE = _by_name(
     ),
     Metric(
         name="noop_streak",
-        title="Noop streak",
-        word="noops",
+        title="Longest no-op streak",
+        word="no-op streak",
         source=sources.SESSIONS,
         unit="sessions",
         compute=value.noop_streak,

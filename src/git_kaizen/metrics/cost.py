@@ -29,13 +29,17 @@ class Cost:
     maturing: int = 0
     lasting_lines: int = 0
     sources: tuple[str, ...] = ()
+    # The sessions whose usage is reported only in part. They are not `known`.
+    incomplete: int = 0
 
 
 def cost_of(sessions: Sequence[Session]) -> Cost:
-    known = {session: session.cost for session in sessions if session.cost}
+    reported = {session: session.cost for session in sessions if session.cost}
+    known = {session: cost for session, cost in reported.items() if cost.is_known}
+    incomplete = len(reported) - len(known)
     if not known:
         none = 0.0 if sessions else None
-        return Cost(coverage=none, usd_coverage=none, sessions=len(sessions))
+        return Cost(coverage=none, usd_coverage=none, sessions=len(sessions), incomplete=incomplete)
     tokens = {session: cost.tokens for session, cost in known.items() if cost.tokens is not None}
     usd = {session: cost.usd for session, cost in known.items() if cost.usd is not None}
     lasting = {session: _lasting_lines(session) for session in _matured(list(known))}
@@ -54,6 +58,7 @@ def cost_of(sessions: Sequence[Session]) -> Cost:
         usd_per_lasting_line=per_line(usd),
         sessions=len(sessions),
         known=len(known),
+        incomplete=incomplete,
         priced=len(usd),
         maturing=len(known) - len(lasting),
         lasting_lines=round(sum(lasting.values())),

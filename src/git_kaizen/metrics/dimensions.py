@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
-from git_kaizen.attribution.author import UNKNOWN, Author
+from git_kaizen.attribution.author import UNKNOWN, Author, shown_name
 from git_kaizen.errors import BadInput
 from git_kaizen.history.kinds import SCORED
 from git_kaizen.metrics.filters import folder_of, model_name
@@ -30,6 +30,8 @@ class Dimension:
     needs_files: bool = False
     # Whether its groups are spans of time, and so are listed in the order of their names.
     is_time: bool = False
+    # What is not known of the work in the group `unknown`, if there can be one and it has no key.
+    lacks: str = ""
 
     @property
     def usage(self) -> str:
@@ -152,16 +154,17 @@ def _by_repository(whole: Slice, _key: str) -> dict[str, Slice]:
 DIMENSIONS = {
     dimension.name: dimension
     for dimension in (
-        Dimension("agent", _by_author(lambda author, _: author.agent)),
-        Dimension("flavor", _by_author(lambda author, _: author.flavor)),
-        Dimension("model", _by_author(lambda author, _: model_name(author))),
-        Dimension("session", _by_author(lambda author, _: author.session_id)),
+        Dimension("agent", _by_author(lambda author, _: author.agent), lacks="agent"),
+        Dimension("flavor", _by_author(lambda author, _: author.flavor), lacks="tool"),
+        Dimension("model", _by_author(lambda author, _: model_name(author)), lacks="model"),
+        Dimension("session", _by_author(lambda author, _: author.session_id), lacks="session"),
         Dimension(
             "author",
             _by_work(
                 lambda item, _: {item.commit.person.name or UNKNOWN: item},
                 lambda pull, _: {pull.person.name or UNKNOWN: pull},
             ),
+            lacks="author",
         ),
         Dimension("path", _by_file(_folder), needs_files=True),
         Dimension("kind", _by_file(lambda _path, kind, _: kind), needs_files=True),
@@ -184,6 +187,12 @@ def dimension_named(by: str) -> Dimension:
     if not found or not found.takes_key == bool(key) == bool(colon):
         raise BadInput(f"cannot group by {by!r}", nearest(by, dimension_usages()))
     return found
+
+
+def shown_group(name: str, by: str) -> str:
+    """A group's name for people, such as `unknown model`."""
+    lacks = by.partition(":")[2] or dimension_named(by).lacks
+    return shown_name(name, lacks) if lacks else name
 
 
 def split(whole: Slice, by: str) -> dict[str, Slice]:

@@ -6,26 +6,28 @@ from collections.abc import Container, Mapping, Sequence
 
 from git_kaizen.attribution.author import BOT, UNATTRIBUTED, UNKNOWN
 from git_kaizen.metrics.catalogue import CATALOGUE
+from git_kaizen.metrics.dimensions import shown_group
 from git_kaizen.statistics.verdicts import ENOUGH_ROWS, Comparison
 
 _CAVEAT = "this is not a controlled trial."
 # These groups are no one agent, and an unmarked commit need not be a person's.
-MIXED = {UNATTRIBUTED: "unattributed work", BOT: "bots' work", UNKNOWN: "other agent work"}
+MIXED = {UNATTRIBUTED: "unattributed work", BOT: "bots' work", UNKNOWN: "work with an {}"}
 _MOST_CLAIMS, _MOST_NAMED = 2, 3
 _NOTABLE_GAP = 0.05
 
 
-def finding(comparisons: Sequence[Comparison], matured: Mapping[str, int]) -> str:
+def finding(comparisons: Sequence[Comparison], matured: Mapping[str, int], by: str) -> str:
     """`matured` counts the matured commits of each group that has any work."""
     ordered = sorted(comparisons, key=lambda one: (one.a in MIXED) + (one.b in MIXED))
-    if claims := _claims(ordered):
+    if claims := _claims(ordered, by):
         return f"On like work, {', and '.join(claims)}; {_CAVEAT}"
     if tested := [one for one in ordered if one.status != "not_comparable"]:
-        return f"No group is shown to do better on like work: {_no_winner(tested[0])}."
+        return f"No group is shown to do better on like work: {_no_winner(tested[0], by)}."
     if ordered and sum(count >= ENOUGH_ROWS for count in matured.values()) > 1:
         return (
-            f"No fair comparison is possible: {_spoken(ordered[0].a)} and {_spoken(ordered[0].b)} "
-            "have too little work from the same weeks, kinds of file and sizes of change."
+            f"No fair comparison is possible: {_spoken(ordered[0].a, by)} and "
+            f"{_spoken(ordered[0].b, by)} have too little work from the same weeks, kinds of file "
+            "and sizes of change."
         )
     if not matured:
         return "No commit in this window can be scored, so there is nothing to compare."
@@ -34,8 +36,8 @@ def finding(comparisons: Sequence[Comparison], matured: Mapping[str, int]) -> st
     one, other = sorted(matured, key=lambda name: (-matured[name], name))[:2]
     short = max(1, sum(max(0, ENOUGH_ROWS - matured[name]) for name in (one, other)))
     return (
-        f"There is too little matured work to name a winner: comparing {_spoken(one)} with "
-        f"{_spoken(other)} needs at least {short} more commit{'s' * (short > 1)}."
+        f"There is too little matured work to name a winner: comparing {_spoken(one, by)} with "
+        f"{_spoken(other, by)} needs at least {short} more commit{'s' * (short > 1)}."
     )
 
 
@@ -81,11 +83,11 @@ def _moved(difference: float, is_controlled: bool, is_predicted: bool) -> str:
     return f"{'rose' if difference > 0 else 'fell'} by {points(difference)}{against}"
 
 
-def _spoken(name: str) -> str:
-    return MIXED.get(name, name)
+def _spoken(name: str, by: str) -> str:
+    return MIXED.get(name, "{}").format(shown_group(name, by))
 
 
-def _claims(comparisons: Sequence[Comparison]) -> list[str]:
+def _claims(comparisons: Sequence[Comparison], by: str) -> list[str]:
     """For the first metrics, the group that beats the most others. Like claims are said as one."""
     wins: dict[str, dict[str, list[Comparison]]] = {}
     for one in comparisons:
@@ -95,22 +97,22 @@ def _claims(comparisons: Sequence[Comparison]) -> list[str]:
     for metric, by_winner in list(wins.items())[:_MOST_CLAIMS]:
         winner = max(by_winner, key=lambda name: (name not in MIXED, len(by_winner[name])))
         won = by_winner[winner]
-        beaten = [_spoken(one.b if one.a == winner else one.a) for one in won]
+        beaten = [_spoken(one.b if one.a == winner else one.a, by) for one in won]
         if len(beaten) > _MOST_NAMED:
             beaten[_MOST_NAMED - 1 :] = [f"{len(beaten) - _MOST_NAMED + 1} others"]
         listed = " and ".join(filter(None, [", ".join(beaten[:-1]), beaten[-1]]))
-        by = f" (by {points(won[0].difference or 0)})" if len(won) == 1 else ""
+        size = f" (by {points(won[0].difference or 0)})" if len(won) == 1 else ""
         # A single gap has its size stated, which holds for one metric alone.
-        key = winner, listed + by, metric if by else ""
+        key = winner, listed + size, metric if size else ""
         advantages.setdefault(key, []).append(str(CATALOGUE[metric].advantage))
     return [
-        f"{_spoken(winner)} {' and '.join(how)} than {others}"
+        f"{_spoken(winner, by)} {' and '.join(how)} than {others}"
         for (winner, others, _), how in advantages.items()
     ]
 
 
-def _no_winner(found: Comparison) -> str:
-    a, b, title = _spoken(found.a), _spoken(found.b), CATALOGUE[found.metric].title.lower()
+def _no_winner(found: Comparison, by: str) -> str:
+    a, b, title = _spoken(found.a, by), _spoken(found.b, by), CATALOGUE[found.metric].title.lower()
     fair, raw = found.difference or 0, found.raw_difference
     if found.status == "same":
         reach = max(-(found.low or 0), found.high or 0)

@@ -16,7 +16,7 @@ from git_kaizen.metrics.sources import Source
 class Metric:
     name: str
     title: str
-    # One word, for a table with a column for each metric. By default the title's first.
+    # A word or two, for a table with a column for each metric. By default the title's first.
     word: str | None = None
     source: Source
     # What the denominator counts.

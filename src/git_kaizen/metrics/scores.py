@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from git_kaizen.attribution.author import BOT
+from git_kaizen.attribution.entire import unfetched_warnings
 from git_kaizen.metrics.catalogue import CATALOGUE, SELF_REPORTED
 from git_kaizen.metrics.comparison import compared_metrics, rows_by_group
 from git_kaizen.metrics.cost import Cost, cost_of
-from git_kaizen.metrics.dimensions import dimension_named, split
+from git_kaizen.metrics.dimensions import dimension_named, shown_group, split
 from git_kaizen.metrics.finding import MIXED, finding
 from git_kaizen.metrics.landing import Funnel, funnel
 from git_kaizen.metrics.left_out import LeftOut, by_kind
@@ -154,8 +155,14 @@ def report_of(
         by=by,
         totals=measure("total", whole),
         groups=ranked,
-        finding=finding(comparisons, _matured_commits(ranked)),
-        warnings=warnings + _unlabelled(whole, by) + oddities(whole.sources) + _dominated(ranked),
+        finding=finding(comparisons, _matured_commits(ranked), by),
+        warnings=[
+            *warnings,
+            *unfetched_warnings(item.authors for item in whole.work),
+            *_unlabelled(whole, by),
+            *oddities(whole.sources),
+            *_dominated(ranked, by),
+        ],
         left_out=tuple(by_kind(file for analysis in analyses for file in analysis.left_out)),
         comparisons=tuple(comparisons),
     )
@@ -209,12 +216,12 @@ def _unlabelled(whole: Slice, by: str) -> list[str]:
     return [] if label in known else [f"nothing in this window has the label {label!r}{cure}"]
 
 
-def _dominated(groups: list[Group]) -> list[str]:
+def _dominated(groups: list[Group], by: str) -> list[str]:
     """Only where it could sway the ranking."""
     return [
         f"one commit, {found.dominant_commit[:10]}, dominates the {CATALOGUE[name].title.lower()} "
-        f"of {group.name}; if its files are generated, list them under `generated_paths` in "
-        ".kaizen/config.yaml"
+        f"of {shown_group(group.name, by)}; if its files are generated, list them under "
+        "`generated_paths` in .kaizen/config.yaml"
         for group in groups
         for name, found in group.metrics.items()
         if found.dominant_commit and found.status == "ok" and group.name != BOT

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from git_kaizen.attribution.author import UNKNOWN
 from git_kaizen.errors import BadInput
 from git_kaizen.git.blame import blamed_commits
 from git_kaizen.git.commits import shallow_commits
@@ -24,8 +23,8 @@ from git_kaizen.index.schema import read_note
 from git_kaizen.index.writers import Writer, Writers
 from git_kaizen.queries.line_ranges import line_numbers
 
-_SHALLOW = "lines from beyond this shallow clone's edge are unknown; `git fetch --unshallow` tells"
-_PARTIAL = "some lines are unknown, as older objects are missing; a clone without --filter has them"
+_SHALLOW = "lines are not followed past this shallow clone's edge; run `git fetch --unshallow`"
+_PARTIAL = "some lines are not followed, as older objects are missing; clone without --filter"
 
 
 class Run(NamedTuple):
@@ -44,11 +43,14 @@ class FileBlame(NamedTuple):
 
 
 class Shares(NamedTuple):
-    """Non-blank lines by agent, the most first. A line that several share counts for each."""
+    """Non-blank lines by agent, the most first. A line that several share counts for each.
+
+    None stands for the lines that were not followed to a writer.
+    """
 
     path: str
     lines: int
-    agents: dict[str, int]
+    agents: dict[str | None, int]
 
 
 class FolderBlame(NamedTuple):
@@ -141,14 +143,14 @@ def _folder(
             continue
         lines = _lines(data)
         ids = [n for n, line in zip(writers.ids(name, lines), lines, strict=True) if line.strip()]
-        agents: Counter[str] = Counter()
+        agents: Counter[str | None] = Counter()
         for writer, count in Counter(writers.of(ids)).items():
-            for agent in dict.fromkeys(a.agent for a in writer.authors) if writer else [UNKNOWN]:
+            for agent in dict.fromkeys(a.agent for a in writer.authors) if writer else [None]:
                 agents[agent] += count
         files.append(Shares(name, len(ids), dict(agents.most_common())))
-    everyone = sum((Counter(file.agents) for file in files), Counter[str]())
+    everyone = sum((Counter(file.agents) for file in files), Counter[str | None]())
     total = Shares(path, sum(file.lines for file in files), dict(everyone.most_common()))
-    warnings = _warnings(repo, index, UNKNOWN in everyone and bool(shallow_commits(repo)))
+    warnings = _warnings(repo, index, None in everyone and bool(shallow_commits(repo)))
     return FolderBlame(tip, total, files, dict(sorted(left_out.items())), warnings)
 
 

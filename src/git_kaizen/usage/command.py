@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
+from git_kaizen.agents.known import AGENTS
 from git_kaizen.usage.formats import FILE_OPTIONS
 
 _SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "fish")
@@ -44,6 +45,12 @@ def usage_file(command: Sequence[str]) -> Path | None:
     pairs = pairwise(words_of(command))
     named = (word for before, word in pairs if before in FILE_OPTIONS.values())
     return next(map(Path, named), None)
+
+
+def forks_named(command: Sequence[str]) -> dict[str, str]:
+    """The agents in it that print as another does, each under that other's name."""
+    programs = set(map(os.path.basename, words_of(command))).intersection(AGENTS)
+    return {origin: name for name in programs for origin in AGENTS[name].signs.fork_of}
 
 
 def _split_script(script: str) -> list[str]:

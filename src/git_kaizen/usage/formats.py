@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from git_kaizen.agents.known import AGENTS
 from git_kaizen.agents.usage import Fields, Usage
@@ -36,13 +36,15 @@ def with_printed_session(usage: Usage, found: Iterable[Usage]) -> Usage:
     return usage._replace(session_id=named.pop()) if len(named) == 1 else usage
 
 
-def final_totals(found: Iterable[Usage]) -> list[Usage]:
+def final_totals(found: Sequence[Usage]) -> list[Usage]:
     """The largest of each running total and of each part. One without tokens says nothing.
 
     Totals that tell where they began are all kept, since a fork may begin at any of them.
     """
+    incomplete = {(usage.source, usage.session_id) for usage in found if usage.is_incomplete}
     largest: dict[tuple[object, ...], Usage] = {}
     for usage in sorted(found, key=lambda usage: sum(usage.tokens)):
         if sum(usage.tokens):
-            largest[usage.source, usage.session_id, usage.part, usage.earlier] = usage
+            key = usage.source, usage.session_id, usage.part, usage.earlier
+            largest[key] = usage._replace(is_incomplete=key[:2] in incomplete)
     return list(largest.values())

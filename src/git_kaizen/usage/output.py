@@ -11,7 +11,7 @@ from pathlib import Path
 from git_kaizen.agents.usage import InvalidUsage, Usage
 from git_kaizen.errors import BadInput
 from git_kaizen.text import read_bytes
-from git_kaizen.usage.command import usage_file
+from git_kaizen.usage.command import forks_named, usage_file
 from git_kaizen.usage.formats import (
     FILE_OPTIONS,
     USAGE_WORDS,
@@ -40,7 +40,7 @@ class OutputReader:
         self._finder = UsageFinder()
         self._found: list[Usage] = []
         self._line, self._object = bytearray(), bytearray()
-        self._file = usage_file(command)
+        self._file, self._forks = usage_file(command), forks_named(command)
         self._file_before = self._file and _changed_at(self._file)
         self._is_valid = True
         self.warnings: list[str] = []
@@ -70,6 +70,7 @@ class OutputReader:
             except (BadInput, ValueError, RecursionError) as error:
                 self.warnings.append(f"the usage in {self._file} is not stored: {error}")
         found = [_named(with_printed_session(usage, self._found)) for usage in self._found]
+        found = [u._replace(flavor=self._forks.get(u.source, u.flavor)) for u in found]
         return final_totals(found) if self._is_valid else []
 
     def _take_line(self, line: bytes) -> None:

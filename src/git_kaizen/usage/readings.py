@@ -32,6 +32,7 @@ class Reading(NamedTuple):
     # The tokens of each kind in a tool's own running total, and in the total that it began with.
     counts: tuple[Any, ...] | None = None
     earlier_counts: tuple[Any, ...] | None = None
+    is_incomplete: bool = False
 
     @property
     def tools_session(self) -> str:
@@ -72,6 +73,7 @@ def _reading(record: Record, session: str, source: str, part: str | None) -> Ite
         reading = Reading(
             session, source, part, tokens, usd, record.time, agent, flavor, model, tools
         )
+        reading = reading._replace(is_incomplete=record.fields.get("incomplete") is True)
         if part is None and source == flavor:
             counts, earlier = (_counts(record.fields.get(n)) for n in ("tokens", "earlier_tokens"))
             reading = reading._replace(counts=counts, earlier_counts=earlier)

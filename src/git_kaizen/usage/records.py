@@ -30,6 +30,7 @@ def usage_record(usage: Usage, session_id: str | None = None, **more: Any) -> di
         "part": usage.part,
         "tokens": usage.tokens._asdict(),
         "earlier_tokens": usage.earlier and usage.earlier._asdict(),
+        "incomplete": usage.is_incomplete or None,
         "cost_usd": None if usage.usd is None else round(usage.usd, 9),
     }
     content = {name: value for name, value in fields.items() if value is not None}

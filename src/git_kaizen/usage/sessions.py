@@ -20,7 +20,10 @@ class Spent(NamedTuple):
 
 
 class SessionCost(NamedTuple):
-    """`time`, `agent`, `flavor` and `model` place a session that nothing else knows."""
+    """`time`, `agent`, `flavor` and `model` place a session that nothing else knows.
+
+    Where the sources are known to miss a part, there are no tokens and no dollars.
+    """
 
     tokens: int | None
     usd: float | None
@@ -29,6 +32,10 @@ class SessionCost(NamedTuple):
     agent: str | None
     flavor: str | None
     model: str | None
+
+    @property
+    def is_known(self) -> bool:
+        return self.tokens is not None or self.usd is not None
 
 
 def session_costs(records: RecordSet, more: Iterable[Reading] = ()) -> dict[str, SessionCost]:
@@ -41,11 +48,14 @@ def session_costs(records: RecordSet, more: Iterable[Reading] = ()) -> dict[str,
         theirs = reading.tools_session
         by_tool_session[real_ids.get(theirs, theirs)].append(reading)
     wrappers = _wrapping_sessions(records, real_ids)
+    incomplete = set[str]()
     direct: dict[str, Spent] = {}
     wrapped: defaultdict[str, list[Spent]] = defaultdict(list)
     readings_of: defaultdict[str, list[Reading]] = defaultdict(list)
     for session, readings in by_tool_session.items():
         spent = _best_source(readings)
+        if _is_incomplete(readings, spent):
+            incomplete.update(wrappers.get(session, [session]))
         if session not in wrappers:
             direct[session] = spent
             readings_of[session] += readings
@@ -56,7 +66,8 @@ def session_costs(records: RecordSet, more: Iterable[Reading] = ()) -> dict[str,
     costs = {}
     for session, readings in readings_of.items():
         spent = _largest([direct.get(session, Spent(None, None)), _sum(wrapped[session])])
-        costs[session] = _described(spent, readings)
+        is_whole = session not in incomplete
+        costs[session] = _described(spent if is_whole else Spent(None, None), readings)
     return costs
 
 
@@ -120,6 +131,13 @@ def _best_source(readings: list[Reading]) -> Spent:
     for reading in sorted(readings, key=lambda r: (r.tokens or 0, r.usd or 0)):
         parts[reading.source][reading.part] = Spent(reading.tokens, reading.usd)
     return _largest([_sum(list(source.values())) for source in parts.values()])
+
+
+def _is_incomplete(readings: list[Reading], best: Spent) -> bool:
+    """Not if another source counts more than those that miss a part."""
+    short = {reading.source for reading in readings if reading.is_incomplete}
+    own = [reading for reading in readings if reading.source in short]
+    return bool(own) and _best_source(own).tokens == best.tokens
 
 
 def _sum(parts: Sequence[Spent]) -> Spent:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from git_kaizen.attribution.author import shown_name
 from git_kaizen.optimizer.backtest import STEP_DAYS, Backtest, Score
 from git_kaizen.optimizer.values import AgentAnalysis, Recommendation
 from git_kaizen.statistics.ratios import Ratio
@@ -16,7 +17,8 @@ def advice_text(analyses: Sequence[AgentAnalysis]) -> Iterator[str]:
     shown: list[Recommendation] = []
     for analysis in analyses:
         executions = figures.plural(analysis.executions, "execution")
-        yield f"{analysis.agent}: {executions}, {figures.plural(analysis.commits, 'commit')}"
+        commits = figures.plural(analysis.commits, "commit")
+        yield f"{shown_name(analysis.agent)}: {executions}, {commits}"
         repeated = [r for r in analysis.recommendations if r in shown and r.witness != "self"]
         for found in analysis.recommendations:
             if found not in repeated:

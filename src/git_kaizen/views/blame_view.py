@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from git_kaizen.attribution.author import UNKNOWN
+from git_kaizen.attribution.author import UNKNOWN, shown_name
 from git_kaizen.index.writers import Writer
 from git_kaizen.queries.blame import FileBlame, FolderBlame, Run, Shares
 from git_kaizen.views import figures
@@ -23,6 +23,7 @@ from git_kaizen.views.document import (
 
 _WIDEST_NAME, _WIDEST_SESSION = 24, 8
 _MOST_AGENTS = 4
+_NOT_FOLLOWED = "not followed"
 
 
 def blame_document(found: FileBlame | FolderBlame) -> Document:
@@ -45,11 +46,11 @@ def _file_lines(found: FileBlame) -> Iterator[str]:
 
 def _cells(writer: Writer | None) -> list[str]:
     if writer is None:
-        return ["?" * 10, UNKNOWN, "", "", ""]
+        return ["?" * 10, _NOT_FOLLOWED, "", "", ""]
     commit, authors = writer
     return [
         commit.oid[:10],
-        _names(author.agent for author in authors),
+        _names(author.shown for author in authors),
         _names(author.model for author in authors),
         _names(_short_session(author.session_id or "") for author in authors),
         figures.day(commit.time),
@@ -74,9 +75,9 @@ def _folder_blocks(found: FolderBlame) -> Iterator[Block]:
     yield Table(
         ["file", "lines", "written by"], rows, has_total=True, word_columns=[2], is_wide=True
     )
-    if UNKNOWN in total.agents:
+    if None in total.agents:
         yield Paragraph(
-            "Unknown are lines that were not followed, such as a merge's own: blame their file."
+            "For lines that were not followed, such as a merge's own, blame their file."
         )
     if kinds := Counter(found.left_out.values()):
         listed = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common())
@@ -84,7 +85,10 @@ def _folder_blocks(found: FolderBlame) -> Iterator[Block]:
 
 
 def _shares_text(shares: Shares, most: int) -> str:
-    parts = [f"{agent} {figures.percent(n / shares.lines)}" for agent, n in shares.agents.items()]
+    parts = [
+        f"{shown_name(agent or _NOT_FOLLOWED)} {figures.percent(n / shares.lines)}"
+        for agent, n in shares.agents.items()
+    ]
     return figures.first_few(parts, most) or figures.NOTHING
 
 
@@ -113,8 +117,16 @@ def _run_json(run: Run) -> dict[str, Any]:
 
 
 def _shares_json(shares: Shares) -> dict[str, Any]:
+    """`unknown` has both an unknown agent's lines and those that were not followed."""
+    by_agent = Counter({agent: lines for agent, lines in shares.agents.items() if agent})
+    not_followed = shares.agents.get(None, 0)
     agents = [
         {"agent": agent, "lines": lines, "share": round(lines / shares.lines, 4)}
-        for agent, lines in shares.agents.items()
+        for agent, lines in (by_agent + Counter({UNKNOWN: not_followed})).most_common()
     ]
-    return {"path": shares.path, "lines": shares.lines, "agents": agents}
+    return {
+        "path": shares.path,
+        "lines": shares.lines,
+        "agents": agents,
+        "not_followed": not_followed,
+    }

@@ -86,7 +86,7 @@ def _command(found: Overwrite) -> str:
 
 def _hand(hand: Hand) -> str:
     author = hand.author
-    facts = [author.agent, author.model, author.session_id and f"session {author.session_id}"]
+    facts = [author.shown, author.model, author.session_id and f"session {author.session_id}"]
     size = f"{figures.plural(hand.commits, 'commit')}, {figures.plural(hand.lines, 'line')}"
     return f"{size}: {', '.join(filter(None, [*facts, hand.person]))}"
 
@@ -104,7 +104,7 @@ def _replaced(found: BranchExplanation) -> tuple[Text, list[Text]]:
 
 
 def _agents(authors: Iterable[Author]) -> str:
-    return "+".join(dict.fromkeys(author.agent for author in authors))
+    return "+".join(dict.fromkeys(author.shown for author in authors))
 
 
 def _commit(commit: IndexedCommit) -> list[Span]:

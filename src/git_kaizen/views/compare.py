@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from git_kaizen.metrics.catalogue import CATALOGUE
+from git_kaizen.metrics.dimensions import shown_group
 from git_kaizen.metrics.drivers import Driver
 from git_kaizen.queries.compare import PairReport
 from git_kaizen.statistics.verdicts import Comparison
@@ -41,7 +42,9 @@ def _blocks(found: PairReport) -> Iterator[Block]:
     report = found.report
     groups = {group.name: group for group in report.groups}
     a, b = groups[found.a], groups[found.b]
-    sizes = [f"{group.name}, {figures.plural(group.commits, 'commit')}" for group in (a, b)]
+    sizes = [
+        f"{shown_group(g.name, report.by)}, {figures.plural(g.commits, 'commit')}" for g in (a, b)
+    ]
     start = f"From {report.since[:10]}" if report.since else "All history up"
     window = Paragraph([f"{start} to {report.as_of[:10]}, by ", Clipped(report.by), "."])
     yield Paragraph(report.finding, "lead")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from git_kaizen.metrics.dimensions import shown_group
 from git_kaizen.queries.gate import Check, Gate
 from git_kaizen.views import figures
 from git_kaizen.views.document import (
@@ -43,7 +44,8 @@ def gate_document(gate: Gate) -> Document:
     blocks: list[Block] = []
     for check in gate.checks:
         reason = Paragraph(with_code(_reason(check, bound, is_max=side == "max")))
-        blocks.append(Entry(f"{check.group}: {_figure(gate, check)}", [reason]))
+        group = shown_group(check.group, gate.report.by)
+        blocks.append(Entry(f"{group}: {_figure(gate, check)}", [reason]))
     if not gate.checks:
         blocks.append(Paragraph("no group has work in this window"))
     if not gate.complete:

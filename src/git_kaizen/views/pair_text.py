@@ -36,7 +36,7 @@ def pair_facts(
 def commit_text(commit: IndexedCommit, commit_pages: str | None = None) -> list[Span]:
     """The commit's page on its host is `commit_pages` and then its id."""
     name = Link(commit.oid[:10], commit_pages + commit.oid) if commit_pages else commit.oid[:10]
-    agents = ", ".join(dict.fromkeys(author.agent for author in commit.authors))
+    agents = ", ".join(dict.fromkeys(author.shown for author in commit.authors))
     return [name, f" {figures.day(commit.time)} ", Clipped(f"[{agents}] {commit.subject}")]
 
 

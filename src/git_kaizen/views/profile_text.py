@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from git_kaizen.attribution.author import shown_name
 from git_kaizen.metrics.catalogue import CATALOGUE, history_metrics
 from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.metrics.profiles import Profile
@@ -30,7 +31,7 @@ def profile_json(profile: Profile) -> dict[str, Any]:
 
 
 def profile_document(profile: Profile, recent: Sequence[Execution], since: str | None) -> Document:
-    blocks: list[Block] = [Paragraph(profile.agent, "lead")]
+    blocks: list[Block] = [Paragraph(shown_name(profile.agent), "lead")]
     for heading, rows in summary_sections(profile, since, in_full=True):
         blocks.append(Entry(heading, [Facts(rows)]))
     if recent:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from git_kaizen.attribution.author import shown_name
 from git_kaizen.metrics.pulls import Pull
 from git_kaizen.pulls.facts import Landing
 from git_kaizen.queries.pulls import PullList
@@ -33,7 +34,8 @@ def pulls_document(found: PullList) -> Document:
 
 def _pull(pull: Pull) -> Entry:
     landing, review = pull.landing, pull.review
-    tip = f"{pull.tip[:10]} {figures.day(pull.updated)} [{', '.join(pull.agents)}] {pull.subject}"
+    agents = ", ".join(map(shown_name, pull.agents))
+    tip = f"{pull.tip[:10]} {figures.day(pull.updated)} [{agents}] {pull.subject}"
     landed_in = [oid[:10] for oid in landing.commits] if landing else []
     rows: list[tuple[str, Text]] = [
         ("tip", Clipped(tip)),

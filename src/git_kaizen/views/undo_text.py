@@ -104,11 +104,11 @@ def _author(author: Author) -> str:
     facts = {"tool": author.flavor, "model": author.model, "session": author.session_id}
     told = [f"{name} {value}" for name, value in facts.items() if value and value != author.agent]
     told += [f"{key}={value}" for key, value in author.labels]
-    return f"{', '.join([author.agent, *told])} (source: {author.source})"
+    return f"{', '.join([author.shown, *told])} (source: {author.source})"
 
 
 def _portion(authors: Sequence[Author], lines: Lines) -> str:
-    names = (f"{a.agent}, session {a.session_id}" if a.session_id else a.agent for a in authors)
+    names = (f"{a.shown}, session {a.session_id}" if a.session_id else a.shown for a in authors)
     facts = [f"by {' and '.join(names)}"]
     if lines.replaced_before:
         facts.append(f"another hand replaced {lines.replaced_before:,} before this commit")

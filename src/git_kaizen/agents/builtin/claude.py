@@ -92,9 +92,9 @@ AGENT = Agent(
             "noreply@anthropic.com",
             "242468646+claude" + GITHUB,
             "41898282+claude[bot]" + GITHUB,
+            "209825114+claude[bot]" + GITHUB,
         ],
         aliases=["claude-code", "claude-web"],
-        message_marks=["Generated with [Claude Code]", "Generated with Claude Code"],
         model_patterns=[
             r"Claude (?:[A-Z][a-z]+ )?\d[^<]*",
             r"(?:Claude )?(?:Opus|Sonnet|Haiku)(?: \d[^<]*)?",

@@ -2,29 +2,40 @@
 
 from __future__ import annotations
 
-from git_kaizen.agents.agent import Agent, HookSettings, InCcusage, Models, Resuming, Signs
+from git_kaizen.agents.agent import GITHUB, Agent, HookSettings, InCcusage, Models, Resuming, Signs
 from git_kaizen.agents.spelling import with_dash_after, words_without_effort
 from git_kaizen.agents.usage import Fields, Reader, Tokens, Usage, amount, counts, inner, name_in
 
 
 class Output(Reader):
-    """`codex exec --json`. Each turn gives the thread's running total."""
+    """`codex exec --json`. Each turn gives the thread's running total, without its subagents'."""
 
     usage_words = ("turn.completed",)
     _thread: str | None = None
+    _has_subagents = False
 
     def knows(self, row: Fields) -> bool:
-        return row.get("type") in ("thread.started", "turn.completed")
+        return row.get("type") in ("thread.started", "turn.completed") or _is_subagent_call(row)
 
     def read(self, row: Fields) -> list[Usage]:
-        if row["type"] == "thread.started":
-            self._thread = name_in(row, "thread_id")
+        if row.get("type") == "thread.started":
+            self._thread, self._has_subagents = name_in(row, "thread_id"), False
+            return []
+        if _is_subagent_call(row):
+            self._has_subagents = True
             return []
         cache = "cached_input_tokens", "cache_write_input_tokens"
         # Reasoning tokens are among the output tokens.
         found = counts(inner(row, "usage"), "input_tokens", *cache, "output_tokens")
         amount(row["usage"], "reasoning_output_tokens")
-        return [Usage("codex", "codex", self._thread, Tokens.with_cache_in_input(*found))]
+        tokens = Tokens.with_cache_in_input(*found)
+        return [Usage("codex", "codex", self._thread, tokens, is_incomplete=self._has_subagents)]
+
+
+def _is_subagent_call(row: Fields) -> bool:
+    """Any such call counts: some versions print the wait for a subagent, and not its start."""
+    item = row.get("item")
+    return isinstance(item, dict) and item.get("type") == "collab_tool_call"
 
 
 def _spell(name: str) -> str:
@@ -34,6 +45,7 @@ def _spell(name: str) -> str:
 AGENT = Agent(
     Signs(
         emails=["noreply@openai.com", "codex@openai.com"],
+        author_emails=["199175422+chatgpt-codex-connector[bot]" + GITHUB],
         aliases=["codex-cli", "codex-cloud", "openai-codex"],
         markers=[
             "CODEX_THREAD_ID",

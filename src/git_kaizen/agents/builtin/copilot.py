@@ -10,6 +10,7 @@ from git_kaizen.agents.agent import (
     HookSettings,
     Resuming,
     Signs,
+    context_for_session_start,
 )
 from git_kaizen.agents.usage import (
     Fields,
@@ -52,9 +53,14 @@ class Output(Reader):
 
 
 def _is_sender(fields: Fields, installed_for: str) -> bool:
-    """To a hook in Claude's settings it sends Claude's fields, with a time and no transcript."""
-    is_like_claudes = installed_for == "claude" and "hookEventName" not in fields
-    return is_like_claudes and "timestamp" in fields and "transcript_path" not in fields
+    """The CLI and VS Code run Claude's hooks too, and add a time. So does Grok, with a root."""
+    return installed_for == "claude" and "timestamp" in fields and "workspaceRoot" not in fields
+
+
+def _context(brief: str, sent: Fields) -> Fields:
+    """VS Code reads the CLI's file, but names the event and takes its answer in Claude's form."""
+    is_vs_code = "hook_event_name" in sent or "hookEventName" in sent
+    return context_for_session_start(brief, sent) if is_vs_code else {"additionalContext": brief}
 
 
 AGENT = Agent(
@@ -85,9 +91,10 @@ AGENT = Agent(
         nested=False,
         time_limit=("timeoutSec", HOOK_SECONDS),
         command_key="bash",
-        context=lambda brief: {"additionalContext": brief},
+        context=_context,
     ),
     hook_input=HookInput(session=["session_id", "sessionId"], is_sender=_is_sender),
     resuming=Resuming(by_id=["--resume"], latest=["--continue"]),
     output=Output,
+    entire_counts_cache_twice=True,
 )

@@ -67,6 +67,8 @@ AGENT = Agent(
         aliases=["gemini-cli"],
         markers=["GEMINI_CLI=1", "AI_AGENT=gemini*"],
         session_variables=["GEMINI_SESSION_ID"],
+        # In GitHub Actions its shell and its hooks get few other variables.
+        kept_prefixes=["GEMINI_CLI_"],
     ),
     hooks=HookSettings(
         ".gemini/settings.json",
@@ -85,5 +87,6 @@ AGENT = Agent(
     hook_input=HookInput(model=["llm_request.model", "model"]),
     resuming=Resuming(by_id=["--resume", "-r"]),
     output=Output,
+    entire_counts_cache_twice=True,
     models=Models("gemini", "google", spell=_spell),
 )

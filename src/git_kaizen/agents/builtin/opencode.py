@@ -18,18 +18,24 @@ from git_kaizen.agents.usage import (
 
 
 class Output(Reader):
-    """`opencode run --format json`. Each step gives its own usage; those of a turn are one part."""
+    """`opencode run --format json`. Each step gives its own usage; those of a turn are one part.
+
+    The steps of subagents are not printed.
+    """
 
     usage_words = ("step_finish",)
 
     def __init__(self) -> None:
         self._turns: dict[str | None, Usage] = {}
         self._steps: set[tuple[str | None, str]] = set()
+        self._with_subagents: set[str | None] = set()
 
     def knows(self, row: Fields) -> bool:
         return "sessionID" in row and "part" in row
 
     def read(self, row: Fields) -> list[Usage]:
+        if row.get("type") == "tool_use" and inner(row, "part").get("tool") == "task":
+            self._with_subagents.add(name_in(row, "sessionID"))
         if row.get("type") != "step_finish":
             return []
         step, session = inner(row, "part"), name_in(row, "sessionID")
@@ -53,7 +59,7 @@ class Output(Reader):
             turn = turn._replace(tokens=tokens, usd=usd, part=earlier.part)
         if step.get("reason") != "stop":
             self._turns[session] = turn
-        return [turn]
+        return [turn._replace(is_incomplete=session in self._with_subagents)]
 
 
 AGENT = Agent(

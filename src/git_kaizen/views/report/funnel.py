@@ -42,7 +42,7 @@ def funnel(scope: Scope) -> Iterator[Block]:
         note=_note(total),
     )
     drawn, colours = [*report.groups_with_pulls(_MOST_DRAWN)[0], report.totals], scope.colours()
-    charts = [_chart(g.name, g.funnel, colours.get(g.name)) for g in drawn if g.funnel]
+    charts = [_chart(scope.shown(g.name), g.funnel, colours.get(g.name)) for g in drawn if g.funnel]
     yield Section(
         [table, Details("Each funnel, drawn", charts)], "From pull request to lasting line"
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from git_kaizen.metrics.catalogue import CATALOGUE
 from git_kaizen.statistics.verdicts import Comparison
@@ -28,7 +29,8 @@ _GAPS = ("raw", "fair", "95% interval")
 
 def like_for_like(scope: Scope) -> Iterator[Block]:
     report = scope.report
-    if not (ranked := report.leading_comparisons(len(report.comparisons))):
+    ranked = [_shown(one, scope) for one in report.leading_comparisons(len(report.comparisons))]
+    if not ranked:
         return
     rows: list[list[Text]] = [
         [_pair(one), CATALOGUE[one.metric].heading, *comparisons.gaps(one), _result(one)]
@@ -39,6 +41,11 @@ def like_for_like(scope: Scope) -> Iterator[Block]:
     )
     yield Section([table, *_charts(ranked)], f"Like for like, by {report.by}")
     yield Details(f"Every comparison by {report.by}", _by_metric(ranked, scope.room.details))
+
+
+def _shown(found: Comparison, scope: Scope) -> Comparison:
+    winner = found.winner and scope.shown(found.winner)
+    return replace(found, a=scope.shown(found.a), b=scope.shown(found.b), winner=winner)
 
 
 def _by_metric(ranked: list[Comparison], most: int) -> Iterator[Block]:

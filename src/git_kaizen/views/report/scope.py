@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from git_kaizen.metrics.dimensions import shown_group
 from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.metrics.scores import Group, Report
 from git_kaizen.views import figures
@@ -39,8 +40,14 @@ class Scope(NamedTuple):
         """A row for each listed group, then the total's, which says how many more there are."""
         groups, unlisted = listed
         total = f"total (+{unlisted:,} more)" if groups and unlisted else "total"
-        named = [*((group.name, group) for group in groups), (total, self.report.totals)]
+        named = [
+            *((self.shown(group.name), group) for group in groups),
+            (total, self.report.totals),
+        ]
         return [[name, *cells(group)] for name, group in named]
+
+    def shown(self, name: str) -> str:
+        return shown_group(name, self.report.by)
 
     def colours(self) -> dict[str, int]:
         """The largest groups each keep one colour in all charts."""

@@ -110,7 +110,9 @@ def _charts(scope: Scope) -> Iterator[RowChart]:
     for metric in history_metrics():
         title = (metric.caption or metric.title).format(days=metric.waiting_days(scope.page.config))
         better = "higher" if metric.higher_is_better else "lower"
-        rows = [_chart_row(g.name, g.figure(metric), colours.get(g.name)) for g in groups]
+        rows = [
+            _chart_row(scope.shown(g.name), g.figure(metric), colours.get(g.name)) for g in groups
+        ]
         yield RowChart(title, f"{better} is better; bars are 95% intervals", "dots", rows)
 
 
@@ -136,7 +138,7 @@ def _metric_table(scope: Scope, metric: Metric) -> Table:
 
     groups, unlisted = report.groups_for(metric, scope.room.details)
     notes = [
-        f"One commit, {commit[:10]}, dominates {group.name}."
+        f"One commit, {commit[:10]}, dominates {scope.shown(group.name)}."
         for group in groups
         if (commit := group.figure(metric).dominant_commit)
     ]
