@@ -17,7 +17,7 @@ _COMMIT_PAGES = {
     "github": "commit",
     "gitlab": "-/commit",
     "bitbucket.org": "commits",
-    "azure.com": "commit",
+    "dev.azure.com": "commit",
 }
 # Bitbucket Data Center and Gerrit.
 _DATA_CENTER = re.compile(r"(?P<context>.+/)?scm/(?P<personal>~)?(?P<owner>[^/]+)/(?P<name>[^/]+)")
