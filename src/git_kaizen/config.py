@@ -34,6 +34,8 @@ class Config:
     docs_paths: tuple[str, ...] = ()
     config_paths: tuple[str, ...] = ()
     data_paths: tuple[str, ...] = ()
+    # Checked by `replay/settings.py`.
+    replay: dict[str, Any] = field(default_factory=dict)
 
 
 def parse_config(text: str) -> Config:
@@ -68,6 +70,8 @@ def _checked(key: str, value: Any) -> Any:
         wanted = "true or false"
     elif isinstance(value, dict):
         return value
+    elif key == "replay":
+        wanted = "a mapping with the `test` command; `git kaizen replay tasks` prints one"
     else:
         wanted = "a mapping from each agent's name to its marks"
     raise BadInput(f"{CONFIG_PATH}: `{key}` cannot be {value!r:.80}", hint=f"give {wanted}")

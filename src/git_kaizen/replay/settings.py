@@ -1,0 +1,122 @@
+"""The `replay` part of the config: how to set the project up and test it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from git_kaizen.config import CONFIG_PATH
+from git_kaizen.errors import BadInput
+from git_kaizen.replay import fields
+
+_COMMIT = re.compile(r"[0-9a-f]{7,64}")
+# Each runner, the file whose text or presence shows it, and its commands.
+_SUGGESTIONS = {
+    "pytest": (
+        "python3 -m venv .venv && .venv/bin/pip install -e . pytest",
+        ".venv/bin/pytest --junitxml={junit} {tests}",
+    ),
+    "Vitest": (
+        "npm install",
+        "npx vitest run --reporter=junit --outputFile={junit} {tests}",
+    ),
+    "Jest": (
+        "npm install && npm install --no-save jest-junit",
+        "JEST_JUNIT_OUTPUT_FILE={junit} npx jest --reporters=jest-junit {tests}",
+    ),
+    "Go": (
+        "export GOMODCACHE=$PWD/.go GOBIN=$PWD/.go/bin && go mod download"
+        " && go install gotest.tools/gotestsum@latest",
+        "GOMODCACHE=$PWD/.go .go/bin/gotestsum --junitfile {junit} ./...",
+    ),
+    "Cargo": (
+        "export CARGO_HOME=$PWD/.cargo-home && cargo install --locked cargo-nextest"
+        " && cargo test --no-run",
+        "printf '[profile.default.junit]\\npath = \"%s\"\\n' {junit} >/tmp/nextest.toml"
+        " && CARGO_HOME=$PWD/.cargo-home cargo nextest run --offline --no-fail-fast"
+        " --config-file /tmp/nextest.toml",
+    ),
+}
+_MANIFESTS = {"go.mod": "Go", "Cargo.toml": "Cargo", "pyproject.toml": "pytest", "setup.py": "pytest"}
+
+
+@dataclass(frozen=True)
+class Settings:
+    test: str
+    setup: str = ""
+    # Variables and paths of this machine that the two commands need.
+    env: Mapping[str, str | None] = field(default_factory=dict)
+    paths: tuple[str, ...] = ()
+    test_minutes: float = 10
+    max_lines: int = 400
+    # Commits are named by the start of their ids.
+    exclude: tuple[str, ...] = ()
+    prompts: Mapping[str, str] = field(default_factory=dict)
+    image: str = ""
+
+    def excludes(self, commit: str) -> bool:
+        return commit.startswith(self.exclude)
+
+    def prompt_for(self, commit: str) -> str | None:
+        return next((text for start, text in self.prompts.items() if commit.startswith(start)), None)
+
+
+class NotConfigured(BadInput):
+    """`suggestion` is the text to paste."""
+
+    def __init__(self, suggestion: str) -> None:
+        super().__init__(
+            f"{CONFIG_PATH} does not say how to run this project's tests",
+            hint=f"paste the `replay` block above into {CONFIG_PATH}, and adjust it",
+        )
+        self.suggestion = suggestion
+
+
+def parse_settings(given: Mapping[str, Any]) -> Settings:
+    return Settings(**fields.read(given, _KEYS, f"{CONFIG_PATH}, `replay`", required=["test"]))
+
+
+def suggest_settings(paths: Collection[str], package_json: bytes) -> str:
+    """The commands for the runner that the project seems to use, then the others' as comments."""
+    by_manifest = (runner for name, runner in _MANIFESTS.items() if name in paths)
+    by_package = (runner for runner in ("Vitest", "Jest") if runner.lower().encode() in package_json)
+    likely = next(by_manifest, None) or next(by_package, "Jest" if package_json else "pytest")
+    lines = ["replay:"]
+    for runner in sorted(_SUGGESTIONS, key=lambda runner: runner != likely):
+        mark, (setup, test) = "" if runner == likely else "# ", _SUGGESTIONS[runner]
+        lines += [f"  # For {runner}:", f"  {mark}setup: {setup}", f"  {mark}test: {test}"]
+    return "\n".join(lines)
+
+
+def _test_command(value: Any) -> str:
+    if "{junit}" not in (command := fields.text(value)):
+        raise ValueError
+    return command
+
+
+def _commit(value: Any) -> str:
+    if not _COMMIT.fullmatch(start := fields.text(value).lower()):
+        raise ValueError
+    return start
+
+
+def _prompts(value: Any) -> dict[str, str]:
+    return {_commit(key): fields.text(text) for key, text in fields.mapping(value).items()}
+
+
+_KEYS: fields.Keys = {
+    "test": (_test_command, "a command that writes JUnit XML to {junit}, for the files in {tests}"),
+    "setup": (fields.text, "a command that installs the dependencies inside the tree"),
+    "env": fields.VARIABLES,
+    "paths": fields.PATHS,
+    "test_minutes": fields.AMOUNT,
+    "max_lines": fields.COUNT,
+    "exclude": (
+        lambda value: tuple(map(_commit, fields.texts(value))),
+        "a list of commit ids, each of at least 7 digits",
+    ),
+    "prompts": (_prompts, "a mapping from commit ids of at least 7 digits to prompts"),
+    "image": (fields.text, "the name of a container image, such as python:3.12"),
+}
