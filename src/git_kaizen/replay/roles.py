@@ -75,7 +75,8 @@ class Roles:
         tests = [p for p in self.tests(paths) if p not in self._named and not _SUPPORT.search(p)]
         code = [path for path in tests if has_code_name(os.fsencode(path))]
         named = [path for path in code if _TEST_FILE.fullmatch(PurePosixPath(path).name)]
-        return sorted(named or code or tests)
+        # Where most have such a name, the others are helpers.
+        return sorted((named if 2 * len(named) >= len(code) else code) or tests)
 
     def shadowing_names(self, known: Collection[str]) -> set[str]:
         """The paths, without a suffix, at which a new module would replace one of the runner's."""
