@@ -19,7 +19,7 @@ LAYERS = [
     {"demo"},
     {"views"},
     {"queries"},
-    {"experiments", "optimizer"},
+    {"experiments", "optimizer", "replay"},
     {"metrics"},
     {"statistics"},
     {"index"},

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from git_kaizen.agents.headless import Headless
 from git_kaizen.agents.usage import Fields, Reader
 
 GITHUB = "@users.noreply.github.com"
@@ -130,3 +131,4 @@ class Agent(NamedTuple):
     entire_counts_cache_twice: bool = False
     ccusage: InCcusage = InCcusage()
     models: Models | None = None
+    headless: Headless | None = None

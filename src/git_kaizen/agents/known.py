@@ -12,3 +12,5 @@ AGENTS: dict[str, Agent] = {
 }
 # Those for which `init --agent` can install hooks.
 HOOK_SETTINGS = {name: agent.hooks for name, agent in AGENTS.items() if agent.hooks}
+# Those that a replay can run.
+HEADLESS = {name: agent.headless for name, agent in AGENTS.items() if agent.headless}

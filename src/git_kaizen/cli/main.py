@@ -22,6 +22,7 @@ _TASKS = {
         "metrics": "metrics",
         "memory": "memory",
         "experiment": "experiment",
+        "replay": "replay",
     },
     "Record sessions": {
         "init": "setup",

@@ -6,7 +6,7 @@ import io
 import json
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,9 +19,23 @@ if TYPE_CHECKING:
     from git_kaizen.views.document import Document
 
 OUTCOME_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
+_FORMATS = ("terminal", "json", "markdown", "csv", "html")
 _SUFFIXES = {".json": "json", ".md": "markdown", ".csv": "csv", ".html": "html", ".htm": "html"}
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+_format_option = click.option(
+    "--format",
+    "form",
+    type=click.Choice(_FORMATS, case_sensitive=False),
+    help="What to write.  [default: by the ending of --output, else terminal]",
+)
+_output_option = click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, readable=False, allow_dash=True),
+    default="-",
+    help="Write to this file instead of printing.",
+)
 
 
 class _Output(io.FileIO):
@@ -53,6 +67,10 @@ def survive_closed_output() -> None:
             by_line = stream.line_buffering or stream.write_through
             text = io.TextIOWrapper(buffer, stream.encoding, stream.errors, line_buffering=by_line)
             setattr(sys, name, text)
+
+
+def format_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    return _format_option(_output_option(command))
 
 
 def chosen_format(form: str | None, as_json: bool, output: str = "-") -> str:

@@ -9,6 +9,7 @@ import click
 
 from git_kaizen.cli.output import (
     chosen_format,
+    format_options,
     json_option,
     line_width,
     print_document,
@@ -23,7 +24,6 @@ from git_kaizen.queries import report as queries
 from git_kaizen.queries.pool import Repositories
 from git_kaizen.views.report.sections import page_document, report_document, screen_document
 
-_FORMATS = ("terminal", "json", "markdown", "csv", "html")
 _COMMITS_WORTH_LOADING = 500
 
 
@@ -38,19 +38,7 @@ _COMMITS_WORTH_LOADING = 500
 )
 @filter_options
 @repository_options
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(_FORMATS, case_sensitive=False),
-    help="What to write.  [default: by the ending of --output, else terminal]",
-)
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(dir_okay=False, readable=False, allow_dash=True),
-    default="-",
-    help="Write to this file instead of printing.",
-)
+@format_options
 @click.option("--full", is_flag=True, help="Unfold the details, such as a table for each metric.")
 @json_option
 def report(

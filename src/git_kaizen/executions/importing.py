@@ -15,6 +15,7 @@ from git_kaizen.executions.checks import check_agent
 from git_kaizen.executions.folder import EXECUTIONS_FILE
 from git_kaizen.gc_pause import gc_paused
 from git_kaizen.git.repository import Repository
+from git_kaizen.ledgers import harbor
 from git_kaizen.ledgers.columns import Columns, column_key, filled_cells
 from git_kaizen.ledgers.rows import STDIN, Row, read_lines
 from git_kaizen.ledgers.tables import table_rows
@@ -43,7 +44,9 @@ def import_ledgers(
     columns = columns or Columns()
     batch, usage = Batch(), UsageImport(agent, columns.defaults.get("session_id"))
     for path in paths:
-        if path and (path.is_dir() or path.name == EXECUTIONS_FILE or document_kind(path)):
+        if path and (results := harbor.result_files(path)):
+            batch.add_records(harbor.read_results(results, _replay_name(columns)))
+        elif path and (path.is_dir() or path.name == EXECUTIONS_FILE or document_kind(path)):
             batch.add_path(path, agent, encoding)
         else:
             lines = read_lines(path, encoding)
@@ -66,7 +69,9 @@ def _add_ledger(
     is_csv, rest = table_rows(lines, columns.known)
     rest = _unwrap_exports(rest)
     start = list(islice(rest, _SAMPLED_ROWS))
-    if not is_csv and not columns.mapped and holds_usage(start):
+    if any(harbor.is_trial(row.fields) for row in start):
+        batch.add_records(harbor.read_trials(chain(start, rest), source, _replay_name(columns)))
+    elif not is_csv and not columns.mapped and holds_usage(start):
         usage.add_file(chain(start, rest), source)
     elif not _are_executions(start, agent, columns):
         batch.add_records(read_witness_rows(chain(start, rest), source, columns))
@@ -77,6 +82,10 @@ def _add_ledger(
         )
     else:
         batch.add_executions(chain(start, rest), source, agent)
+
+
+def _replay_name(columns: Columns) -> str:
+    return columns.defaults.get("replay", "harbor")
 
 
 def _unwrap_exports(rows: Iterable[Row]) -> Iterator[Row]:

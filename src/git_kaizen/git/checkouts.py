@@ -172,7 +172,9 @@ def _parse_edits(listing: bytes) -> dict[str, list[FileEdit]]:
     for field in fields:
         if field.startswith(":"):
             old_mode, new_mode, old, new, _ = field[1:].split()
-            sides = (File(m, oid) if int(m) else None for m, oid in ((old_mode, old), (new_mode, new)))
+            sides = (
+                File(m, oid) if int(m) else None for m, oid in ((old_mode, old), (new_mode, new))
+            )
             edits.append(FileEdit(next(fields), *sides))
         else:
             edits = found[field] = []

@@ -88,5 +88,4 @@ def _variables(value: Any) -> dict[str, str | None]:
 
 AMOUNT: Key = amount, "a number above 0"
 COUNT: Key = _count, "a whole number above 0"
-PATHS: Key = texts, "a list of files or folders"
 VARIABLES: Key = _variables, "a list of variables to pass on, or a mapping from names to values"

@@ -39,7 +39,9 @@ class _Use:
         self.words = words_in(code)
         self.members = set(re.findall(r"(?<=[\w)\]?])\s*(?:\.|->|::)(\w+)", code))
         self.keywords = set(re.findall(r"[(,{]\s*(\w+)(?:=(?!=)|:)", code))
-        self.patched = {n.rpartition(".")[2] for n in _PATCHED.findall(added_text(tests, "code", "string"))}
+        self.patched = {
+            n.rpartition(".")[2] for n in _PATCHED.findall(added_text(tests, "code", "string"))
+        }
         self.strings = _added_strings(tests)
         own = (d for edit in tests for d in source_of(edit.path, edit.after).definitions)
         assigned = re.findall(r"^\s*(?:const |let |var )?(\w+) :?= ", code, re.MULTILINE)

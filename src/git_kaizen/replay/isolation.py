@@ -147,7 +147,9 @@ class Isolation:
     def _variables(self, job: Job, place: Place) -> dict[str, str]:
         seen = self.as_seen(place)
         wanted = {**dict.fromkeys(_PASSED_ON.split()), **job.env}
-        env = {name: os.environ.get(name) if held is None else held for name, held in wanted.items()}
+        env = {
+            name: os.environ.get(name) if held is None else held for name, held in wanted.items()
+        }
         own = {"HOME": str(seen.home), "TMPDIR": "/tmp" if self.is_sealed else f"{seen.root}/tmp"}
         own |= {name: str(folder) for name, folder in _toolchains().items()}
         return own | {name: value for name, value in env.items() if value is not None}
@@ -271,7 +273,9 @@ def _in_order(shown: Mapping[Path, Path], masks: Collection[Path]) -> Iterator[s
         if is_visible[path] == above:
             continue
         if path in masks:
-            yield from ("--tmpfs", str(path)) if path.is_dir() else ("--ro-bind", os.devnull, str(path))
+            yield from (
+                ("--tmpfs", str(path)) if path.is_dir() else ("--ro-bind", os.devnull, str(path))
+            )
         elif path.is_symlink() and shown[path] in shown:
             yield from ("--symlink", str(shown[path]), str(path))
         else:
@@ -279,5 +283,7 @@ def _in_order(shown: Mapping[Path, Path], masks: Collection[Path]) -> Iterator[s
 
 
 def _toolchains() -> dict[str, Path]:
-    found = {name: Path(os.environ.get(name) or Path.home() / own) for name, own in _TOOLCHAINS.items()}
+    found = {
+        name: Path(os.environ.get(name) or Path.home() / own) for name, own in _TOOLCHAINS.items()
+    }
     return {name: folder for name, folder in found.items() if folder.is_dir()}

@@ -68,11 +68,13 @@ class Project:
             seen = self.isolation.as_seen(place)
             command = settings.test.replace("{junit}", shlex.quote(str(seen.out / "junit.xml")))
             job = Job(
-                command.replace("{tests}", shlex.join(f"./{f}" if f[0] == "-" else f for f in files)),
+                command.replace(
+                    "{tests}", shlex.join(f"./{f}" if f[0] == "-" else f for f in files)
+                ),
                 log,
                 seconds or settings.test_minutes * 60,
                 env={**RUNNER_VARIABLES, **settings.env},
-                paths=[Path(path).expanduser() for path in settings.paths],
+                paths=settings.paths,
                 layers=setup.install(place, self.isolation),
             )
             ending = self.isolation.run(job, place)

@@ -79,7 +79,9 @@ def write_prompt(description: str, interface: Interface, edits: Edits, tests: Se
     ):
         if unsaid := [f"`{text}`" for text in texts if text not in description]:
             parts.append(_listed(heading, unsaid))
-    parts.append("Make this change to the code in this repository. Keep the other behaviour as it is.")
+    parts.append(
+        "Make this change to the code in this repository. Keep the other behaviour as it is."
+    )
     return "\n\n".join(parts) + "\n"
 
 
@@ -89,7 +91,10 @@ def _message_blocks(change: Change) -> Iterator[str]:
     blocks = []
     for message in messages:
         is_merge = message is messages[0] and len(change.head.parents) > 1
-        if not (is_merge and message.subject.title.lower().startswith("merge")) and not message.fixup_of:
+        if (
+            not (is_merge and message.subject.title.lower().startswith("merge"))
+            and not message.fixup_of
+        ):
             blocks.append(message.subject.title)
         blocks += _BLOCK_END.split(re.sub(r"(?m)^# Conflicts:(?:\n#.*)*", "", message.prose))
     cleaned = (_REFERENCE.sub("", block).strip("\n").rstrip() for block in blocks)
@@ -117,7 +122,9 @@ def _finder_of_code(edits: Edits) -> Callable[[str], bool]:
         "".join(line.split()).rstrip(";")
         for line, without_strings in zip(code, bare, strict=True)
         if re.search(r"\w.*\W.*\w", without_strings.strip()) or re.search(r"\w\W", without_strings)
-        if not re.match(r"\s*(?:export |pub |async )*(?:def|class|func|fn|function)\b.*[:{(]\s*$", line)
+        if not re.match(
+            r"\s*(?:export |pub |async )*(?:def|class|func|fn|function)\b.*[:{(]\s*$", line
+        )
     }
     telling = [line for line in lines if len(line) >= _SHORTEST_CODE_LINE]
     return lambda text: any(map("".join(text.split()).__contains__, telling))

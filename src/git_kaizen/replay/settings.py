@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from git_kaizen.config import CONFIG_PATH
@@ -39,7 +41,12 @@ _SUGGESTIONS = {
         " --config-file /tmp/nextest.toml",
     ),
 }
-_MANIFESTS = {"go.mod": "Go", "Cargo.toml": "Cargo", "pyproject.toml": "pytest", "setup.py": "pytest"}
+_MANIFESTS = {
+    "go.mod": "Go",
+    "Cargo.toml": "Cargo",
+    "pyproject.toml": "pytest",
+    "setup.py": "pytest",
+}
 
 
 @dataclass(frozen=True)
@@ -48,7 +55,7 @@ class Settings:
     setup: str = ""
     # Variables and paths of this machine that the two commands need.
     env: Mapping[str, str | None] = field(default_factory=dict)
-    paths: tuple[str, ...] = ()
+    paths: tuple[Path, ...] = ()
     test_minutes: float = 10
     max_lines: int = 400
     # Commits are named by the start of their ids.
@@ -60,7 +67,9 @@ class Settings:
         return commit.startswith(self.exclude)
 
     def prompt_for(self, commit: str) -> str | None:
-        return next((text for start, text in self.prompts.items() if commit.startswith(start)), None)
+        return next(
+            (text for start, text in self.prompts.items() if commit.startswith(start)), None
+        )
 
 
 class NotConfigured(BadInput):
@@ -81,7 +90,9 @@ def parse_settings(given: Mapping[str, Any]) -> Settings:
 def suggest_settings(paths: Collection[str], package_json: bytes) -> str:
     """The commands for the runner that the project seems to use, then the others' as comments."""
     by_manifest = (runner for name, runner in _MANIFESTS.items() if name in paths)
-    by_package = (runner for runner in ("Vitest", "Jest") if runner.lower().encode() in package_json)
+    by_package = (
+        runner for runner in ("Vitest", "Jest") if runner.lower().encode() in package_json
+    )
     likely = next(by_manifest, None) or next(by_package, "Jest" if package_json else "pytest")
     lines = ["replay:"]
     for runner in sorted(_SUGGESTIONS, key=lambda runner: runner != likely):
@@ -102,6 +113,13 @@ def _commit(value: Any) -> str:
     return start
 
 
+def _paths(value: Any) -> tuple[Path, ...]:
+    paths = tuple(Path(os.path.expanduser(path)) for path in fields.texts(value))
+    if not all(path.is_absolute() for path in paths):
+        raise ValueError
+    return paths
+
+
 def _prompts(value: Any) -> dict[str, str]:
     return {_commit(key): fields.text(text) for key, text in fields.mapping(value).items()}
 
@@ -110,7 +128,7 @@ _KEYS: fields.Keys = {
     "test": (_test_command, "a command that writes JUnit XML to {junit}, for the files in {tests}"),
     "setup": (fields.text, "a command that installs the dependencies inside the tree"),
     "env": fields.VARIABLES,
-    "paths": fields.PATHS,
+    "paths": (_paths, "a list of files or folders, each from / or from ~"),
     "test_minutes": fields.AMOUNT,
     "max_lines": fields.COUNT,
     "exclude": (

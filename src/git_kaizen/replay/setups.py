@@ -156,8 +156,10 @@ class Setups:
                 if (Path.home() / name).is_file():
                     (place.home / name).parent.mkdir(parents=True, exist_ok=True)
                     shutil.copyfile(Path.home() / name, place.home / name)
-            env = dict.fromkeys(filter(_REGISTRY_VARIABLE.match, os.environ)) | {**self._settings.env}
-            paths = [Path(path).expanduser() for path in self._settings.paths]
+            env = dict.fromkeys(filter(_REGISTRY_VARIABLE.match, os.environ)) | {
+                **self._settings.env
+            }
+            paths = self._settings.paths
             job = Job(self._settings.setup, log, _SETUP_SECONDS, network=True, env=env, paths=paths)
             if self._isolation.run(job, place).status != 0:
                 raise SetupFailed(log)

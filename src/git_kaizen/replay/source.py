@@ -109,7 +109,9 @@ class Source:
             if not is_local and (named := self._named_by(body)):
                 signature = self._signature(shown[number : number + 60])
                 resume = number + signature.count("\n") + 1
-                around.append((indent, Definition(named[0], owner, named[1], _on_one_line(signature))))
+                around.append(
+                    (indent, Definition(named[0], owner, named[1], _on_one_line(signature)))
+                )
                 yield around[-1][1]
             elif not _STATEMENT.match(body) and (value := _VALUE.match(body)):
                 if value[1] or not is_local:

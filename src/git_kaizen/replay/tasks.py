@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ from git_kaizen.errors import BadInput
 from git_kaizen.fixes.message import says_fix
 from git_kaizen.history.cache import Cache
 from git_kaizen.history.message import parse_message
+from git_kaizen.history.progress import Progress
 from git_kaizen.replay import prompts
 from git_kaizen.replay.changes import Change, landed_changes
 from git_kaizen.replay.edits import Edits
@@ -81,17 +83,30 @@ class TaskFinder:
         self._cache = Cache(project.repo)
         settings, config = project.settings, project.config
         kinds = {name: value for name, value in vars(config).items() if name.endswith("_paths")}
-        commands = settings.test, settings.setup, settings.env, settings.paths, settings.test_minutes
+        commands = (
+            settings.test,
+            settings.setup,
+            settings.env,
+            list(map(str, settings.paths)),
+            settings.test_minutes,
+        )
         self._salt = digest([commands, kinds, project.isolation.is_sealed])
 
     def find(
-        self, changes: Sequence[Change], jobs: int, progress: Callable[[int, int], None] | None
+        self,
+        changes: Sequence[Change],
+        jobs: int,
+        progress: Progress | None,
+        enough: float = math.inf,
     ) -> list[Task | Drop]:
+        """In the order of the changes, until there are `enough` tasks."""
         self._list_files(changes)
         found: list[Task | Drop] = []
         with workers(self._project, jobs) as pool:
-            for result in pool.map(self._examine, changes):
+            results = pool.map(self._examine, changes if enough > 0 else [])
+            while enough > 0 and (result := next(results, None)):
                 found.append(result)
+                enough -= isinstance(result, Task)
                 if isinstance(result, Drop) and result.reason in _NOT_KEPT:
                     _refuse_if_nothing_runs(found, _MOST_FAILURES_AT_START)
                 if progress:
@@ -107,7 +122,9 @@ class TaskFinder:
     def _list_files(self, changes: Sequence[Change]) -> None:
         """Of these and of the later ones that may be their traps, with one git process."""
         numbers = [self._number[change.oid] for change in changes]
-        near = self.changes[max(0, min(numbers, default=0) - _MOST_SEARCHED) : max(numbers, default=-1) + 1]
+        near = self.changes[
+            max(0, min(numbers, default=0) - _MOST_SEARCHED) : max(numbers, default=-1) + 1
+        ]
         bases = {c.oid: c.base for c in near if c.base and c.oid not in self._edits}
         trees, roles = self._project.trees, self._project.roles
         listed = trees.edits(list(bases.items()))
@@ -128,18 +145,18 @@ class TaskFinder:
         project = self._project
         edits, reworded = self._candidate(change), project.settings.prompt_for(change.oid)
 
-        def wording() -> tuple[str, Any]:
-            interface = needed_interface(edits)
-            if not reworded:
-                prompts.check_interface(interface)
-            return reworded or prompts.describe(change, edits), interface
+        description, interface = (
+            reworded or prompts.describe(change, edits),
+            needed_interface(edits),
+        )
+        if not reworded:
+            prompts.check_interface(interface)
 
         def validate() -> list[Check]:
             log.unlink(missing_ok=True)
             own = own_check(project, edits, log)
             return list(filter(None, [own, other_check(project, edits, own, log)]))
 
-        description, interface = wording()
         checks = [Check(*fields) for fields in self._kept(change.oid, validate)]
         prompt = prompts.write_prompt(description, interface, edits, checks[0].wanted)
         traps = list(self._traps(change, edits, log))

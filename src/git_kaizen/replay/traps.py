@@ -48,7 +48,10 @@ def find_trap(
     for has_own_files in (True, False):
         tests = trap_files(project, files, fix, has_own_files)
         unmended = project.trees.compose(original.commit, tests)
-        trees, run = (unmended, project.trees.compose(unmended, mended)), own_files(project, fix, unmended)
+        trees, run = (
+            (unmended, project.trees.compose(unmended, mended)),
+            own_files(project, fix, unmended),
+        )
         with suppress(Dropped):
             check = contrast(project, fix, run, trees, original.base, log)
             wanted = fix.new_among(check.wanted) or set(check.wanted)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from git_kaizen.agents.agent import GITHUB, Agent, HookSettings, InCcusage, Models, Resuming, Signs
+from git_kaizen.agents.headless import Ended, Headless
 from git_kaizen.agents.spelling import with_dash_after, words_without_effort
 from git_kaizen.agents.usage import (
     Fields,
@@ -86,6 +87,23 @@ def _spell(name: str) -> str:
     return "-".join(["claude", *(word for word in kept if not word[:1].isdigit()), *versions])
 
 
+def _is_outage(ended: Ended) -> bool:
+    """A time limit may end it while it is still trying again."""
+    last = ended.last
+    return last.get("terminal_reason") == "api_error" or last.get("subtype") == "api_retry"
+
+
+_HEADLESS = Headless(
+    "claude -p --dangerously-skip-permissions --disallowedTools=WebSearch,WebFetch"
+    " --output-format stream-json --verbose",
+    credentials=["ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_AUTH_TOKEN"],
+    endpoints=["ANTHROPIC_BASE_URL"],
+    env={"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "IS_SANDBOX": "1"},
+    gives_dollars=True,
+    budget_option="--max-budget-usd",
+    is_outage=_is_outage,
+)
+
 AGENT = Agent(
     Signs(
         emails=[
@@ -136,4 +154,5 @@ AGENT = Agent(
     output=Output,
     ccusage=InCcusage(is_its_row=_is_its_row, worktrees=".claude/worktrees/"),
     models=Models("claude", "anthropic", _SIZES, _spell),
+    headless=_HEADLESS,
 )

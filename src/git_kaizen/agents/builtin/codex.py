@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from git_kaizen.agents.agent import GITHUB, Agent, HookSettings, InCcusage, Models, Resuming, Signs
+from git_kaizen.agents.headless import Headless
 from git_kaizen.agents.spelling import with_dash_after, words_without_effort
 from git_kaizen.agents.usage import Fields, Reader, Tokens, Usage, amount, counts, inner, name_in
 
@@ -42,6 +45,25 @@ def _spell(name: str) -> str:
     return "-".join(words_without_effort(with_dash_after(name, "gpt")))
 
 
+def _read_transcript(rows: Sequence[Fields]) -> list[Usage]:
+    """It prints usage only when a turn succeeds, but notes it here after every request."""
+    totals = (inner(inner(row, "payload"), "info").get("total_token_usage") for row in rows)
+    turns = [{"type": "turn.completed", "usage": total} for total in totals if total]
+    return Output().read(turns[-1]) if turns else []
+
+
+_HEADLESS = Headless(
+    # It sends no key from the second variable by itself.
+    'CODEX_API_KEY="${CODEX_API_KEY:-$OPENAI_API_KEY}" codex exec --json'
+    " --dangerously-bypass-approvals-and-sandbox -c web_search=disabled"
+    ' ${OPENAI_BASE_URL:+-c "openai_base_url=$OPENAI_BASE_URL"}',
+    credentials=["CODEX_API_KEY", "OPENAI_API_KEY"],
+    endpoints=["OPENAI_BASE_URL"],
+    is_outage=lambda ended: ended.last.get("type") in ("turn.failed", "error"),
+    usage_files=".codex/sessions/*/*/*/*.jsonl",
+    read_usage_file=_read_transcript,
+)
+
 AGENT = Agent(
     Signs(
         emails=["noreply@openai.com", "codex@openai.com"],
@@ -68,4 +90,5 @@ AGENT = Agent(
     # It gives the path of a transcript.
     ccusage=InCcusage(id_prefix=r"(?:.*/)?rollout-[\dT-]{19}-"),
     models=Models(r"gpt|o(?=\d)", "openai", spell=_spell),
+    headless=_HEADLESS,
 )

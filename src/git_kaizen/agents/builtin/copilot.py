@@ -12,6 +12,7 @@ from git_kaizen.agents.agent import (
     Signs,
     context_for_session_start,
 )
+from git_kaizen.agents.headless import Ended, Headless
 from git_kaizen.agents.usage import (
     Fields,
     Reader,
@@ -63,6 +64,23 @@ def _context(brief: str, sent: Fields) -> Fields:
     return context_for_session_start(brief, sent) if is_vs_code else {"additionalContext": brief}
 
 
+def _is_outage(ended: Ended) -> bool:
+    errors = [row.get("data") for row in ended.rows if row.get("type") == "session.error"]
+    causes = "authentication", "authorization", "quota", "rate_limit"
+    return any(isinstance(error, dict) and error.get("errorType") in causes for error in errors)
+
+
+_HEADLESS = Headless(
+    "copilot --allow-all --no-ask-user --no-auto-update --excluded-tools=web_fetch,web_search"
+    ' --disable-builtin-mcps --output-format json --usage-output-file "$HOME/usage.json"',
+    # Not GH_TOKEN or GITHUB_TOKEN, with which it could read the repository's future.
+    credentials=["COPILOT_GITHUB_TOKEN", "COPILOT_PROVIDER_API_KEY"],
+    endpoints=["COPILOT_PROVIDER_BASE_URL", "COPILOT_PROVIDER_TYPE", "COPILOT_OFFLINE"],
+    is_outage=_is_outage,
+    usage_files="usage.json",
+    read_usage_file=lambda rows: [usage for row in rows for usage in Output().read(row)],
+)
+
 AGENT = Agent(
     Signs(
         emails=["223556219+copilot" + GITHUB, "198982749+copilot" + GITHUB],
@@ -97,4 +115,5 @@ AGENT = Agent(
     resuming=Resuming(by_id=["--resume"], latest=["--continue"]),
     output=Output,
     entire_counts_cache_twice=True,
+    headless=_HEADLESS,
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from git_kaizen.agents.agent import Agent, HookInput, HookSettings, Models, Resuming, Signs
+from git_kaizen.agents.headless import Headless
 from git_kaizen.agents.spelling import with_dash_after, words_without_effort
 from git_kaizen.agents.usage import (
     Fields,
@@ -62,6 +63,18 @@ def _spell(name: str) -> str:
     return "-".join(words_without_effort(with_dash_after(name, "gemini")))
 
 
+_OUT_OF_TURNS = 53
+_HEADLESS = Headless(
+    "gemini --approval-mode=yolo --skip-trust --output-format json",
+    credentials=["GEMINI_API_KEY"],
+    endpoints=["GOOGLE_GEMINI_BASE_URL"],
+    files={
+        ".gemini/settings.json": '{"tools": {"exclude": ["google_web_search", "web_fetch"]}, '
+        '"security": {"auth": {"selectedType": "gemini-api-key"}}}'
+    },
+    is_outage=lambda ended: ended.status not in (None, 0, _OUT_OF_TURNS),
+)
+
 AGENT = Agent(
     Signs(
         aliases=["gemini-cli"],
@@ -89,4 +102,5 @@ AGENT = Agent(
     output=Output,
     entire_counts_cache_twice=True,
     models=Models("gemini", "google", spell=_spell),
+    headless=_HEADLESS,
 )

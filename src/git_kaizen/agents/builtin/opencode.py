@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from git_kaizen.agents.agent import GITHUB, Agent, Resuming, Signs
+from git_kaizen.agents.headless import PROVIDER_KEYS, Headless
 from git_kaizen.agents.usage import (
     Fields,
     Reader,
@@ -62,6 +63,18 @@ class Output(Reader):
         return [turn._replace(is_incomplete=session in self._with_subagents)]
 
 
+_HEADLESS = Headless(
+    "opencode run --auto --format json",
+    credentials=[*PROVIDER_KEYS, "OPENCODE_API_KEY"],
+    env={
+        "OPENCODE_CONFIG_CONTENT": '{"autoupdate": false, "share": "disabled", '
+        '"permission": {"webfetch": "deny", "websearch": "deny"}}'
+    },
+    gives_dollars=True,
+    # On a spent quota it may hang without a word.
+    is_outage=lambda ended: ended.last.get("type") in (None, "error"),
+)
+
 AGENT = Agent(
     Signs(
         emails=["noreply@opencode.ai", "opencode-agent[bot]" + GITHUB],
@@ -69,4 +82,5 @@ AGENT = Agent(
     ),
     resuming=Resuming(by_id=["--session"], latest=["--continue"], fork=["--fork"]),
     output=Output,
+    headless=_HEADLESS,
 )
