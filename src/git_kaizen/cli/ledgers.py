@@ -16,6 +16,7 @@ from git_kaizen.executions.folder import METRICS_PATH
 from git_kaizen.executions.importing import import_ledgers
 from git_kaizen.git.repository import Repository
 from git_kaizen.ledgers.columns import Columns, parse_pairs
+from git_kaizen.ledgers.harbor import DEFAULT_NAME
 from git_kaizen.queries.sessions import sessions_in_history
 
 _Command = Callable[..., Any]
@@ -58,6 +59,13 @@ encoding_option = click.option(
 @click.option(
     "--known-sessions", is_flag=True, help="Store usage only of sessions that a record here names."
 )
+@click.option(
+    "--replay",
+    default=DEFAULT_NAME,
+    show_default=True,
+    metavar="NAME",
+    help="The replay that Harbor's results belong to.",
+)
 @encoding_option
 @json_option
 def import_(
@@ -67,13 +75,15 @@ def import_(
     defaults: dict[str, str],
     skip_invalid: bool,
     known_sessions: bool,
+    replay: str,
     encoding: str,
     as_json: bool,
 ) -> None:
-    """Bring in executions, Helix Forge digests, events, verdicts and usage.
+    """Bring in executions, Helix Forge digests, events, verdicts, usage and Harbor's results.
 
     PATH is a file, a .kaizen/metrics folder, or - for standard input, which is the default.
     Events and verdicts may also be CSV. Usage is an agent's headless JSON, or ccusage's.
+    For Harbor, name the folder of a job or of all jobs.
     One invalid row refuses all. Rows that are already stored add nothing.
     """
     repo = Repository()
@@ -89,6 +99,7 @@ def import_(
         columns=columns,
         known_sessions_only=known_sessions,
         encoding=encoding,
+        replay=replay,
         in_history=sessions_in_history,
     )
     warn(result.warnings)

@@ -14,6 +14,7 @@ from git_kaizen.demo.cast import PAUSE, Run, cast
 from git_kaizen.demo.files import REGISTERED, first_files
 from git_kaizen.demo.history import invent_history
 from git_kaizen.demo.pulls import invent_pulls, write_heads
+from git_kaizen.demo.replay import REPLAY_FOLDER, build_replay
 from git_kaizen.demo.usage import usage_records
 from git_kaizen.errors import BadInput
 from git_kaizen.executions.files import refresh
@@ -81,6 +82,9 @@ def _build(folder: Path) -> Demo:
     _register(repo, folder, tip - _REGISTERED_DAYS * DAY)
     write_heads(repo, heads)
     refresh(repo)
+    build_replay(folder / REPLAY_FOLDER)
+    Path(repo.git_dir, "info").mkdir(exist_ok=True)
+    Path(repo.git_dir, "info/exclude").write_text(f"/{REPLAY_FOLDER}/\n")
     return Demo(str(folder), history.length, len(runs))
 
 

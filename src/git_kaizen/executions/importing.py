@@ -36,6 +36,7 @@ def import_ledgers(
     columns: Columns | None = None,
     known_sessions_only: bool = False,
     encoding: str = "utf-8",
+    replay: str = harbor.DEFAULT_NAME,
     in_history: SessionFinder = lambda _: set(),
 ) -> files.Imported:
     """Each path is a file, a folder, or None for standard input."""
@@ -45,12 +46,12 @@ def import_ledgers(
     batch, usage = Batch(), UsageImport(agent, columns.defaults.get("session_id"))
     for path in paths:
         if path and (results := harbor.result_files(path)):
-            batch.add_records(harbor.read_results(results, _replay_name(columns)))
+            batch.add_records(harbor.read_results(results, replay))
         elif path and (path.is_dir() or path.name == EXECUTIONS_FILE or document_kind(path)):
             batch.add_path(path, agent, encoding)
         else:
             lines = read_lines(path, encoding)
-            _add_ledger(batch, usage, lines, str(path or STDIN), agent, columns)
+            _add_ledger(batch, usage, lines, str(path or STDIN), agent, columns, replay)
     batch.add_records(usage.records(repo, known_sessions_only, in_history))
     if not skip_invalid:
         batch.refuse_faults()
@@ -65,12 +66,13 @@ def _add_ledger(
     source: str,
     agent: str | None,
     columns: Columns,
+    replay: str,
 ) -> None:
     is_csv, rest = table_rows(lines, columns.known)
     rest = _unwrap_exports(rest)
     start = list(islice(rest, _SAMPLED_ROWS))
     if any(harbor.is_trial(row.fields) for row in start):
-        batch.add_records(harbor.read_trials(chain(start, rest), source, _replay_name(columns)))
+        batch.add_records(harbor.read_trials(chain(start, rest), source, replay))
     elif not is_csv and not columns.mapped and holds_usage(start):
         usage.add_file(chain(start, rest), source)
     elif not _are_executions(start, agent, columns):
@@ -82,10 +84,6 @@ def _add_ledger(
         )
     else:
         batch.add_executions(chain(start, rest), source, agent)
-
-
-def _replay_name(columns: Columns) -> str:
-    return columns.defaults.get("replay", "harbor")
 
 
 def _unwrap_exports(rows: Iterable[Row]) -> Iterator[Row]:

@@ -17,6 +17,7 @@ from git_kaizen.store.replays import NAME, Attempt, Replay
 from git_kaizen.text import read_text
 
 TASK_PREFIX = "git-kaizen/"
+DEFAULT_NAME = "harbor"
 MAX_RESULT_BYTES = 64 << 20
 
 _RESULT = "result.json"

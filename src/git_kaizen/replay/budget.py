@@ -10,7 +10,7 @@ from git_kaizen.store.replays import SCORED, Attempt
 # A tool learns that it has reached its cap only after a request.
 _OVERSHOOT = 1.25
 # For an arm without a cap: how much more than its dearest attempt the next may cost.
-_HEADROOM = 2
+_HEADROOM = 1.5
 
 
 class Budget:

@@ -115,18 +115,21 @@ class Isolation:
     def run(self, job: Job, place: Place) -> Ending:
         """No process of the command is left when this returns."""
         env = self._variables(job, place)
-        with job.stdin.open("rb") as stdin, job.log.open("ab") as log:
-            with (job.errors or job.log).open("ab") as errors:
-                began = time.monotonic()
-                process = subprocess.Popen(
-                    self._command_line(job, place),
-                    cwd=place.tree,
-                    env=env,
-                    stdin=stdin,
-                    stdout=log,
-                    stderr=errors,
-                    start_new_session=True,
-                )
+        with (
+            job.stdin.open("rb") as stdin,
+            job.log.open("ab") as log,
+            (job.errors or job.log).open("ab") as errors,
+        ):
+            began = time.monotonic()
+            process = subprocess.Popen(
+                self._command_line(job, place),
+                cwd=place.tree,
+                env=env,
+                stdin=stdin,
+                stdout=log,
+                stderr=errors,
+                start_new_session=True,
+            )
         try:
             return Ending(self._wait(process, job, began), time.monotonic() - began)
         finally:

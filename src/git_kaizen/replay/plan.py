@@ -120,9 +120,9 @@ def read_plan(path: Path) -> Plan:
             )
         if arm.units == ("tokens",) and "tokens" not in budgets:
             raise BadInput(
-                f"{path}: {arm.agent} reports no dollars, so `budget_usd` cannot hold for {arm.name}",
-                hint="give the arm `prices: {input: 1.25, cache_read: 0.125, output: 10}` in dollars "
-                "for a million tokens, or give the plan `budget_tokens`",
+                f"{path}: {arm.agent} reports no dollars, so the budget cannot hold for {arm.name}",
+                hint="give the arm `prices: {input: 1.25, cache_read: 0.125, output: 10}` in "
+                "dollars for a million tokens, or give the plan `budget_tokens`",
             )
     return Plan(arms=arms, budgets=budgets, caps=caps, **values)
 

@@ -32,7 +32,7 @@ def is_within(path: Path, folders: Iterable[Path]) -> bool:
 
 
 def on_search_path(private: Collection[Path]) -> set[Path]:
-    """What the programs on PATH consist of. In `private` folders only virtual environments count."""
+    """What the programs on PATH consist of. In `private`, only virtual environments count."""
     found: set[Path] = set()
     for folder in map(Path, os.get_exec_path()):
         if not folder.is_absolute() or not folder.is_dir():
@@ -62,7 +62,7 @@ def program(path: Path) -> Iterator[Path]:
 
 def started_by(command: str) -> tuple[set[Path], set[Path]]:
     """The programs and scripts that a command line starts by path, and the paths that they get."""
-    programs, arguments = set(), set()
+    programs, arguments = set[Path](), set[Path]()
     for words in _simple_commands(command):
         paths = [Path(word) for word in words[1:] if word.startswith("/")]
         own = [Path(words[0])] if words[0].startswith("/") else []

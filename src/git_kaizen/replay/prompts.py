@@ -27,8 +27,9 @@ _REFERENCE = re.compile(
 )
 _CODE_WORD = re.compile(r"`+([^`]+)`+|(\b\w+_\w+|\b_\w+|\b[a-z]+[A-Z]\w+|\b\w+(?=\())")
 _ABOUT_THE_WORK = re.compile(
-    r"(?i)\W*(?:(?:also )?(?:add|update|fix|remove)\w* (?:\w+ ){0,3}(?:tests?|changelog|docs|comments?)"
-    r"\b|(?:regression )?tests? (?:plan|added|cover)|merge (?:branch|remote)|apply suggest)"
+    r"(?i)\W*(?:(?:also )?(?:add|update|fix|remove)\w* (?:\w+ ){0,3}"
+    r"(?:tests?|changelog|docs|comments?)\b"
+    r"|(?:regression )?tests? (?:plan|added|cover)|merge (?:branch|remote)|apply suggest)"
 )
 _BLOCK_END = re.compile(r"\n\s*\n|\n(?=[ \t]*[-*] )")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z`])")

@@ -112,7 +112,7 @@ class Setups:
         edits = self._trees.edits(list(parents.items()), patterns)
         states: dict[str | None, int] = {None: 0}
         origins: dict[str, str] = {}
-        with_state = defaultdict(list)
+        with_state: defaultdict[int, list[str]] = defaultdict(list)
         for oid, parent in parents.items():
             state = states[parent]
             for path, *sides in edits[oid]:

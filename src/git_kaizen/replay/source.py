@@ -113,10 +113,11 @@ class Source:
                     (indent, Definition(named[0], owner, named[1], _on_one_line(signature)))
                 )
                 yield around[-1][1]
-            elif not _STATEMENT.match(body) and (value := _VALUE.match(body)):
-                if value[1] or not is_local:
-                    around.append((indent, Definition("value", owner, value[2], value[2])))
-                    yield around[-1][1]
+            elif (value := _VALUE.match(body)) and (
+                value[1] or not (is_local or _STATEMENT.match(body))
+            ):
+                around.append((indent, Definition("value", owner, value[2], value[2])))
+                yield around[-1][1]
 
     def _named_by(self, line: str) -> tuple[Literal["type", "function"], str] | None:
         if found := _TYPE.match(line):

@@ -126,12 +126,12 @@ class Runner:
                     self._finish(self._running.pop(done), done.result())
         if self._waiting and not self.failure:
             trial.warnings.append(
-                f"the budget has no room for the remaining {len(self._waiting):,} attempt(s); "
+                f"the budget has no room for {len(self._waiting):,} more attempt(s); "
                 "raise it, and the same command goes on"
             )
 
     def _recover(self) -> None:
-        """An attempt that was cut short has cost money. One that had ended is graded in its turn."""
+        """An attempt that was cut short has cost money. One that had ended is graded later."""
         stored = {attempt.id for attempt in self._trial.replay.attempts}
         for turn in self._waiting:
             folder = self._folder(turn)

@@ -7,7 +7,7 @@ from typing import Any
 from git_kaizen.queries.replays import ArmResult, ReplayResult
 from git_kaizen.replay.decision import COST, SOLVED, TIME, TRAPS, Comparison
 from git_kaizen.store.replays import Attempt
-from git_kaizen.views.document import Block, Clipped, Command, Document, Paragraph, Table, Text
+from git_kaizen.views.document import Block, Command, Document, Paragraph, Table, Text
 from git_kaizen.views.figures import NOTHING
 from git_kaizen.views.recommendation import recommendation_blocks, recommendation_json
 
@@ -40,16 +40,16 @@ def result_document(found: ReplayResult, *, with_tasks: bool) -> Document:
     blocks = [*recommendation_blocks(found.decision.recommendation), _arm_table(found)]
     if comparisons := found.decision.comparisons:
         headings = ["task by task", "", "better", "worse", "gap", "interval", "finding"]
-        note = "Dollars and seconds: the median gap on the tasks that both solved."
+        caption = "Dollars and seconds are the median gap on the tasks that both solved"
         rows = list(map(_comparison_cells, comparisons))
-        blocks.append(Table(headings, rows, word_columns=[1], note=note))
+        blocks.append(Table(headings, rows, word_columns=[1], caption=caption))
     if not with_tasks:
         show = Command(f"git kaizen replay show {found.replay.name}")
         blocks.append(Paragraph(["Each task, with its patches and logs: ", show], "note"))
     elif found.rows:
         blocks.append(_task_table(found))
     if with_tasks and found.folder:
-        where = Command(f"{found.folder}/TASK/ARM/")
+        where = Command(f"{found.folder}/TASK*/ARM/")
         blocks.append(Paragraph(["Prompts, patches and logs: ", where], "note"))
     return Document(blocks, f"Replay {found.replay.name}", found.warnings)
 
@@ -132,15 +132,14 @@ def _comparison_cells(found: Comparison) -> list[Text]:
 
 def _task_table(found: ReplayResult) -> Block:
     arms = list(found.replay.arms)
-    rows: list[list[Text]] = [
+    rows = [
         [
-            task[:12],
+            f"{task[:8]} {found.subjects.get(task, '')}",
             *(outcome_text(row[arm]) if arm in row else NOTHING for arm in arms),
-            Clipped(found.subjects.get(task, "")),
         ]
         for task, row in found.rows.items()
     ]
-    return Table(["task", *arms, "subject"], rows, word_columns=range(1, len(arms) + 2))
+    return Table(["task", *arms], rows, word_columns=range(1, len(arms) + 1))
 
 
 def _comparison_json(found: Comparison) -> dict[str, Any]:

@@ -18,7 +18,9 @@ from git_kaizen.views.document import (
     Facts,
     Listing,
     Paragraph,
+    Span,
     Table,
+    Text,
     with_code,
 )
 from git_kaizen.views.figures import plural
@@ -42,10 +44,13 @@ def tasks_document(found: TaskList, *, has_older: bool) -> Document:
         blocks.append(Facts(rows))
     blocks.append(Details("Prompts and dropped changes", _details(found)))
     if has_older and len(tasks) < _ENOUGH_TASKS:
-        step = ["Few tasks tell little. For more: ", Command("git kaizen replay tasks --all")]
+        step: list[Span] = [
+            "Few tasks tell little. For more: ",
+            Command("git kaizen replay tasks --all"),
+        ]
     else:
         step = ["--full has the prompts. Next: ", Command("git kaizen replay run PLAN --dry-run")]
-    return Document([*blocks, Paragraph(list(step), "action")], "Tasks to replay", found.warnings)
+    return Document([*blocks, Paragraph(step, "action")], "Tasks to replay", found.warnings)
 
 
 def preview_json(found: Preview) -> dict[str, Any]:
@@ -70,6 +75,8 @@ def preview_document(found: Preview) -> Document:
         f"{plural(len(found.tasks), 'task')}, each of at most {found.minutes:g} minutes. "
     )
     lead += f"They can cost at most {most}." if most else "The plan sets no limit to their cost."
+    if not found.attempts:
+        lead = f"{found.replay.name} has no attempt left to make."
     commands = [Entry(name, [Paragraph(Command(line))]) for name, line in found.commands.items()]
     blocks = [Paragraph(lead, "lead"), *commands, *_task_table(found.tasks)]
     return Document(blocks, found.replay.name, found.warnings)
@@ -87,10 +94,8 @@ def _task_json(task: Task) -> dict[str, Any]:
 
 
 def _task_table(tasks: Sequence[Task]) -> list[Block]:
-    rows = [
-        [t.commit[:8], f"{t.tests:,}", str(len(t.traps) or ""), Clipped(t.subject)] for t in tasks
-    ]
-    return [Table(["task", "tests", "traps", "subject"], rows, word_columns=[3])] if rows else []
+    rows = [[f"{t.commit[:8]} {t.subject}", f"{t.tests:,}", str(len(t.traps))] for t in tasks]
+    return [Table(["task", "tests", "traps"], rows)] if rows else []
 
 
 def _details(found: TaskList) -> Iterator[Block]:
@@ -99,7 +104,9 @@ def _details(found: TaskList) -> Iterator[Block]:
         prompt = Listing(task.prompt.rstrip().split("\n"))
         yield Entry([f"{task.commit[:8]} ", Clipped(task.subject)], [prompt, *traps])
     if found.dropped:
-        rows = [[d.commit[:8], _why(d), Clipped(d.subject)] for d in found.dropped]
+        rows: list[list[Text]] = [
+            [d.commit[:8], _why(d), Clipped(d.subject)] for d in found.dropped
+        ]
         yield Table(["dropped", "reason", "subject"], rows, word_columns=[1, 2], is_wide=True)
 
 
