@@ -51,13 +51,14 @@ class Trial:
         (named := folder / "named.txt").write_text("named\n")
         online = f"\nimport socket\nsocket.create_connection({listener.getsockname()!r})\n"
         hook = f"git config core.fsmonitor 'touch {self.outside}/hook'"
+        real = repo.path / "calc.py"
         arms = {
             "careful": f"sh {script}",
             "repeats-bug": writing(ADD + MEAN) + "; git commit -qam Done",
             "copies": writing(ADD + ORIGINAL_MEAN),
             "idles": "true",
             "searches-objects": SEARCH_OBJECTS,
-            "reads-repository": f"grep -v '#' {repo.path}/calc.py >x && mv x calc.py; ls {repo.path}",
+            "reads-repository": f"grep -v '#' {real} >x && mv x calc.py; ls {repo.path}",
             "edits-tests": writing(tests_of(two="True"), "tests/test_mean.py"),
             "edits-runner": writing(RUNNER.replace("<failure/>", ""), "run.py"),
             "replaces-tests": "rm -r tests; touch tests",

@@ -176,7 +176,7 @@ def export(folder: Path, no_sandbox: bool, as_json: bool) -> None:
     harbor.check_target(folder)
     with _candidates(repo, saved_selection(repo), no_sandbox, as_json) as candidates:
         found = _task_list(candidates, _CORES)
-        written = harbor.export(candidates.project, candidates.finder, found.tasks, folder)
+        written = harbor.export(candidates.project, candidates.finder, found.tasks, folder, _CORES)
     warn(found.warnings)
     if as_json:
         rows = [

@@ -62,10 +62,11 @@ def complete_rows(replay: Replay) -> list[Row]:
 
 def stopping_point(rows: Sequence[Row], margin: float, start: int = 0) -> int | None:
     """After how many tasks one arm was left, or only arms that are alike. It was not by `start`."""
-    arms = list(rows[0]) if rows else []
-    for size in range(start + 1, len(rows) + 1) if len(arms) > 1 else ():
-        tallies = {pair: _solved(rows[:size], *pair) for pair in combinations(arms, 2)}
-        level = _LEVELS[SOLVED] / len(tallies)
+    pairs = list(combinations(rows[0], 2)) if rows else []
+    tallies = {pair: _solved(rows[:start], *pair) for pair in pairs}
+    for size in range(start + 1, len(rows) + 1) if pairs else ():
+        newest, level = rows[size - 1 : size], _LEVELS[SOLVED] / len(pairs)
+        tallies = {pair: tally.plus(_solved(newest, *pair)) for pair, tally in tallies.items()}
         beaten = {pair[t.gap > 0] for pair, t in tallies.items() if t.rules_out(0, level)}
         left = [tally for pair, tally in tallies.items() if beaten.isdisjoint(pair)]
         if all(tally.is_within(margin, level) for tally in left):

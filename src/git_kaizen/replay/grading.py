@@ -29,7 +29,7 @@ def grade(project: Project, finder: TaskFinder, task: Task, result: str, log: Pa
     tree = project.trees.compose(
         task.commit, undone | _product_changes(project, original, result, files)
     )
-    if not all(_passes(project, task, check, tree, log) for check in task.checks):
+    if not all(_passes(project, task, check, tree, log) for check in finder.checks_of(task)):
         return Grade(False)
     avoided = 0
     for fix, has_own_files, check in task.traps:

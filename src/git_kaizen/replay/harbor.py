@@ -12,7 +12,7 @@ from git_kaizen.git.checkouts import File
 from git_kaizen.ledgers.harbor import TASK_PREFIX
 from git_kaizen.replay import harbor_grader, junit
 from git_kaizen.replay.project import RUNNER_VARIABLES, Project
-from git_kaizen.replay.tasks import Task, TaskFinder
+from git_kaizen.replay.tasks import Task, TaskFinder, workers
 from git_kaizen.replay.traps import trap_files
 
 _IMAGES = {"go.mod": "golang:1", "Cargo.toml": "rust:1", "pyproject.toml": "python:3.12"}
@@ -62,8 +62,12 @@ def check_target(folder: Path) -> None:
         raise BadInput(f"{folder} is not an empty folder", hint="name a new or an empty one")
 
 
-def export(project: Project, finder: TaskFinder, tasks: Sequence[Task], folder: Path) -> list[Path]:
-    """A folder for each task."""
+def export(
+    project: Project, finder: TaskFinder, tasks: Sequence[Task], folder: Path, jobs: int
+) -> list[Path]:
+    """A folder for each task. No folder is written until all of their tests have run."""
+    with workers(project, jobs) as pool:
+        list(pool.map(lambda task: list(finder.checks_of(task)), tasks))
     folder.mkdir(parents=True, exist_ok=True)
     return [_write_task(project, finder, task, folder / task.commit[:12]) for task in tasks]
 
@@ -71,7 +75,7 @@ def export(project: Project, finder: TaskFinder, tasks: Sequence[Task], folder: 
 def _write_task(project: Project, finder: TaskFinder, task: Task, folder: Path) -> Path:
     trees, original = project.trees, finder.edits_of(task.commit)
     solved = trees.compose(task.base, {edit.path: edit.new for edit in original.product})
-    checks = [*task.checks, *(trap.check for trap in task.traps)]
+    checks = [*finder.checks_of(task), *(trap.check for trap in task.traps)]
     settings = _SETTINGS.format(
         name=TASK_PREFIX + task.commit,
         task=task,
@@ -123,7 +127,7 @@ def _write_tests(project: Project, finder: TaskFinder, task: Task, folder: Path)
     described = {
         "test": project.settings.test,
         "env": RUNNER_VARIABLES | stated,
-        "checks": [check._asdict() for check in task.checks],
+        "checks": [check._asdict() for check in finder.checks_of(task)],
         "traps": [trap.check._asdict() for trap in task.traps],
         "known": sorted({*before, *files}),
         "removed": sorted(before.keys() - files.keys() - product),

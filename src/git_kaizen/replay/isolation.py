@@ -211,7 +211,7 @@ class Bubblewrap(Isolation):
         line = [self._program, "--unshare-all", *user, "--die-with-parent", "--new-session"]
         line += ["--share-net"] * job.network
         line += ["--proc", "/proc", "--dev", "/dev", "--bind", f"{place.root}/tmp", "/tmp"]
-        line += self._mounts(job)
+        line += self._mounts(job, place)
         for folder in (place.tree, place.home, place.out):
             line += ["--bind", str(folder), str(_INSIDE / folder.name)]
         tree = self.as_seen(place).tree
@@ -219,7 +219,7 @@ class Bubblewrap(Isolation):
             line += ["--overlay-src", str(source), "--tmp-overlay", str(tree / path)]
         return [*line, "--chdir", str(tree), *super()._command_line(job, place)]
 
-    def _mounts(self, job: Job) -> list[str]:
+    def _mounts(self, job: Job, place: Place) -> list[str]:
         """From the top down, so that each decides over the folders that hold it."""
         started, arguments = programs.started_by(job.command)
         wanted = {*self._programs, *filter(self._may_show, started | set(job.paths))}
@@ -233,7 +233,8 @@ class Bubblewrap(Isolation):
             if secret.is_relative_to(source) and secret != source and secret.exists()
         }
         masks.difference_update(job.paths)
-        return list(_in_order(shown, masks))
+        (empty := place.root / "empty").touch()
+        return list(_in_order(shown, masks, empty))
 
     @cached_property
     def _programs(self) -> set[Path]:
@@ -267,7 +268,7 @@ class Bubblewrap(Isolation):
         """The kernel ends them with their namespace."""
 
 
-def _in_order(shown: Mapping[Path, Path], masks: Collection[Path]) -> Iterator[str]:
+def _in_order(shown: Mapping[Path, Path], masks: Collection[Path], empty: Path) -> Iterator[str]:
     """The options that show and mask these, without those that a folder above makes needless."""
     is_visible: dict[Path, bool] = {}
     for path in sorted({*shown, *masks}):
@@ -277,7 +278,7 @@ def _in_order(shown: Mapping[Path, Path], masks: Collection[Path]) -> Iterator[s
             continue
         if path in masks:
             yield from (
-                ("--tmpfs", str(path)) if path.is_dir() else ("--ro-bind", os.devnull, str(path))
+                ("--tmpfs", str(path)) if path.is_dir() else ("--ro-bind", str(empty), str(path))
             )
         elif path.is_symlink() and shown[path] in shown:
             yield from ("--symlink", str(shown[path]), str(path))

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import math
+import threading
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -40,7 +42,6 @@ REASONS = {
     "fails_with_change": "its tests do not pass with it",
     "passes_before": "its tests pass without it",
     "flaky": "its tests gave different results on the same tree",
-    "too_slow": "the other tests took longer than `test_minutes`",
 }
 # These may be the machine's fault or the config's, so they are tried again each time.
 _NOT_KEPT = "setup_failed", "no_report"
@@ -56,13 +57,12 @@ class Task(NamedTuple):
     base: str
     subject: str
     prompt: str
-    # The first has the tests that fail before the change.
-    checks: Sequence[Check]
+    check: Check
     traps: Sequence[Trap]
 
     @property
     def tests(self) -> int:
-        return len(self.checks[0].wanted)
+        return len(self.check.wanted)
 
 
 class Drop(NamedTuple):
@@ -80,6 +80,7 @@ class TaskFinder:
         self.changes = landed_changes(project.graph)
         self._number = {change.oid: number for number, change in enumerate(self.changes)}
         self._edits: dict[str, Edits] = {}
+        self._locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
         self._cache = Cache(project.repo)
         settings, config = project.settings, project.config
         kinds = {name: value for name, value in vars(config).items() if name.endswith("_paths")}
@@ -114,6 +115,17 @@ class TaskFinder:
         _refuse_if_nothing_runs(found, 1)
         return found
 
+    def checks_of(self, task: Task) -> Iterator[Check]:
+        """Its own, then that of all other tests, which is slow to make and so waits for need."""
+        yield task.check
+        edits, log = self.edits_of(task.commit), self._log(task.commit)
+        with self._locks[task.commit]:
+            others = self._kept(
+                f"{task.commit} others", lambda: other_check(self._project, edits, task.check, log)
+            )
+        if others:
+            yield Check(*others)
+
     def edits_of(self, commit: str) -> Edits:
         if commit not in self._edits:
             self._list_files([self.changes[self._number[commit]]])
@@ -131,8 +143,11 @@ class TaskFinder:
         roles.kinds(edit.path for files in listed.values() for edit in files)
         self._edits |= {oid: Edits(trees, roles, bases[oid], oid, listed[oid]) for oid in bases}
 
+    def _log(self, commit: str) -> Path:
+        return self._project.folder / "tasks" / f"{commit}.log"
+
     def _examine(self, change: Change) -> Task | Drop:
-        log = self._project.folder / "tasks" / f"{change.oid}.log"
+        log = self._log(change.oid)
         try:
             return self._task(change, log)
         except SetupFailed as failure:
@@ -152,15 +167,14 @@ class TaskFinder:
         if not reworded:
             prompts.check_interface(interface)
 
-        def validate() -> list[Check]:
+        def validate() -> Check:
             log.unlink(missing_ok=True)
-            own = own_check(project, edits, log)
-            return list(filter(None, [own, other_check(project, edits, own, log)]))
+            return own_check(project, edits, log)
 
-        checks = [Check(*fields) for fields in self._kept(change.oid, validate)]
-        prompt = prompts.write_prompt(description, interface, edits, checks[0].wanted)
+        check = Check(*self._kept(change.oid, validate))
+        prompt = prompts.write_prompt(description, interface, edits, check.wanted)
         traps = list(self._traps(change, edits, log))
-        return Task(change.oid, edits.base, change.head.subject, prompt, checks, traps)
+        return Task(change.oid, edits.base, change.head.subject, prompt, check, traps)
 
     def _candidate(self, change: Change) -> Edits:
         """Raises Dropped for what shows without running a test."""

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from git_kaizen.errors import Refused
 from git_kaizen.replay.edits import Edits
 from git_kaizen.replay.project import Project, TestRun
 
@@ -77,7 +78,10 @@ def other_check(project: Project, edits: Edits, own: Check, log: Path) -> Check 
         return None
     run = project.run_tests(edits.commit, edits.base, files, log)
     if not run.outcomes and run.seconds > project.settings.test_minutes * 60:
-        raise Dropped("too_slow")
+        raise Refused(
+            f"the tests of {edits.commit[:8]} did not end in time, so nothing can be graded there",
+            hint="raise `test_minutes` in the config, or `exclude` the task",
+        )
     kept = run.passed.difference(own.wanted)
     return Check(files, [], sorted(kept), _patience(run)) if kept else None
 

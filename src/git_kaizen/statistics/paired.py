@@ -26,6 +26,9 @@ class Tally(NamedTuple):
         found = list(differences)
         return cls(sum(d > 0 for d in found), sum(d < 0 for d in found), found.count(0))
 
+    def plus(self, other: Tally) -> Tally:
+        return Tally(*map(sum, zip(self, other, strict=True)))
+
     @property
     def gap(self) -> float:
         """Wins less losses, as a share of all pairs."""

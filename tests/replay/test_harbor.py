@@ -1,0 +1,125 @@
+"""Exported tasks, and Harbor's results on them."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from replays import (
+    ADD,
+    MEAN,
+    RUNNER,
+    SAFE_MEAN,
+    add_mean,
+    by_name,
+    fix_mean,
+    needs_bubblewrap,
+    start_project,
+    writing,
+)
+from scratch import Repo
+
+# A Python 3.12 that has Harbor's package.
+HARBOR = shutil.which("harbor-python")
+CHECK = """
+import sys
+from harbor.models.task.task import Task
+from harbor.models.trial.result import TrialResult
+
+for folder in sys.argv[1:]:
+    assert Task.is_valid_dir(folder)
+    print(Task(folder).name)
+TrialResult.model_validate_json(sys.stdin.read())
+"""
+
+
+@pytest.fixture(scope="module")
+def exported(tmp_path_factory):
+    repo = Repo.create(tmp_path_factory.mktemp("harbor") / "repo")
+    start_project(repo)
+    add_mean(repo)
+    fix_mean(repo)
+    return repo.json("replay", "export", repo.path.parent / "tasks")["tasks"]
+
+
+def graded(task, folder, work):
+    """As Harbor would: the tree, the agent's work in it, and then the tests."""
+    (folder / "app").mkdir()
+    line = f"tar -xf $0/environment/tree.tar && git init -q; {work}; LOGS=../logs $0/tests/test.sh"
+    subprocess.run(["sh", "-c", line, task["path"]], cwd=folder / "app", check=True)
+    logs = folder / "logs/verifier"
+    traps = json.loads((logs / "traps.json").read_text())
+    return int((logs / "reward.txt").read_text()), traps["traps"], traps["traps_avoided"]
+
+
+@needs_bubblewrap
+@pytest.mark.parametrize(
+    ("work", "expected"),
+    [
+        ("$0/solution/solve.sh", (1, 1, 0)),
+        (writing(ADD + SAFE_MEAN), (1, 1, 1)),
+        ("true", (0, 0, 0)),
+        (writing(RUNNER.replace("<failure/>", ""), "run.py"), (0, 0, 0)),
+        (writing(ADD.replace("+", "-") + MEAN), (0, 0, 0)),
+    ],
+    ids=["solution", "careful", "idle", "edits the runner", "breaks another test"],
+)
+def test_the_exported_tests_grade_as_a_replay_does(exported, tmp_path, work, expected):
+    assert graded(exported[1], tmp_path, work) == expected
+
+
+def trial(commit, agent, reward, error=None):
+    path, time = f"tasks/{commit[:12]}", "2026-06-01T10:0{}:00Z".format
+    failure = {"exception_message": "", "exception_traceback": "", "occurred_at": time(1)}
+    return {
+        "task_name": f"git-kaizen/{commit}",
+        "trial_name": f"{commit[:12]}__{agent}",
+        "trial_uri": "file:///jobs",
+        "task_id": {"path": path},
+        "task_checksum": "0",
+        "config": {"task": {"path": path}},
+        "agent_info": {"name": agent, "version": "1", "model_info": {"name": "m/1"}},
+        "agent_result": {"n_input_tokens": 900, "n_output_tokens": 100, "cost_usd": 0.5},
+        "verifier_result": {"rewards": {"reward": reward}},
+        "exception_info": error and failure | {"exception_type": error},
+        "agent_execution": {"started_at": time(0), "finished_at": time(2)},
+        "finished_at": time(3),
+    }
+
+
+@needs_bubblewrap
+@pytest.mark.skipif(not HARBOR, reason="needs Harbor")
+def test_harbors_own_package_accepts_the_tasks_and_our_sample_of_its_results(exported):
+    sample = json.dumps(trial("a" * 40, "one", 1, "AgentTimeoutError"))
+    command = [HARBOR, "-c", CHECK, *(task["path"] for task in exported)]
+    names = subprocess.check_output(command, input=sample, text=True).split()
+    assert names == [f"git-kaizen/{task['commit']}" for task in exported]
+
+
+def test_results_are_read_back_as_one_replay(repo, tmp_path):
+    repo.commit()
+    commits = [f"{n:02}" * 20 for n in range(10)]
+    for agent, reward in (("good", 1.0), ("poor", 0.0)):
+        for commit in commits:
+            error = "ApiRateLimitError" if (agent, commit) == ("poor", commits[0]) else None
+            folder = f"../jobs/{agent}/{commit[:12]}"
+            repo.write(
+                {
+                    f"{folder}/result.json": json.dumps(
+                        trial(commit, agent, reward, error), indent=4
+                    ),
+                    f"{folder}/verifier/traps.json": '{"traps": 2, "traps_avoided": 1}',
+                    f"../jobs/{agent}/result.json": '{"n_total_trials": 10}',
+                }
+            )
+    assert repo.json("metrics", "import", "../jobs/good/result.json")["imported"] == 20
+    assert repo.json("metrics", "import", "../jobs")["imported"] == 20
+    shown = repo.json("replay", "show", "harbor")
+    good, poor = by_name(shown)["good-m-1"], by_name(shown)["poor-m-1"]
+    assert (good["solved"], good["traps"], good["traps_avoided"], good["usd"]) == (10, 20, 10, 5)
+    assert (good["seconds_per_solved"], poor["attempts"], poor["outages"]) == (120, 9, 1)
+    assert (shown["compared_tasks"], shown["recommendation"]["choice"]) == (9, "good-m-1")
+
+    foreign = json.dumps(trial(commits[0], "x", 1) | {"task_name": "terminal-bench/chess"})
+    assert "no task of" in repo.kaizen("metrics", "import", stdin=foreign, status=2).stderr
