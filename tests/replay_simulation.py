@@ -40,7 +40,7 @@ def false_winners(arms, runs, tasks=60):
 
 
 def tasks_needed(gap, runs, most=3000):
-    """The mean, and the share of the replays that found the better arm. None stops as alike."""
+    """The mean, and the share of the replays that found the better arm."""
     chance, needed, right = Random(gap), [], 0
     for _ in range(runs):
         rows = complete_rows(invent(chance, [0.5 + gap / 2, 0.5 - gap / 2], most))
@@ -52,7 +52,7 @@ def tasks_needed(gap, runs, most=3000):
 
 
 def cheaper_found(runs, tasks=30):
-    """The share that prefer, or lean to, an arm which solves as much at half the cost."""
+    """The share of replays that show an arm to be better which solves as much at half the cost."""
     chance = Random(tasks)
     decisions = [decide(invent(chance, [0.6, 0.6], tasks, [1, 2])) for _ in range(runs)]
     return mean(any(c.winner == "arm0" for c in one.comparisons) for one in decisions)
@@ -61,9 +61,8 @@ def cheaper_found(runs, tasks=30):
 if __name__ == "__main__":
     for arms in (2, 4):
         for tasks in (60, 200):
-            print(
-                f"{arms} equal arms, {tasks} tasks: {false_winners(arms, 1000, tasks):.1%} told apart"
-            )
+            share = false_winners(arms, 1000, tasks)
+            print(f"{arms} equal arms, {tasks} tasks: {share:.1%} told apart")
     for gap in (0.1, 0.2, 0.4):
         print("gap of {:.0%}: {:.0f} tasks, {:.1%} right".format(gap, *tasks_needed(gap, 300)))
     print(f"half the cost, 30 tasks: {cheaper_found(1000):.1%} shown")

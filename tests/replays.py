@@ -49,7 +49,8 @@ def configure(repo, **settings):
 
 
 def start_project(repo, files=None, **settings):
-    repo.write({".git/info/exclude": ".kaizen/\n"})
+    with (repo.path / ".git/info/exclude").open("a") as ignored:
+        print(".kaizen/", file=ignored)
     configure(repo, **settings)
     first = {"run.py": RUNNER, "calc.py": ADD, "tests/test_add.py": tests_of(add="add(1, 2) == 3")}
     return repo.commit(first | (files or {}), "Start the calculator")
@@ -114,3 +115,23 @@ def output_of(repo, arm):
 
 def copy_of(template, folder):
     return Repo(shutil.copytree(template.path, folder / "repo", symlinks=True))
+
+
+def harbor_trial(commit, agent, reward, error=None):
+    """What Harbor writes to a trial's result.json."""
+    path, time = f"tasks/{commit[:12]}", "2026-06-01T10:0{}:00Z".format
+    failure = {"exception_message": "", "exception_traceback": "", "occurred_at": time(1)}
+    return {
+        "task_name": f"git-kaizen/{commit}",
+        "trial_name": f"{commit[:12]}__{agent}",
+        "trial_uri": "file:///jobs",
+        "task_id": {"path": path},
+        "task_checksum": "0",
+        "config": {"task": {"path": path}},
+        "agent_info": {"name": agent, "version": "1", "model_info": {"name": "m/1"}},
+        "agent_result": {"n_input_tokens": 900, "n_output_tokens": 100, "cost_usd": 0.5},
+        "verifier_result": {"rewards": {"reward": reward}},
+        "exception_info": error and failure | {"exception_type": error},
+        "agent_execution": {"started_at": time(0), "finished_at": time(2)},
+        "finished_at": time(3),
+    }

@@ -11,13 +11,14 @@ from git_kaizen.cli import main
 
 from hub import NOTES, Hub, ids
 from ledger_samples import as_lines, metrics_file, run
+from replays import ADD, harbor_trial, plan_file, start_project, tests_of
 from scratch import Repo, numbered
 
 # Any other command must be run below.
 ONLY_READING = {
     *("report", "compare", "pulls", "reverts", "fixes", "explain", "blame", "check", "audit"),
     *("metrics show", "metrics list", "metrics export", "metrics backtest", "memory brief"),
-    *("experiment list", "experiment show", "completion", "complete", "manual"),
+    *("experiment list", "experiment show", "replay show", "completion", "complete", "manual"),
 }
 PLAN = """\
 name: trial
@@ -88,6 +89,16 @@ def register_overdue_copy(clone):
     clone.record("experiment", plan=plan, baseline=registered["baseline"])
 
 
+def plant_replay(clone):
+    """A task, and a plan whose arm has a marker in all that it is given and all that it does."""
+    start_project(clone, {"MARKERpath/notes.txt": ""}, setup="echo MARKERsetup")
+    files = {"calc.py": ADD + "MARKERname = 1\n", "tests/test_x.py": tests_of(x="MARKERname")}
+    clone.commit(files, "MARKERmessage of a task")
+    clone.write({"../MARKERfile.md": "MARKERinstructions"})
+    arm = {"command": "cat; echo MARKERname = 1 | tee -a calc.py", "env": {"A": "MARKERvalue"}}
+    return plan_file(clone, {"mine": arm | {"files": {"MARKERtarget.md": "MARKERfile.md"}}})
+
+
 def test_no_marker_reaches_the_remote(tmp_path, monkeypatch):
     monkeypatch.setenv("SOME_SETTING", "MARKERenvironment")
     hub = Hub.start(tmp_path / "hub.git")
@@ -136,6 +147,13 @@ def test_no_marker_reaches_the_remote(tmp_path, monkeypatch):
     ):
         kaizen(line)
     kaizen("experiment evaluate")
+    plan = plant_replay(clone)
+    kaizen("replay tasks --no-sandbox --last 1")
+    assert "1 of 1" in kaizen("replay run --no-sandbox", plan).stdout
+    kaizen("replay export --no-sandbox ../harbor")
+    result = harbor_trial(clone.head(), "tool", 0, "Timeout") | {"trial_uri": "file:///MARKERjobs"}
+    result["exception_info"]["exception_message"] = "MARKERerror"
+    kaizen("metrics import", stdin=json.dumps(result))
     kaizen("doctor --fix", status=None)
     clone.git("switch", "-qc", "public", "main")
     clone.commit({"open.py": numbered("open", 9)}, session="d")
@@ -151,7 +169,7 @@ def test_no_marker_reaches_the_remote(tmp_path, monkeypatch):
     assert {record["kind"] for record in hub.records()} == {
         *("commit", "execution", "session", "event", "verdict", "usage", "link", "credit"),
         *("fingerprint", "experiment", "decision", "analysis", "recommendation"),
-        *("retraction", "retention"),
+        *("retraction", "retention", "replay", "attempt"),
     }
     everything = hub.git("cat-file", "--batch-all-objects", "--batch") + hub.git("for-each-ref")
     assert set(re.findall(r"marker\w*", everything, re.IGNORECASE)) == set()

@@ -14,6 +14,7 @@ from replays import (
     add_mean,
     by_name,
     fix_mean,
+    harbor_trial,
     needs_bubblewrap,
     start_project,
     writing,
@@ -69,29 +70,10 @@ def test_the_exported_tests_grade_as_a_replay_does(exported, tmp_path, work, exp
     assert graded(exported[1], tmp_path, work) == expected
 
 
-def trial(commit, agent, reward, error=None):
-    path, time = f"tasks/{commit[:12]}", "2026-06-01T10:0{}:00Z".format
-    failure = {"exception_message": "", "exception_traceback": "", "occurred_at": time(1)}
-    return {
-        "task_name": f"git-kaizen/{commit}",
-        "trial_name": f"{commit[:12]}__{agent}",
-        "trial_uri": "file:///jobs",
-        "task_id": {"path": path},
-        "task_checksum": "0",
-        "config": {"task": {"path": path}},
-        "agent_info": {"name": agent, "version": "1", "model_info": {"name": "m/1"}},
-        "agent_result": {"n_input_tokens": 900, "n_output_tokens": 100, "cost_usd": 0.5},
-        "verifier_result": {"rewards": {"reward": reward}},
-        "exception_info": error and failure | {"exception_type": error},
-        "agent_execution": {"started_at": time(0), "finished_at": time(2)},
-        "finished_at": time(3),
-    }
-
-
 @needs_bubblewrap
 @pytest.mark.skipif(not HARBOR, reason="needs Harbor")
 def test_harbors_own_package_accepts_the_tasks_and_our_sample_of_its_results(exported):
-    sample = json.dumps(trial("a" * 40, "one", 1, "AgentTimeoutError"))
+    sample = json.dumps(harbor_trial("a" * 40, "one", 1, "AgentTimeoutError"))
     command = [HARBOR, "-c", CHECK, *(task["path"] for task in exported)]
     names = subprocess.check_output(command, input=sample, text=True).split()
     assert names == [f"git-kaizen/{task['commit']}" for task in exported]
@@ -121,5 +103,5 @@ def test_results_are_read_back_as_one_replay(repo, tmp_path):
     assert (good["seconds_per_solved"], poor["attempts"], poor["outages"]) == (120, 9, 1)
     assert (shown["compared_tasks"], shown["recommendation"]["choice"]) == (9, "good-m-1")
 
-    foreign = json.dumps(trial(commits[0], "x", 1) | {"task_name": "terminal-bench/chess"})
+    foreign = json.dumps(harbor_trial(commits[0], "x", 1) | {"task_name": "terminal-bench/chess"})
     assert "no task of" in repo.kaizen("metrics", "import", stdin=foreign, status=2).stderr
