@@ -19,7 +19,7 @@ SHELLS = {
     "zsh": (["-f", "-i"], 'autoload compinit; compinit -uD; eval "$(git kaizen completion zsh)"'),
 }
 TYPED = {
-    "git kaizen rep\t--form\tht\t": "git kaizen report --format html",
+    "git kaizen repo\t--form\tht\t": "git kaizen report --format html",
     "git -C . kaizen check line_\t": "git -C . kaizen check line_survival",
     "git-kaizen metrics rec\t": "git-kaizen metrics record",
     "git kaizen report --format=mark\t": "git kaizen report --format=markdown",
@@ -76,7 +76,7 @@ def test_fish_completes_too(repo):
     if not shutil.which("fish"):
         pytest.skip("fish is not installed")
     repo.write({"notes.txt": ""})
-    lines = ["git kaizen rep", "git-kaizen report --format=mark", "git kaizen report -o notes."]
+    lines = ["git kaizen repo", "git-kaizen report --format=mark", "git kaizen report -o notes."]
     script = "git kaizen completion fish | source" + "".join(f"; complete -C '{x}'" for x in lines)
     offers = [line.split("\t")[0] for line in repo.run("fish", "-c", script).stdout.splitlines()]
     assert offers == ["report", "--format=markdown", "notes.txt"]

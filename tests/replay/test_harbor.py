@@ -89,7 +89,7 @@ def test_results_are_read_back_as_one_replay(repo, tmp_path):
             repo.write(
                 {
                     f"{folder}/result.json": json.dumps(
-                        trial(commit, agent, reward, error), indent=4
+                        harbor_trial(commit, agent, reward, error), indent=4
                     ),
                     f"{folder}/verifier/traps.json": '{"traps": 2, "traps_avoided": 1}',
                     f"../jobs/{agent}/result.json": '{"n_total_trials": 10}',

@@ -9,6 +9,7 @@ import pytest
 from git_kaizen.records import VERSION
 
 from published import ROOT
+from replays import harbor_trial
 from scratch import Repo, numbered
 
 SCHEMA = json.loads((ROOT / "docs/record.schema.json").read_text())
@@ -52,6 +53,7 @@ def use_everything(repo, remote):
     repo.kaizen("metrics", "prune")
     repo.kaizen("metrics", "record", "codex", "--success", "--quality", "0.9", "--commit", "HEAD")
     repo.kaizen("metrics", "retract", repo.records("execution")[0]["id"])
+    repo.kaizen("metrics", "import", stdin=json.dumps(harbor_trial(target, "codex", 1)))
     repo.write({"plan.yaml": PLAN})
     repo.kaizen("experiment", "register", "plan.yaml")
 
