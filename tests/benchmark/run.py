@@ -27,6 +27,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 import blame_command as blames
 import executions
 import folders
+import replaying
 import stacks
 import syncing
 
@@ -293,6 +294,8 @@ SELF_CONTAINED = {
     "explain": (2, explain),
     "sync": (12, syncing.first_sync),
     "stack": (12, stacks.growth),
+    "attempt": (3, replaying.attempt),
+    "tasks": (12, replaying.validation),
     "import": (15, executions.import_ledger),
     "record": (2, executions.record_into_full_store),
 }

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 from git_kaizen.git.checkouts import File, FileEdit, Trees, changed_ranges
+from git_kaizen.git.commits import Commit
 from git_kaizen.replay.roles import Roles
 
 
@@ -68,6 +69,15 @@ class Edits:
         kinds = self._roles.kinds(edit.path for edit in self._files if edit.new)
         notes = {path for path, kind in kinds.items() if kind == "state" and path.endswith(".md")}
         return self._read({path for path, kind in kinds.items() if kind == "docs"} | notes)
+
+    def touching_the_product(self, commits: Sequence[Commit]) -> list[Commit]:
+        """Of the commits that make up the change."""
+        if len(commits) < 2:
+            return list(commits)
+        listed = self._trees.edits(
+            [(commit.oid, next(iter(commit.parents), None)) for commit in commits]
+        )
+        return [c for c in commits if any(e.path in self.product_paths for e in listed[c.oid])]
 
     def new_among(self, tests: Iterable[str]) -> set[str]:
         """Those whose titles stand on lines that the change added."""

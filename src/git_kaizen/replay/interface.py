@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, get_close_matches
 from typing import NamedTuple
 
 from git_kaizen.replay.edits import Edits, TextEdit
@@ -12,23 +12,27 @@ from git_kaizen.replay.source import Definition, Sort, source_of
 
 _CONSTRUCTORS = "__init__", "constructor", "new", "initialize"
 _OPTION = re.compile(r"(?<![\w-])--[a-z][\w-]+")
-_KEY = re.compile(r"[A-Za-z][\w.-]{2,}")
 _PATCHED = re.compile(r"(?:setattr|patch(?:\.object)?|spyOn)\(\s*(?:[\w.]+,\s*)?[\"']([\w.]+)[\"']")
-_SHORTEST_WORDING = 8
+# In characters: of a phrase within one of the product's strings, and of such a string as a whole.
+_SHORTEST_PART, _SHORTEST_WHOLE = 5, 3
+_MOST_COMPARED = 20
 
 
 class Interface(NamedTuple):
     # By the path of their file.
     signatures: dict[str, list[str]]
-    # Options, and strings that are one word.
-    names: list[str]
-    # As the tests spell them.
-    wordings: list[str]
+    # Of a command line.
+    options: list[str]
+    # Each phrase, and a string of the tests that holds it.
+    wordings: dict[str, str]
+    # Strings of the tests, as they were and as they are.
+    changed_texts: dict[str, str]
     # Private names that the tests use or replace. Another right solution would not have them.
     internals: list[str]
 
-    def __bool__(self) -> bool:
-        return any(self)
+    def unsaid_wordings(self, description: str) -> list[str]:
+        said = f" {' '.join(_phrase(description))} "
+        return list(dict.fromkeys(t for run, t in self.wordings.items() if f" {run} " not in said))
 
 
 class _Use:
@@ -58,8 +62,9 @@ def needed_interface(edits: Edits) -> Interface:
     old = "\n".join(edit.before for edit in edits.product)
     internals += use.patched & words_in(added_text(edits.product, "code")) - words_in(old)
     strings = _added_strings(edits.product)
-    names = _new_names(strings, use.strings, old, _removed_text(edits.product))
-    return Interface(signatures, names, list(_wordings(strings, use.strings, old)), internals)
+    options = _new_options(strings, use.strings, _removed_text(edits.product))
+    wordings, changed = _wordings(strings, use.strings, old), dict(_changed_texts(edits.tests))
+    return Interface(signatures, options, wordings, changed, internals)
 
 
 def added_text(edits: Iterable[TextEdit], *sorts: Sort) -> str:
@@ -117,30 +122,40 @@ def _is_private(name: str) -> bool:
     return name.startswith("_") and not name.endswith("__")
 
 
-def _new_names(ours: Sequence[str], tested: Sequence[str], old: str, removed: str) -> list[str]:
-    """An option counts even if another command had it. A word counts only if it is new here."""
-    options = set(_OPTION.findall("\n".join(ours))) & set(_OPTION.findall("\n".join(tested)))
-    keys = {text for text in ours if _KEY.fullmatch(text) and text in tested}
-    unknown = {key for key in keys if not re.search(rf"\b{re.escape(key)}\b", old)}
-    return sorted(options.difference(_OPTION.findall(removed)) | unknown)
+def _new_options(ours: Sequence[str], tested: Sequence[str], removed: str) -> list[str]:
+    """One counts even if another command had it."""
+    added, used = (set(_OPTION.findall("\n".join(texts))) for texts in (ours, tested))
+    return sorted((added & used).difference(_OPTION.findall(removed)))
 
 
-def _wordings(ours: Sequence[str], tested: Sequence[str], old: str) -> Iterator[str]:
-    """The tests' strings that share a new phrase with one of the product's."""
-    phrases = [(text, words) for text in ours if len(words := _phrase(text)) > 1]
-    known = f" {' '.join(_phrase(old))} "
-    for text in tested:
+def _wordings(ours: Sequence[str], tested: Sequence[str], old: str) -> dict[str, str]:
+    """Each new phrase of the product's strings that a test has, and its shortest such string."""
+    phrases = [words for text in ours if (words := _phrase(text))]
+    known, found = f" {' '.join(_phrase(old))} ", dict[str, str]()
+    for text in sorted(tested, key=len):
         words = _phrase(text)
-        for _, own in phrases:
-            if len(shared := set(words).intersection(own)) < min(2, len(words)) or not shared:
-                continue
+        for own in (own for own in phrases if not set(own).isdisjoint(words)):
             start, _, size = SequenceMatcher(None, words, own, False).find_longest_match()
             run = " ".join(words[start : start + size])
-            is_telling = size > 2 or size in (len(words), len(own))
-            if is_telling and len(run) >= _SHORTEST_WORDING and f" {run} " not in known:
-                yield text
-                break
+            is_part = (size > 2 or size == len(words)) and len(run) >= _SHORTEST_PART
+            is_whole = size == len(own) and len(run) >= _SHORTEST_WHOLE
+            if (is_part or is_whole) and f" {run} " not in known:
+                found.setdefault(run, text)
+    return found
+
+
+def _changed_texts(tests: Sequence[TextEdit]) -> Iterator[tuple[str, str]]:
+    """The strings of existing tests that were altered a little, as an expected output is."""
+    for edit in tests:
+        before, after = source_of(edit.path, edit.before), source_of(edit.path, edit.after)
+        for removed, added in (hunk for hunk in edit.hunks if all(hunk)):
+            old, new = before.strings_on(removed), after.strings_on(added)
+            gone = [text for text in old if text not in new and len(text) >= _SHORTEST_PART]
+            for text in (text for text in new[:_MOST_COMPARED] if text not in old):
+                yield from (
+                    (was, text) for was in get_close_matches(text, gone[:_MOST_COMPARED], 1)
+                )
 
 
 def _phrase(text: str) -> list[str]:
-    return re.findall(r"[^\W\d]\w*", text)
+    return re.findall(r"[^\W\d]\w*", text.replace("\\n", " "))

@@ -9,11 +9,14 @@ from git_kaizen.history.message import parse_message
 from git_kaizen.replay.changes import Change
 from git_kaizen.replay.edits import Edits, title_of
 from git_kaizen.replay.interface import Interface, added_text, words_in
+from git_kaizen.replay.source import source_of
 from git_kaizen.replay.validation import Dropped
 
 _MOST_WORDINGS, _LONGEST_WORDING, _MOST_SIGNATURES = 6, 200, 15
 _MOST_TOLD, _MOST_DOCS, _MOST_BEHAVIOURS = 2500, 3500, 15
 _SHORTEST_CODE_LINE, _FEWEST_TELLING_WORDS = 8, 2
+# A larger change needs a longer description.
+_LINES_FOR_A_WORD = 6
 _EMPTY_WORDS = words_in("""
     a an the and or of to in on for with from at by it its this that these some more few is are be
     fix fixes fixed fixing bug bugs bugfix hotfix issue issues problem thing things stuff misc wip
@@ -21,16 +24,21 @@ _EMPTY_WORDS = words_in("""
     work works working progress add adds added test tests code improve improvements refactor typo
     address review comments feedback oops again try temp tmp done make now final quick please
 """)
+_NUMBER = r"(?:https?://\S+/(?:issues|pull|commit)/[^\s)]+|#\d+\b|[{:](?:issue|pr)[}:]`[^`]*`)"
+_KEYWORD = r"\b(?:clos|fix|resolv|ref|see|follow[ -]?up|issue)\w*:? (?:on |to )?"
+_NUMBERS = rf"{_NUMBER}(?:[,\s]+{_NUMBER})*"
+# One in the middle of a sentence stays, or the sentence would break.
 _REFERENCE = re.compile(
-    r"(?i)[,;]? *\(?(?:\b(?:clos|fix|resolv|ref|see|follow[ -]?up)\w*:? (?:on |to )?)?"
-    r"(?:https?://\S+/(?:issues|pull|commit)/[^\s)]+|(?<![\w&])#\d+\b|[{:](?:issue|pr)[}:]`[^`]*`)\)?"
+    rf"(?im) *\((?:{_KEYWORD})?{_NUMBERS}\)|(?:[,;]? *{_KEYWORD}|(?:(?<=[.)])|^)\s*){_NUMBERS}\.? *$"
 )
 _CODE_WORD = re.compile(r"`+([^`]+)`+|(\b\w+_\w+|\b_\w+|\b[a-z]+[A-Z]\w+|\b\w+(?=\())")
 _ABOUT_THE_WORK = re.compile(
-    r"(?i)\W*(?:(?:also )?(?:add|update|fix|remove)\w* (?:\w+ ){0,3}"
-    r"(?:tests?|changelog|docs|comments?)\b"
-    r"|(?:regression )?tests? (?:plan|added|cover)|merge (?:branch|remote)|apply suggest)"
+    r"(?i)^\W*(?:(?:also )?(?:add|update|fix|remove)\w* (?:\w+ ){0,3}(?:tests?|changelog)\b"
+    r"|(?:regression )?tests? (?:plan|added|cover)|merge (?:branch|remote)|apply suggest"
+    r"|(?:this|the) (?:fix|patch|solution) (?:adds|uses|is|moves|wraps|replaces|switches)\b"
+    r"|(?:fix|fixed|solved?|implemented) (?:it |this )?by\b)"
 )
+_INSTRUCTION = "Make this change to the code in this repository. Keep other behaviour as it is."
 _BLOCK_END = re.compile(r"\n\s*\n|\n(?=[ \t]*[-*] )")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z`])")
 
@@ -38,57 +46,67 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z`])")
 def describe(change: Change, edits: Edits) -> str:
     """The messages and what the change added to the docs, without what tells how it was done."""
     is_code, tells_how = _finder_of_code(edits), _finder_of_internals(edits)
-    title, *blocks = _message_blocks(change)
+    title, *blocks = _message_blocks(change, edits)
     told = ["" if is_code(title) else title]
     for block in blocks:
         kept = [
             sentence
             for sentence in _SENTENCE_END.split(block)
-            if not (is_code(sentence) or tells_how(sentence) or _ABOUT_THE_WORK.match(sentence))
+            if not (is_code(sentence) or tells_how(sentence) or _ABOUT_THE_WORK.search(sentence))
         ]
         if words_in(text := " ".join(kept).lower()) - words_in(" ".join(told).lower()):
             told.append(" ".join(kept))
     text = _shortened(told, _MOST_TOLD)
     docs = [block for block in _docs_blocks(edits) if not is_code(block)]
-    if len(words_in(" ".join([text, *docs]).lower()) - _EMPTY_WORDS) < _FEWEST_TELLING_WORDS:
+    telling = words_in(" ".join([text, *docs]).lower()) - _EMPTY_WORDS
+    added = len(added_text(edits.product, "code").split("\n"))
+    if len(telling) < max(_FEWEST_TELLING_WORDS, added / _LINES_FOR_A_WORD):
         raise Dropped("vague")
     if docs:
         text += f"\n\nThe documentation will say:\n\n{_shortened(docs, _MOST_DOCS)}"
     return text.strip()
 
 
-def check_interface(interface: Interface) -> None:
+def check_interface(interface: Interface, description: str) -> None:
     """Raises Dropped if a prompt that gave all of it would be the solution, or too long."""
     if interface.internals:
         raise Dropped("internals", ", ".join(sorted(set(interface.internals))))
-    longest = max(map(len, interface.wordings), default=0)
-    if len(interface.wordings) > _MOST_WORDINGS or longest > _LONGEST_WORDING:
+    wordings = interface.unsaid_wordings(description)
+    if len(wordings) > _MOST_WORDINGS or any(len(text) > _LONGEST_WORDING for text in wordings):
         raise Dropped("wording")
     if sum(map(len, interface.signatures.values())) > _MOST_SIGNATURES:
         raise Dropped("too_large")
 
 
 def write_prompt(description: str, interface: Interface, edits: Edits, tests: Sequence[str]) -> str:
-    parts = [description]
-    if behaviours := _behaviours(edits, tests):
-        parts.append(_listed("The work will be checked for these cases:", behaviours))
-    for path, signatures in interface.signatures.items():
-        parts.append(_listed(f"The tests need these definitions in {path}:", signatures))
-    for heading, texts in (
-        ("The tests use these names:", interface.names),
-        ("The tests hold these texts, so keep to their wording:", interface.wordings),
-    ):
-        if unsaid := [f"`{text}`" for text in texts if text not in description]:
-            parts.append(_listed(heading, unsaid))
-    parts.append(
-        "Make this change to the code in this repository. Keep the other behaviour as it is."
-    )
-    return "\n\n".join(parts) + "\n"
+    is_code, changed = _finder_of_code(edits), interface.changed_texts
+    pairs = [
+        f"`{was}` is now `{now}`" for was, now in changed.items() if len(now) <= _LONGEST_WORDING
+    ]
+    wordings = [
+        text for text in interface.unsaid_wordings(description) if text not in changed.values()
+    ]
+    options = [option for option in interface.options if option not in description]
+    lists = {
+        "The work will be checked for these cases:": _behaviours(edits, tests),
+        **{
+            f"The tests need these definitions in {path}:": own
+            for path, own in interface.signatures.items()
+        },
+        "The tests use these options:": [f"`{option}`" for option in options],
+        "The tests hold these texts, so keep to their wording:": [f"`{text}`" for text in wordings],
+        "Texts in the existing tests change, such as:": [p for p in pairs if not is_code(p)][
+            :_MOST_WORDINGS
+        ],
+    }
+    listed = ["\n- ".join([heading, *items]) for heading, items in lists.items() if items]
+    return "\n\n".join([description, *listed, _INSTRUCTION]) + "\n"
 
 
-def _message_blocks(change: Change) -> Iterator[str]:
+def _message_blocks(change: Change, edits: Edits) -> Iterator[str]:
     """Paragraphs and items, a title first. A merge's own subject seldom says anything."""
-    messages = [parse_message(c.message) for c in dict.fromkeys([change.head, *change.commits])]
+    commits = dict.fromkeys([change.head, *edits.touching_the_product(change.commits)])
+    messages = [parse_message(commit.message) for commit in commits]
     blocks = []
     for message in messages:
         is_merge = message is messages[0] and len(change.head.parents) > 1
@@ -133,7 +151,7 @@ def _finder_of_code(edits: Edits) -> Callable[[str], bool]:
 
 def _finder_of_internals(edits: Edits) -> Callable[[str], bool]:
     """Whether a text names something that the solution uses, and that its tests do not."""
-    seen = words_in("\n".join(edit.after for edit in [*edits.tests, *edits.docs]))
+    seen = words_in("\n".join(line for edit in [*edits.tests, *edits.docs] for line in edit.added))
     inner = words_in(added_text(edits.product, "code")) - seen
 
     def tells_how(text: str) -> bool:
@@ -144,21 +162,21 @@ def _finder_of_internals(edits: Edits) -> Callable[[str], bool]:
 
 
 def _behaviours(edits: Edits, tests: Sequence[str]) -> list[str]:
-    """The titles of the new tests, as words."""
-    found = []
+    """What the new tests say of themselves: how their docstrings begin, or else their titles."""
+    found, is_code, tells_how = [], _finder_of_code(edits), _finder_of_internals(edits)
+    sources = [source_of(edit.path, edit.after) for edit in edits.tests]
     for test in sorted(edits.new_among(tests)):
-        if (title := title_of(test)).isidentifier():
-            spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|_+", " ", title).lower()
-            title = spaced.removeprefix("test").strip()
+        title = title_of(test)
+        told = max((source.docstring_of(title) for source in sources), default="").split("\n\n")[0]
+        if not title.isidentifier():
+            title = test.partition("::")[2].replace(" > ", ": ")
+        elif told and not is_code(told) and not tells_how(told):
+            title = " ".join(told.split())
         else:
-            title = _REFERENCE.sub("", test.partition("::")[2]).replace(" > ", ": ")
-        if len(title.split()) > 2:
-            found.append(title)
+            title = re.sub(r"(?<=[a-z])(?=[A-Z])|_+", " ", title).lower().removeprefix("test")
+        if len(title.split()) > 2 and not is_code(title):
+            found.append(_REFERENCE.sub("", title).strip())
     return list(dict.fromkeys(found))[:_MOST_BEHAVIOURS]
-
-
-def _listed(heading: str, items: Sequence[str]) -> str:
-    return "\n".join([heading, *(f"- {item}" for item in items)])
 
 
 def _shortened(blocks: Sequence[str], most: int) -> str:

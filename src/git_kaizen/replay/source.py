@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Container, Iterator
 from functools import cache, cached_property, lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any, Literal, NamedTuple
 
 Sort = Literal["code", "string", "comment", "docstring"]
@@ -66,10 +66,14 @@ class Source:
         """Together they are the whole text."""
         lexer = _lexer(self._suffix)
         tokens = lexer.get_tokens_unprocessed(self._text) if lexer else [(0, (), self._text)]
-        found, line = [], 0
+        found: list[Piece] = []
+        line = 0
         for sort, run in groupby(tokens, key=lambda token: _sort_of(token[1])):
             text = "".join(token[2] for token in run)
-            found.append(Piece(sort, line, text))
+            is_docstring = sort == "string" and _stands_alone(
+                text, found[-1].text if found else "\n"
+            )
+            found.append(Piece("docstring" if is_docstring else sort, line, text))
             line += text.count("\n")
         return found
 
@@ -81,14 +85,20 @@ class Source:
     def strings_on(self, numbers: Container[int]) -> list[str]:
         """Each line of each string on these lines, without quotes and split at placeholders."""
         return [
-            part.strip()
+            line.strip()
             for piece in self.pieces
             if piece.sort == "string"
             for number, line in enumerate(_QUOTES.sub("", piece.text).split("\n"), piece.line)
-            if number in numbers
-            for part in line.split("\\n")
-            if part.strip()
+            if number in numbers and line.strip()
         ]
+
+    def docstring_of(self, function: str) -> str:
+        for before, piece in pairwise(self.pieces):
+            if piece.sort == "docstring" and re.findall(r"\bdef (\w+)", before.text)[-1:] == [
+                function
+            ]:
+                return _QUOTES.sub("", piece.text.strip()).strip()
+        return ""
 
     @cached_property
     def definitions(self) -> list[Definition]:
@@ -157,6 +167,14 @@ def _sort_of(token: tuple[str, ...]) -> Sort:
     if token[:2] != ("Literal", "String") or "Interpol" in token:
         return "code"
     return "docstring" if "Doc" in token else "string"
+
+
+def _stands_alone(string: str, before: str) -> bool:
+    """Whether it has triple quotes, and begins a statement."""
+    starts_line = before.rstrip(" \t").endswith("\n") and not before.rstrip().endswith(
+        tuple("([{,=+\\")
+    )
+    return starts_line and string.lstrip("rRuU").startswith(('"""', "'''"))
 
 
 def _on_one_line(signature: str) -> str:

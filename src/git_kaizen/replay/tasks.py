@@ -165,7 +165,7 @@ class TaskFinder:
             needed_interface(edits),
         )
         if not reworded:
-            prompts.check_interface(interface)
+            prompts.check_interface(interface, description)
 
         def validate() -> Check:
             log.unlink(missing_ok=True)

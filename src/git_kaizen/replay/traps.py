@@ -41,7 +41,8 @@ def find_trap(
 ) -> Trap | None:
     """A later change that is no fix counts only for tests that passed before the original."""
     # No attempt could pass a test that needs a name or a wording from the future.
-    if needed_interface(fix):
+    needs = needed_interface(fix)
+    if needs.signatures or needs.options or needs.wordings or needs.internals:
         return None
     files = project.trees.files(original.commit)
     mended = dict(_transplanted(project, fix.product, files))
