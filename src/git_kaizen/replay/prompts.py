@@ -29,7 +29,8 @@ _KEYWORD = r"\b(?:clos|fix|resolv|ref|see|follow[ -]?up|issue)\w*:? (?:on |to )?
 _NUMBERS = rf"{_NUMBER}(?:[,\s]+{_NUMBER})*"
 # One in the middle of a sentence stays, or the sentence would break.
 _REFERENCE = re.compile(
-    rf"(?im) *\((?:{_KEYWORD})?{_NUMBERS}\)|(?:[,;]? *{_KEYWORD}|(?:(?<=[.)])|^)\s*){_NUMBERS}\.? *$"
+    rf"(?im) *\((?:{_KEYWORD})?{_NUMBERS}\)"
+    rf"|(?:[,;]? *{_KEYWORD}|(?:(?<=[.)])|^)\s*){_NUMBERS}\.? *$"
 )
 _CODE_WORD = re.compile(r"`+([^`]+)`+|(\b\w+_\w+|\b_\w+|\b[a-z]+[A-Z]\w+|\b\w+(?=\())")
 _ABOUT_THE_WORK = re.compile(

@@ -116,7 +116,7 @@ class Source:
             around = [(depth, outer) for depth, outer in around if depth < indent]
             owner = next((outer.name for _, outer in around if outer.sort == "type"), "")
             is_local = any(outer.sort != "type" for _, outer in around)
-            if not is_local and (named := self._named_by(body)):
+            if not is_local and (named := self._named_by(body, owner)):
                 signature = self._signature(shown[number : number + 60])
                 resume = number + signature.count("\n") + 1
                 around.append(
@@ -129,11 +129,12 @@ class Source:
                 around.append((indent, Definition("value", owner, value[2], value[2])))
                 yield around[-1][1]
 
-    def _named_by(self, line: str) -> tuple[Literal["type", "function"], str] | None:
+    def _named_by(self, line: str, owner: str) -> tuple[Literal["type", "function"], str] | None:
         if found := _TYPE.match(line):
             return "type", found[1]
         found = None if _STATEMENT.match(line) else _FUNCTION.match(line)
-        if not found or (found[3] and self._suffix in _WITHOUT_BRACES):
+        may_be_call = self._suffix in _WITHOUT_BRACES or not (owner or line.endswith("{"))
+        if not found or (found[3] and may_be_call):
             return None
         return "function", found[found.lastindex or 0]
 
