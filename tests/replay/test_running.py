@@ -125,6 +125,11 @@ def test_a_missing_program_is_refused_before_anything_is_registered(repo):
     assert "cannot find no-such-agent" in done.stderr and not repo.records()
 
 
+def test_a_command_that_always_fails_gets_a_warning(repo):
+    plan = plan_file(repo, {"typo": "sh not-in-the-tree.sh"}, max_tasks=1)
+    assert "exited with an error on every task" in repo.json("replay", "run", plan)["warnings"][0]
+
+
 def test_without_a_sandbox_it_refuses_unless_told(repo, tmp_path):
     (folder := tmp_path / "bin").mkdir()
     (folder / "bwrap").write_text(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -95,8 +95,15 @@ def show_replay(repo: Repository, name: str, warnings: Sequence[str] = ()) -> Re
         {commit.oid: commit.subject for commit in commits},
         decide(replay),
         folder if folder.is_dir() else None,
-        list(dict.fromkeys([*warnings, *replays.warnings])),
+        list(dict.fromkeys([*warnings, *replays.warnings, *_failing_arms(replay, rows)])),
     )
+
+
+def _failing_arms(replay: Replay, rows: Mapping[str, Mapping[str, Attempt]]) -> Iterator[str]:
+    for arm in replay.arms:
+        own = [row[arm] for row in rows.values() if arm in row]
+        if own and all(attempt.exit_status and not attempt.is_solved for attempt in own):
+            yield f"{arm} exited with an error on every task; see its errors.log"
 
 
 def _arm_result(replay: Replay, arm: str, rows: Mapping[str, Mapping[str, Attempt]]) -> ArmResult:

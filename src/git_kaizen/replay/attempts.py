@@ -101,6 +101,7 @@ def run_arm(
             outcome="outage" if is_out else UNGRADED,
             seconds=round(ending.seconds, 1),
             limit="cost" if spent.reaches(caps) else "time" if ending.status is None else None,
+            exit_status=ending.status,
             usd=spent.usd,
             tokens=spent.tokens,
         )

@@ -12,7 +12,7 @@ from git_kaizen.git.checkouts import File
 from git_kaizen.ledgers.harbor import TASK_PREFIX
 from git_kaizen.replay import harbor_grader, junit
 from git_kaizen.replay.project import RUNNER_VARIABLES, Project
-from git_kaizen.replay.tasks import Task, TaskFinder, workers
+from git_kaizen.replay.tasks import Task, TaskFinder
 from git_kaizen.replay.traps import trap_files
 
 _IMAGES = {"go.mod": "golang:1", "Cargo.toml": "rust:1", "pyproject.toml": "python:3.12"}
@@ -66,7 +66,7 @@ def export(
     project: Project, finder: TaskFinder, tasks: Sequence[Task], folder: Path, jobs: int
 ) -> list[Path]:
     """A folder for each task. No folder is written until all of their tests have run."""
-    with workers(project, jobs) as pool:
+    with project.workers(jobs) as pool:
         list(pool.map(lambda task: list(finder.checks_of(task)), tasks))
     folder.mkdir(parents=True, exist_ok=True)
     return [_write_task(project, finder, task, folder / task.commit[:12]) for task in tasks]

@@ -135,6 +135,8 @@ def _arm(name: str, given: Any, plan: Path) -> Arm:
     if "agent" in values and values["agent"] not in HEADLESS:
         cure = f"{nearest(values['agent'], list(HEADLESS))}; `command` runs any other"
         raise BadInput(f"{source}: no built-in arm for the agent {values['agent']!r}", cure)
+    if values.get("command", "").startswith(IN_HOME):  # An attempt has another HOME.
+        values["command"] = shlex.quote(str(Path.home())) + values["command"][1:]
     values["files"] = {to: _located(file, plan) for to, file in values.get("files", {}).items()}
     values["paths"] = tuple(_located(path, plan) for path in values.get("paths", ()))
     return Arm(name, **values)

@@ -22,6 +22,12 @@ _INSTALLATIONS = [
     {"bin", "lib", "include"},
     {"bin", "pkg", "src", "VERSION"},
 ]
+# What looks in HOME unless a variable names its folder, and the part of that which holds programs.
+_TOOLCHAINS = {
+    "RUSTUP_HOME": (".rustup", ""),
+    "ASDF_DATA_DIR": (".asdf", ""),
+    "PYTHONUSERBASE": (".local", "lib"),
+}
 _INTERPRETER = re.compile(r"(?:ba|da|z)?sh|python[\d.]*|node|ruby|perl|deno|bun|source|\.")
 _WRAPPERS = "env", "exec", "nice", "time", "timeout", "nohup", "command", "then", "do", "else"
 _PACKAGE_FOLDERS = "lib/python*/*-packages", "versions/*/lib/python*/*-packages", "lib/node_modules"
@@ -45,6 +51,16 @@ def on_search_path(private: Collection[Path]) -> set[Path]:
                 links = [entry for entry in folder.iterdir() if entry.is_symlink()]
                 found.update(path for link in links for path in program(link))
     return found
+
+
+def toolchains() -> dict[str, Path]:
+    """The variables with which they are found from another HOME."""
+    found = {n: Path(os.environ.get(n) or Path.home() / own) for n, (own, _) in _TOOLCHAINS.items()}
+    return {name: folder for name, folder in found.items() if folder.is_dir()}
+
+
+def in_toolchains() -> list[Path]:
+    return [folder / _TOOLCHAINS[name][1] for name, folder in toolchains().items()]
 
 
 def program(path: Path) -> Iterator[Path]:

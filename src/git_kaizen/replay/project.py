@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 import stat
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,7 +21,8 @@ from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.git.worktrees import worktree_paths
 from git_kaizen.history.graph import Graph
 from git_kaizen.replay import junit
-from git_kaizen.replay.isolation import Bubblewrap, Isolation, Job, Place, new_place
+from git_kaizen.replay.bubblewrap import Bubblewrap
+from git_kaizen.replay.isolation import Isolation, Job, Place, new_place
 from git_kaizen.replay.roles import Roles
 from git_kaizen.replay.settings import NotConfigured, Settings, parse_settings, suggest_settings
 from git_kaizen.replay.setups import Setups, packages_of
@@ -56,6 +58,18 @@ class Project:
     @cached_property
     def folder(self) -> Path:
         return local_folder(self.repo)
+
+    @contextmanager
+    def workers(self, jobs: int) -> Iterator[ThreadPoolExecutor]:
+        """After an error or Ctrl-C, the commands that still run are ended."""
+        pool = ThreadPoolExecutor(jobs)
+        try:
+            yield pool
+        except BaseException:
+            self.isolation.cancelled.set()
+            raise
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def run_tests(
         self, tree: str, base: str, files: Sequence[str], log: Path, seconds: float | None = None

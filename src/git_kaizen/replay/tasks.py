@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
-import json
 import math
-import threading
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from git_kaizen.agents.usage import digest
 from git_kaizen.errors import BadInput
 from git_kaizen.fixes.message import says_fix
-from git_kaizen.history.cache import Cache
 from git_kaizen.history.message import parse_message
 from git_kaizen.history.progress import Progress
-from git_kaizen.replay import prompts
 from git_kaizen.replay.changes import Change, landed_changes
 from git_kaizen.replay.edits import Edits
 from git_kaizen.replay.interface import needed_interface
+from git_kaizen.replay.kept import NOT_KEPT, Kept
 from git_kaizen.replay.project import Project
+from git_kaizen.replay.prompts import check_interface, describe, write_prompt
 from git_kaizen.replay.setups import SetupFailed
 from git_kaizen.replay.traps import Trap, find_trap, touches_lines_of
 from git_kaizen.replay.validation import Check, Dropped, other_check, own_check
@@ -43,13 +39,12 @@ REASONS = {
     "passes_before": "its tests pass without it",
     "flaky": "its tests gave different results on the same tree",
 }
-# These may be the machine's fault or the config's, so they are tried again each time.
-_NOT_KEPT = "setup_failed", "no_report"
 _MOST_FAILURES_AT_START = 5
 _MOST_FILES = 15
 # The later changes that are tried as traps, and how many are searched for them.
 _MOST_TRIED, _MOST_SEARCHED = 8, 300
 _LOG_TAIL_LINES = 6
+_HAS_RUN = "a test has run"
 
 
 class Task(NamedTuple):
@@ -78,20 +73,14 @@ class TaskFinder:
     def __init__(self, project: Project, fixes: Mapping[str, Collection[str]]) -> None:
         self._project, self._fixes = project, fixes
         self.changes = landed_changes(project.graph)
-        self._number = {change.oid: number for number, change in enumerate(self.changes)}
+        # For each commit, the place of the change that it is a part of.
+        self._number = {
+            commit.oid: number
+            for number, change in enumerate(self.changes)
+            for commit in [change.head, *change.commits]
+        }
         self._edits: dict[str, Edits] = {}
-        self._locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
-        self._cache = Cache(project.repo)
-        settings, config = project.settings, project.config
-        kinds = {name: value for name, value in vars(config).items() if name.endswith("_paths")}
-        commands = (
-            settings.test,
-            settings.setup,
-            settings.env,
-            list(map(str, settings.paths)),
-            settings.test_minutes,
-        )
-        self._salt = digest([commands, kinds, project.isolation.is_sealed])
+        self._kept = Kept(project)
 
     def find(
         self,
@@ -103,26 +92,25 @@ class TaskFinder:
         """In the order of the changes, until there are `enough` tasks."""
         self._list_files(changes)
         found: list[Task | Drop] = []
-        with workers(self._project, jobs) as pool:
+        with self._project.workers(jobs) as pool:
             results = pool.map(self._examine, changes if enough > 0 else [])
             while enough > 0 and (result := next(results, None)):
                 found.append(result)
                 enough -= isinstance(result, Task)
-                if isinstance(result, Drop) and result.reason in _NOT_KEPT:
-                    _refuse_if_nothing_runs(found, _MOST_FAILURES_AT_START)
+                if isinstance(result, Drop) and result.reason in NOT_KEPT:
+                    self._refuse_if_nothing_runs(found, _MOST_FAILURES_AT_START)
                 if progress:
                     progress(len(found), len(changes))
-        _refuse_if_nothing_runs(found, 1)
+        self._refuse_if_nothing_runs(found, 1)
         return found
 
     def checks_of(self, task: Task) -> Iterator[Check]:
         """Its own, then that of all other tests, which is slow to make and so waits for need."""
         yield task.check
         edits, log = self.edits_of(task.commit), self._log(task.commit)
-        with self._locks[task.commit]:
-            others = self._kept(
-                f"{task.commit} others", lambda: other_check(self._project, edits, task.check, log)
-            )
+        others = self._kept.result(
+            f"{task.commit} others", lambda: other_check(self._project, edits, task.check, log)
+        )
         if others:
             yield Check(*others)
 
@@ -157,24 +145,29 @@ class TaskFinder:
             return Drop(change.oid, change.head.subject, dropped.reason, detail)
 
     def _task(self, change: Change, log: Path) -> Task:
-        project = self._project
-        edits, reworded = self._candidate(change), project.settings.prompt_for(change.oid)
+        edits, reworded = self._candidate(change), self._project.settings.prompt_for(change.oid)
 
-        description, interface = (
-            reworded or prompts.describe(change, edits),
-            needed_interface(edits),
-        )
-        if not reworded:
-            prompts.check_interface(interface, description)
+        def prompt() -> str:
+            """The wording is judged first, which is quicker than running the tests."""
+            description, interface = reworded or describe(change, edits), needed_interface(edits)
+            if not reworded:
+                check_interface(interface, description)
+            return write_prompt(description, interface, edits, self._own_check(edits, log).wanted)
 
+        text = self._kept.result(f"{change.oid} prompt {digest(reworded)}", prompt)
+        check, traps = self._own_check(edits, log), list(self._traps(change, edits, log))
+        return Task(change.oid, edits.base, change.head.subject, text, check, traps)
+
+    def _own_check(self, edits: Edits, log: Path) -> Check:
         def validate() -> Check:
             log.unlink(missing_ok=True)
-            return own_check(project, edits, log)
+            return own_check(self._project, edits, log)
 
-        check = Check(*self._kept(change.oid, validate))
-        prompt = prompts.write_prompt(description, interface, edits, check.wanted)
-        traps = list(self._traps(change, edits, log))
-        return Task(change.oid, edits.base, change.head.subject, prompt, check, traps)
+        try:
+            return Check(*self._kept.result(edits.commit, validate))
+        finally:
+            if self._kept.has(edits.commit):
+                self._kept.result(_HAS_RUN, lambda: True)
 
     def _candidate(self, change: Change) -> Edits:
         """Raises Dropped for what shows without running a test."""
@@ -204,9 +197,9 @@ class TaskFinder:
     def _traps(self, change: Change, edits: Edits, log: Path) -> Iterator[Trap]:
         taken: set[str] = set()
         for later, is_fix in self._possible_traps(change, edits)[:_MOST_TRIED]:
-            found = self._kept(
+            found = self._kept.result(
                 f"{change.oid} {later.commit} {is_fix}",
-                lambda: find_trap(self._project, edits, later, log, is_fix=is_fix),  # noqa: B023
+                partial(find_trap, self._project, edits, later, log, is_fix=is_fix),
             )
             if found and not taken.issuperset((check := Check(*found[2])).wanted):
                 taken.update(check.wanted)
@@ -217,13 +210,16 @@ class TaskFinder:
 
         Each comes with whether it says that it is a fix. Those that do are first.
         """
-        traced = {fix for commit in change.commits for fix in self._fixes.get(commit.oid, ())}
+        fixes = (fix for commit in change.commits for fix in self._fixes.get(commit.oid, ()))
+        traced = {self._number[fix] for fix in fixes if fix in self._number}
         number, found = self._number[change.oid], []
-        for later in reversed(self.changes[max(0, number - _MOST_SEARCHED) : number]):
+        for place in sorted(
+            {*traced, *range(max(0, number - _MOST_SEARCHED), number)}, reverse=True
+        ):
+            later, is_traced = self.changes[place], place in traced
             if not later.base or not self._project.graph.descends(later.oid, change.oid):
                 continue
             theirs = self.edits_of(later.oid)
-            is_traced = any(commit.oid in traced for commit in [later.head, *later.commits])
             is_near = is_traced or theirs.product_paths & edits.product_paths
             if not (theirs.test_paths and is_near) or self._is_too_large(theirs):
                 continue
@@ -232,49 +228,13 @@ class TaskFinder:
                 found.append((theirs, is_traced or any(map(says_fix, messages))))
         return sorted(found, key=lambda pair: not pair[1])
 
-    def _kept(self, name: str, compute: Callable[[], Any]) -> Any:
-        """The result as JSON would give it back. A drop is kept too, and raised again."""
-        key = f"{name} {self._salt}"
-        stored = self._cache.get("replay", [key]).get(key)
-        if stored is None:
-            try:
-                stored = json.dumps({"value": compute()}).encode()
-            except Dropped as dropped:
-                if dropped.reason in _NOT_KEPT:
-                    raise
-                stored = json.dumps({"dropped": [dropped.reason, dropped.detail]}).encode()
-            self._cache.put("replay", [(key, stored)])
-        if "dropped" in (found := json.loads(stored)):
-            raise Dropped(*found["dropped"])
-        return found["value"]
-
-
-@contextmanager
-def workers(project: Project, jobs: int) -> Iterator[ThreadPoolExecutor]:
-    """After an error or Ctrl-C, the commands that still run are ended."""
-    pool = ThreadPoolExecutor(jobs)
-    try:
-        yield pool
-    except BaseException:
-        project.isolation.cancelled.set()
-        raise
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _refuse_if_nothing_runs(found: Sequence[Task | Drop], fewest: int) -> None:
-    """If no test has run yet, the config is more likely to be wrong than the history."""
-    reasons = list(REASONS)
-    tried = [
-        one
-        for one in found
-        if isinstance(one, Task) or reasons.index(one.reason) >= reasons.index(_NOT_KEPT[0])
-    ]
-    failed = [one for one in tried if isinstance(one, Drop) and one.reason in _NOT_KEPT]
-    if len(failed) == len(tried) >= fewest:
-        log = Path(failed[0].detail)
-        tail = log.read_text(errors="replace").strip().split("\n")[-_LOG_TAIL_LINES:]
-        raise BadInput(
-            "\n".join([f"{REASONS[failed[0].reason]} on every change that was tried:", *tail]),
-            f"correct the command under `replay` in the config; its output is in {log}",
-        )
+    def _refuse_if_nothing_runs(self, found: Sequence[Task | Drop], fewest: int) -> None:
+        """If no test has ever run, the config is more likely to be wrong than the history."""
+        failed = [one for one in found if isinstance(one, Drop) and one.reason in NOT_KEPT]
+        if len(failed) >= fewest and not self._kept.has(_HAS_RUN):
+            log = Path(failed[0].detail)
+            tail = log.read_text(errors="replace").strip().split("\n")[-_LOG_TAIL_LINES:]
+            raise BadInput(
+                "\n".join([f"{REASONS[failed[0].reason]} on every change that was tried:", *tail]),
+                f"correct the command under `replay` in the config; its output is in {log}",
+            )

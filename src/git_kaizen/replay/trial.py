@@ -21,7 +21,7 @@ from git_kaizen.replay.project import local_folder
 from git_kaizen.replay.selection import Candidates
 from git_kaizen.replay.setups import SetupFailed
 from git_kaizen.replay.spending import Meter
-from git_kaizen.replay.tasks import Task, workers
+from git_kaizen.replay.tasks import Task
 from git_kaizen.store.append import append, delay_warnings
 from git_kaizen.store.read import read_records
 from git_kaizen.store.replays import Attempt, Replay, read_replays, seeded_order
@@ -86,7 +86,7 @@ def prepare(plan: Plan, candidates: Candidates, jobs: int, progress: Progress | 
             hint="`git kaizen replay tasks` gives the reasons; with --all it looks further back",
         )
     is_registered = known is not None and order == known.tasks
-    replay = replace(replay, tasks=order, arms=arms)
+    replay = replace(replay, tasks=order, arms=arms, caps=plan.first_caps | replay.caps)
     return Trial(plan, replay, tasks, is_registered, [*warnings, *faults])
 
 
@@ -116,7 +116,7 @@ class Runner:
         if not trial.is_registered:
             trial.warnings += delay_warnings(append(self._project.repo, [trial.replay.record()]))
         self._recover()
-        with workers(self._project, jobs) as pool:
+        with self._project.workers(jobs) as pool:
             while True:
                 while len(self._running) < jobs and (turn := self._next_turn()):
                     self._running[pool.submit(self._take, turn)] = turn

@@ -38,6 +38,7 @@ class Attempt(NamedTuple):
     limit: str | None = None
     traps: int = 0
     traps_avoided: int = 0
+    exit_status: int | None = None
 
     @property
     def is_solved(self) -> bool:
@@ -153,6 +154,7 @@ def _attempt(record: Record) -> Attempt | None:
         and _fits(_COMMIT, [given.get("task")])
         and given.get("outcome") in OUTCOMES
         and given.get("limit") in (None, "time", "cost")
+        and type(given.get("exit_status") or 0) is int
         and all(map(is_amount, [*amounts, traps]))
         and type(traps) is type(avoided) is int
         and 0 <= avoided <= traps
