@@ -10,14 +10,15 @@ START, DAY = 1_400_000_000, 86_400
 class GeneratedHistory:
     """Edits, moves, reindents, renames and merges, with undos planted among them."""
 
-    def __init__(self, seed, commits, files=6, step=DAY // 2):
+    def __init__(self, seed, commits, files=6, step=DAY // 2, with_fixes_and_state=False):
+        self._with_fixes_and_state = with_fixes_and_state
         self._random, self._step = random.Random(seed), step
         self._serial, self._stream = count(), []
         self._now, self._marks, self._head = START, 0, None
         self._files = {f"src/file{n}.py": [] for n in range(files)}
         # A planted block is left alone until it is undone: (mark, time, path, lines).
         self._planted = []
-        self._undos, self._lines_of, self._landed, self._gone = set(), {}, {}, {}
+        self._undos, self._lines_of, self._landed, self._gone = {}, {}, {}, {}
         self._unlanded = []
         for path in self._files:
             self._add(path, 20)
@@ -37,7 +38,7 @@ class GeneratedHistory:
         subprocess.run(command, input="".join(self._stream).encode(), check=True)
         ids = {int(row[1:].split()[0]): row.split()[1] for row in marks.read_text().splitlines()}
         marks.unlink()
-        self.undos = {(ids[target], ids[later]) for target, later in self._undos}
+        self.undos = {(ids[a], ids[b]): status for (a, b), status in self._undos.items()}
         self.survival = {}
         for mark, lines in self._lines_of.items():
             landed = self._landed[mark]
@@ -91,7 +92,7 @@ class GeneratedHistory:
         self._drop(path, set(block))
         self._commit([path])
         if self._now - self._landed.get(mark, self._now) <= 30 * DAY:
-            self._undos.add((mark, self._marks))
+            self._undos[mark, self._marks] = "counted" if mark in self._landed else "in_review"
 
     def _branch(self, path, other):
         fork = self._head
@@ -115,10 +116,16 @@ class GeneratedHistory:
         self._now += self._random.randint(self._step // 2, self._step * 3 // 2)
         agent = self._random.choice(["noreply@anthropic.com", "codex@openai.com", "a@example.com"])
         out = [f"commit refs/heads/main\nmark :{self._marks}\n"]
-        out.append(f"committer Dev <{agent}> {self._now} +0000\ndata 7\nchange\n")
+        is_fix = self._with_fixes_and_state and self._marks % 3 == 0
+        message = "fix: prevent a crash\n\nIt failed.\n" if is_fix else "change\n"
+        out.append(f"committer Dev <{agent}> {self._now} +0000\ndata {len(message)}\n{message}")
         out += [f"{word} :{n}\n" for word, n in (("from", self._head), ("merge", merged)) if n]
         for path in paths:
             text = "".join(f"{line}\n" for line in self._files.get(path, ()))
             out.append(f"M 644 inline {path}\ndata {len(text)}\n{text}" if text else f"D {path}\n")
+        # A tool rewrites its file with every commit for a while, and then people edit it at times.
+        if self._with_fixes_and_state and (self._marks % 110 < 25 or self._marks % 17 == 0):
+            text = f"{self._marks}\n"
+            out.append(f"M 644 inline tracker.json\ndata {len(text)}\n{text}")
         self._stream += out
         self._head = self._marks

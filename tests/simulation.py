@@ -81,7 +81,7 @@ class World:
 
 def analysis_of(sessions, as_of):
     work = [item for session in sessions for item in session.work]
-    window, records = Window(work[-1].commit, None, as_of), RecordSet([], [])
+    window, records = Window(work[-1].commit, None, as_of, as_of), RecordSet([], [])
     return SimpleNamespace(
         window=window,
         config=Config(),

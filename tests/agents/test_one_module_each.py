@@ -13,7 +13,7 @@ from published import ROOT
 
 SOURCE = ROOT / "src/git_kaizen"
 # The names of agents' files in a work tree, and an example of a Helix Forge id.
-ALLOWED = {"history/path_names.py", "undo/housekeeping.py", "executions/helix.py"}
+ALLOWED = {"history/path_names.py", "executions/helix.py"}
 ROBO = """
 from git_kaizen.agents.agent import Agent, HookInput, HookSettings, Models, Resuming, Signs
 from git_kaizen.agents.usage import Reader, Tokens, Usage

@@ -3,7 +3,7 @@
     python tests/benchmark/run.py [CASE...] [--first REPO] [--pydriller REPO]
                                   [--repeated REPO] [--repeated-all REPO] [--memory REPO]
                                   [--first-pulls REPO] [--repeated-pulls REPO]
-                                  [--blame REPO]
+                                  [--blame REPO] [--window-time REPO] [--window-memory REPO]
 
 A named repository is only read: the runs happen in one that borrows its objects. Without
 one, a case uses a generated history, and its limit (set for a real one) is not enforced.
@@ -76,9 +76,9 @@ def seconds(repo, command, env=None):
     return time.perf_counter() - began
 
 
-def first_report(repo):
+def first_report(repo, window=("--all",)):
     shutil.rmtree(repo / ".git/kaizen", ignore_errors=True)
-    return seconds(repo, [*REPORT, "--all"])
+    return seconds(repo, [*REPORT, *window])
 
 
 def held_kilobytes(pid):
@@ -90,11 +90,11 @@ def held_kilobytes(pid):
     return sum(int(row.split()[1]) for row in rollup.splitlines() if row.startswith("Pss:"))
 
 
-def peak_megabytes(repo):
+def peak_megabytes(repo, window=("--all",)):
     """The most that a first report and its gits hold at once, mapped packs included."""
     shutil.rmtree(repo / ".git/kaizen", ignore_errors=True)
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    report = subprocess.Popen([*REPORT, "--all"], cwd=repo, start_new_session=True, **quiet)
+    report = subprocess.Popen([*REPORT, *window], cwd=repo, start_new_session=True, **quiet)
     peak = 0
     while report.poll() is None:
         group = subprocess.run(["pgrep", "-g", str(report.pid)], capture_output=True, text=True)
@@ -113,6 +113,11 @@ def medians(ours, reference, rounds):
 def first(scratch, source):
     repo, log = history(scratch, source), ["git", "log", "-p", "-U0", "--no-merges"]
     return medians(lambda: first_report(repo), lambda: seconds(repo, log), 5)
+
+
+def default_window(scratch, source, measure):
+    repo = history(scratch, source)
+    return medians(lambda: measure(repo, ()), lambda: measure(repo), 3)
 
 
 def pydriller(scratch, source):
@@ -273,7 +278,12 @@ def growth_by_path(scratch):
 
 # Name to the limit of its ratio, and the function that gives our figure and the reference.
 ON_A_HISTORY = {
-    "first": (1.5, first),
+    "first": (1.25, first),
+    "window-time": (0.2, lambda scratch, source: default_window(scratch, source, first_report)),
+    "window-memory": (
+        0.35,
+        lambda scratch, source: default_window(scratch, source, peak_megabytes),
+    ),
     "pydriller": (0.1, pydriller),
     "repeated": (1, repeated),
     "repeated-all": (3, lambda scratch, source: repeated(scratch, source, "--all")),

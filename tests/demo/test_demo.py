@@ -36,13 +36,13 @@ def test_all_of_its_history(demo):
     assert reviewed["reviewed_slice"]["value"] == 0.87 and reviewed["only_passed_reviewed"]
     assert not report["warnings"] and not any(found["maturing"] for found in metrics.values())
     assert report["groups"][0]["name"] == "tdd-workflow"
-    assert set(demo.undos().values()) == set(STATUSES) - set(KINDS)
+    assert set(demo.undos().values()) == set(STATUSES) - {*KINDS, "in_review"}
 
 
 def test_it_has_a_tempting_false_winner_beside_a_real_one(demo):
     report = demo.json("report")
     assert report["finding"].startswith(
-        "On like work, tdd-workflow keeps more of its lines and needs fixing less often than "
+        "On like work, tdd-workflow keeps more of its lines and has fewer fixes traced to it than "
     )
     found = demo.json("compare", "scaffolder", "refactorer")["comparisons"][0]
     assert found["raw_difference"] > 0.08 > 0.03 > abs(found["difference"])

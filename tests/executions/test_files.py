@@ -4,6 +4,8 @@ import json
 import os
 import random
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -115,10 +117,11 @@ def test_losing_or_corrupting_the_cache_never_changes_the_files(repo, seed):
             ids.append(record_execution(git, rows[-1], stage=action == "stage").id)
         if step % 4 == 3:
             before = files_of(repo)
-            [cache] = (repo.path / ".git/kaizen/cache").glob("execution-files-*")
-            data = bytearray(cache.read_bytes())
-            data[chance.randrange(len(data))] ^= 1
-            cache.write_bytes(data)
+            with closing(sqlite3.connect(repo.path / ".git/kaizen/cache/history.sqlite")) as cache:
+                (data,) = map(bytearray, cache.execute("SELECT value FROM results").fetchone())
+                data[chance.randrange(len(data))] ^= 1
+                cache.execute("UPDATE results SET value = ?", [data])
+                cache.commit()
             assert files.refresh(git) == []
             assert files_of(repo) == before
 

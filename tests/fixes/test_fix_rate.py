@@ -11,7 +11,9 @@ from scratch import numbered
 def pair(repo):
     repo.commit({"other.py": numbered("other", 9)}, "Start")
     cause = repo.commit({"a.py": "size = 0\n"}, "Size the pages", session="a", agent="codex")
-    return cause, repo.commit({"a.py": "size = 9\n"}, "fix: \x1b[31mno rows", session="b")
+    return cause, repo.commit(
+        {"a.py": "size = 9\n"}, "fix: crash with \x1b[31mno rows", session="b"
+    )
 
 
 def test_a_fix_counts_against_the_agent_that_brought_the_fault(repo, pair):
@@ -58,11 +60,21 @@ def test_lost_patches_are_read_again_by_one_git(repo, monkeypatch):
         text = "size = 0\n" + numbered("body", 20 + n)
         repo.commit({f"f{n - 1}.py": None, f"f{n}.py": text}, "Grow")
         repo.wait(40)
-    repo.json("report")
+    repo.json("fixes")
     (repo.path / ".git/kaizen/cache/history.sqlite").unlink()
     repo.commit({"f8.py": text.replace("size = 0", "size = 9")}, "fix: no rows")
     started, start = [], Process.__init__
     monkeypatch.setattr(Process, "__init__", lambda *a, **k: started.append(a[1]) or start(*a, **k))
-    (fix,) = analyse(repo.open(), Query(), detail=True).fixes
+    (fix,) = analyse(repo.open(), Query(unsure_causes=True), detail=True).fixes
     assert fix.target.oid == first
     assert sum("diff-tree" in command for command in started) <= 4
+
+
+def test_every_view_says_how_many_fixes_could_not_be_traced(repo, pair):
+    repo.commit({"other.py": numbered("other", 8) + "limit = 1\n"}, "fix: use a calmer limit")
+    assert repo.json("report")["untraced_fixes"] == {"fixes": 2, "untraced": 1}
+    assert repo.json("fixes")["untraced_fixes"] == {"fixes": 2, "untraced": 1}
+    commands = ["report", "report --format=markdown", "report --format=html", "fixes", "audit"]
+    for command in [*commands, "check fix_rate --max 0.5"]:
+        text = " ".join(repo.kaizen(*command.split(), status=None).stdout.split())
+        assert "1 of 2 fixes could not be traced" in text and "Fix rate" not in text, command

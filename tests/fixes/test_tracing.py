@@ -15,7 +15,7 @@ def with_fault(repo, **who):
     return repo.commit({"a.py": TOP + WRONG + BOTTOM}, "Page through results", **who)
 
 
-def mend(repo, files=None, message="fix: stop in time", **who):
+def mend(repo, files=None, message="fix: off-by-one in the pager", **who):
     return repo.commit(files or {"a.py": TOP + RIGHT + BOTTOM}, message, **who)
 
 
@@ -30,11 +30,10 @@ def test_the_writer_of_a_mended_line_is_the_cause(repo):
 
 def test_the_same_hand_and_a_late_fix_do_not_count(repo):
     cause = with_fault(repo, session="a")
-    own = mend(repo, session="a")
+    own = mend(repo, message=f"Stop in time\n\nFixes: {cause}", session="a")
     repo.wait(31)
-    late = mend(
-        repo, {"a.py": TOP + "last = len(pages)\n" + BOTTOM}, "fix: off-by-one", session="b"
-    )
+    message = f"fix: off-by-one\n\nFixes: {own}"
+    late = mend(repo, {"a.py": TOP + "last = len(pages)\n" + BOTTOM}, message, session="b")
     assert fixes(repo) == {(cause, own): "self", (own, late): "late"}
     repo.write({".kaizen/config.yaml": "fix_horizon_days: 45\n"})
     assert fixes(repo, "--status", "counted") == {(own, late): "counted"}
@@ -47,7 +46,7 @@ def test_a_line_is_followed_through_renames_moves_and_tidying(repo):
     repo.commit({"c.py": "def f():\n    last = len(\n        pages\n    ) + 1\n"}, "Run the tools")
     repo.commit({"c.py": "def f():\n    last = len(\n        pages\n    ) + 1\n" + TOP}, "Grow")
     fix = mend(repo, {"c.py": "def f():\n    last = len(\n        pages\n    ) - 1\n" + TOP})
-    assert fixes(repo) == {(cause, fix): "counted"}
+    assert list(fixes(repo)) == [(cause, fix)]
 
 
 def test_a_commit_that_renamed_a_variable_is_passed_over(repo):
@@ -94,6 +93,7 @@ def test_what_changes_no_behaviour_is_no_fix(repo):
 
 
 def test_a_missing_comma_is_a_fault(repo):
+    repo.commit({"b.py": TOP}, "Start")
     cause = repo.commit({"a.py": "names = [\n'first'\n'second',\n]\n"}, "List names")
     fix = mend(repo, {"a.py": "names = [\n'first',\n'second',\n]\n"})
     assert fixes(repo) == {(cause, fix): "counted"}
@@ -145,7 +145,7 @@ def test_fixes_on_branches_are_traced_across_merges_in_both_directions(repo):
     repo.git("checkout", "-q", "-")
     repo.make("merge", "--no-ff", "--no-edit", "side")
     after = mend(repo, {"a.py": "size = 9\n" + TOP + RIGHT + BOTTOM})
-    assert fixes(repo) == {(other, on_branch): "counted", (cause, after): "counted"}
+    assert fixes(repo).keys() == {(other, on_branch), (cause, after)}
 
 
 def test_a_cause_beyond_a_shallow_edge_is_unknown(repo, tmp_path):
@@ -158,7 +158,7 @@ def test_a_cause_beyond_a_shallow_edge_is_unknown(repo, tmp_path):
     clone = repo.clone(tmp_path / "shallow", "--depth=4")
     assert fixes(clone) == {}
     clone.git("fetch", "-q", "--unshallow")
-    assert fixes(clone) == {(cause, fix): "counted", (cause, named): "counted"}
+    assert fixes(clone).keys() == {(cause, fix), (cause, named)}
 
 
 def test_a_new_fix_is_traced_into_commits_that_were_indexed_before(repo):

@@ -36,7 +36,7 @@ def test_kinds_by_name(kind):
 
 
 def edit(path, added=0, removed=0, created=False, deleted=False):
-    return (path.encode(), added, removed, created, deleted)
+    return (path.encode(), added, removed, removed, created, deleted)
 
 
 def found_in(commits, step=HOUR):
@@ -50,7 +50,7 @@ def found_in(commits, step=HOUR):
 WORK = edit("app.py", 9, 9)
 
 
-def test_a_file_that_every_commit_rewrites_is_state_and_stays_so():
+def test_a_file_that_every_commit_rewrites_is_state():
     busy = [[WORK, edit("tracker.json", 3, 3), edit("package.json", 1, 1)]] * 10
     assert found_in(busy[:9]) == {}
     assert found_in(busy) == found_in(busy + [[WORK]] * 500) == {"tracker.json": "state"}
@@ -92,7 +92,7 @@ def test_thousands_of_lines_at_once_are_generated_unless_they_are_source():
 def kinds(repo, attributes="", **settings):
     repo.commit({".gitattributes": attributes})
     paths = {b"src/a.py", b"src/uv.lock", b"vendor/b.py", b"tracker.json"}
-    behaviour = {b"tracker.json": Finding("state", "rewritten again and again")}
+    behaviour = {b"tracker.json": Finding("state", "rewritten again and again", until=0)}
     with Sandbox(repo.open()) as sandbox:
         found = sort_paths(sandbox, repo.head(), paths, Config(**settings), behaviour)
     return [found.kinds[path] for path in sorted(paths)]
@@ -138,3 +138,31 @@ def test_the_report_leaves_out_a_tracker_names_it_and_can_be_overruled(repo):
         assert "tracker.json (state)" in repo.kaizen("report", *options).stdout
     repo.write({".kaizen/config.yaml": 'generated_paths: ["!tracker.json"]\n'})
     assert repo.json("report")["totals"]["metrics"]["line_survival"]["denominator"] == 168
+
+
+def test_a_file_is_work_again_a_month_after_it_last_behaved_like_state(repo):
+    for n in range(12):
+        repo.commit({"prices.json": numbered(f"t{n}", 9)})
+    repo.wait(29)
+    soon = repo.commit({"prices.json": numbered("t11", 11)})
+    repo.wait(32)
+    later = repo.commit({"prices.json": numbered("t11", 14)})
+    assert [repo.json("explain", commit)["lines_added"] for commit in (soon, later)] == [0, 3]
+
+
+def pointer(digit, size=12):
+    return f"version https://git-lfs.github.com/spec/v1\noid sha256:{digit * 64}\nsize {size}\n"
+
+
+def test_a_pointer_of_git_lfs_is_no_work_and_moving_into_lfs_undoes_nothing(repo):
+    repo.commit({"app.py": numbered("app", 5)})
+    text = repo.commit({"rows.csv": numbered("row", 20), "logo.png": "\0logo"})
+    moved = repo.commit({"rows.csv": pointer("a"), "logo.png": pointer("b")})
+    new = repo.commit({"model.bin": pointer("c")})
+    edits = [repo.commit({"model.bin": pointer(*version)}) for version in ("d", ("e", 13))]
+    quoting = repo.commit({"lfs.md": "A pointer:\n" + pointer("f")})
+    assert repo.undos() == {}
+    lines = {c: repo.json("explain", c)["lines_added"] for c in (text, moved, new, *edits, quoting)}
+    assert lines == dict.fromkeys(lines, 0) | {quoting: 4}
+    later = repo.revert(edits[-1])
+    assert repo.undos() == {(edits[-1], later): "counted"}

@@ -24,7 +24,7 @@ def test_exactly_the_planted_undos_and_the_true_survival_are_found(repo, seed):
     history.write(repo.path)
     undos, lines = results(repo)
     assert len(history.undos) > 5
-    assert undos == dict.fromkeys(history.undos, "counted")
+    assert undos == history.undos
     assert {oid: lines[oid] for oid in history.survival} == history.survival
 
 

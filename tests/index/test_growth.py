@@ -11,7 +11,7 @@ from contextlib import closing, suppress
 import pytest
 
 from git_kaizen.index import files
-from git_kaizen.lines.tracker import Tracker
+from git_kaizen.lines.history import LineHistory
 from git_kaizen.metrics.analysis import analyse
 from git_kaizen.metrics.window import Query
 from git_kaizen.relink.shares import file_key
@@ -31,7 +31,9 @@ SETTINGS = (
 
 
 def facts(repo):
-    analysis = analyse(repo.open(), Query(since=None, as_of="2030-01-01"), detail=True)
+    analysis = analyse(
+        repo.open(), Query(since=None, as_of="2030-01-01", unsure_causes=True), detail=True
+    )
     work = [[getattr(item, name) for name in item.__slots__] for item in analysis.work]
     sessions = [(s.id, s.author, [w.commit.oid for w in s.work]) for s in analysis.sessions]
     return work, analysis.undos, sessions, analysis.warnings, analysis.fixes
@@ -161,8 +163,8 @@ def test_only_new_commits_are_followed(repo, monkeypatch):
     GeneratedHistory(0, commits=200).write(repo.path)
     repo.git("reset", "-q", "--hard")
     facts(repo)
-    followed, follow = [], Tracker.follow
-    monkeypatch.setattr(Tracker, "follow", lambda *a: followed.append(a[1].oid) or follow(*a))
+    followed, follow = [], LineHistory.follow
+    monkeypatch.setattr(LineHistory, "follow", lambda *a: followed.append(a[1].oid) or follow(*a))
     new = repo.commit({"new.py": "new = 1\n"}, session="s")
     facts(repo)
     repo.record("commit", on=new, commit=new, agent="other", session_id="t")

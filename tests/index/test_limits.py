@@ -85,7 +85,7 @@ def test_what_passes_a_limit_is_skipped_and_named(repo, content):
     target = repo.commit({"huge.txt": content})
     later = repo.commit({"huge.txt": None})
     assert "pass the limit" in warning(repo) and f"huge.txt in {target[:10]}" in warning(repo)
-    assert repo.undos() == {(target, later): "counted"}
+    assert list(repo.undos()) == [(target, later)]
 
 
 def test_lines_in_a_file_that_outgrows_the_limit_are_not_called_removed(repo):

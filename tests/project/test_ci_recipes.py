@@ -66,7 +66,7 @@ def test_the_branch_jobs_stop_an_overwrite(job, tmp_path):
     job.git("config", "user.email", "dev@example.com")
     base = job.commit({"a.py": numbered("a", 19)}, "Cache the parsed templates")
     job.git("push", "-q", "origin", "HEAD:main")
-    job.commit({"a.py": numbered("a", 9), "guide.md": numbered("guide", 60)}, "Describe installing")
+    job.commit({"a.py": numbered("a", 9), "guide.md": numbered("guide", 60)}, "Sync the guide")
     summary = tmp_path / "summary"
     env = {"GITHUB_STEP_SUMMARY": summary, "GITHUB_BASE_REF": "main"}
     env["CI_MERGE_REQUEST_DIFF_BASE_SHA"] = base

@@ -48,13 +48,14 @@ def test_a_declared_revert_and_a_fix_are_listed_and_pass(repo, target):
     repo.revert(target, session="b")
     found = repo.json("explain", "main...topic", "--strict")
     assert [(undo["target"], undo["status"]) for undo in found["undoes"]] == [(target, "counted")]
+    assert found["may_overwrite"] == []
     assert [fix["target"] for fix in found["fixes"]] == [repo.git("rev-parse", "main~")]
     comment = repo.kaizen("explain", "main..topic", "--format", "markdown").stdout
     assert f"**Undoes**\n\n- {target[:10]}" in comment and "**Fixes**" in comment
 
 
 def test_strict_stops_an_overwrite_until_the_work_is_back(repo, target):
-    stale = repo.commit({"app.py": BASE} | GUIDE, "Describe installing", session="b")
+    stale = repo.commit({"app.py": BASE} | GUIDE, "Sync the guide", session="b")
     on_main(repo, {"later.py": numbered("later", 9)}, "Move on")
     (found,) = repo.json("explain", "main..topic")["overwrites"]
     assert (found["overwritten_by"], found["targets"]) == (stale, [target])
@@ -63,6 +64,27 @@ def test_strict_stops_an_overwrite_until_the_work_is_back(repo, target):
         assert found["command"] in repo.kaizen("explain", "--strict", *words, status=1).stdout
     repo.commit({"app.py": BASE + FEATURE}, "Bring the cache back", session="a")
     assert repo.json("explain", "main..topic", "--strict")["overwrites"] == []
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"app.py": BASE} | GUIDE,
+        {"app.py": numbered("own", 4) + BASE},
+        {"app.py": numbered("own", 80) + BASE},
+    ],
+    ids=["an older file", "a file that it edits", "a file that it mostly edits"],
+)
+def test_what_may_be_an_overwrite_is_listed_and_passes(repo, target, files):
+    repo.commit(files, "Describe installing", session="b")
+    found = repo.json("explain", "main..topic", "--strict")
+    (possible,) = found["may_overwrite"]
+    assert (possible["target"], found["overwrites"], found["outcome"]) == (target, [], "pass")
+    assert "-feature_0 =" in repo.run(*shlex.split(possible["command"])).stdout
+    text = repo.kaizen("explain", "main..topic").stdout
+    assert possible["command"] in text and "No overwrite" not in text
+    repo.commit({"app.py": BASE + FEATURE}, "Bring the cache back", session="b")
+    assert repo.json("explain", "main..topic")["may_overwrite"] == []
 
 
 def test_an_overwrite_that_the_base_already_has_is_not_the_branchs(repo, target):
@@ -107,7 +129,7 @@ def test_subjects_names_and_paths_stay_text(repo):
     path, subject = "`a` <b>.py", "Cache @alice's [x](http://h) #12 GH-3 <img> \x1b[31m"
     repo.commit({path: BASE}, "Start")
     repo.commit({path: BASE + FEATURE}, subject, session="s", agent="# @bob")
-    repo.commit({path: BASE} | GUIDE, "Describe installing @carol", session="@dan", agent="*x*")
+    repo.commit({path: BASE} | GUIDE, "Sync the guide @carol", session="@dan", agent="*x*")
     assert "\x1b" not in repo.kaizen("explain", "@~..@").stdout
     comment = repo.kaizen("explain", "@~..@", "--format", "markdown").stdout
     prose = "\n".join(line for line in comment.splitlines() if not line.startswith("    git diff"))

@@ -93,10 +93,11 @@ def test_the_documented_sql_equals_the_report(three, window, tmp_path, monkeypat
     repos = [*three, three[1].clone(tmp_path / "copy of=api")]
     repos[2] = three[2].clone(tmp_path / "7", "--depth", "4")
     ben = ("Ben", "ben@example.com")
+    repos[2].commit({"export.py": numbered("export", 5)}, "Start the export")
     repos[2].commit({"export.py": numbered("export", 20)}, "Write invoices as CSV", author=ben)
-    repos[2].commit({"export.py": None, "guide.md": numbered("guide", 40)}, "Describe installing")
+    repos[2].commit({"export.py": numbered("export", 5)}, "Sync with the laptop")
     repos[2].commit({"pages.py": "size = 0\n"}, "Size the pages")
-    repos[2].commit({"pages.py": "size = 9\n"}, "fix: no rows")
+    repos[2].commit({"pages.py": "size = 9\n"}, "fix: crash with no rows")
     for batch in (repos[:1], repos[1:]):
         batch[0].kaizen("dump", tmp_path / "dump", *window, *named(batch))
     report = repos[0].json("report", *window, *named(repos))

@@ -1,9 +1,10 @@
 import pytest
 
+from git_kaizen.undo import wording
+
 from scratch import numbered
 
 BASE, FEATURE = numbered("base", 30), numbered("feature", 10)
-GUIDE = {"docs/guide.md": numbered("guide", 60)}
 
 
 @pytest.fixture
@@ -17,66 +18,6 @@ def only_row(repo):
     return row
 
 
-def test_an_overwrite_is_charged_to_the_overwriter_though_it_mostly_has_work_of_its_own(
-    repo, target
-):
-    stale = repo.commit({"app.py": BASE} | GUIDE, "Describe installing", session="b", agent="codex")
-    row = only_row(repo)
-    assert (row["target"], row["undone_by"], row["status"]) == (target, stale, "overwritten")
-    assert repo.git("diff", row["older_commit"], stale, "--", row["older_path"]) == ""
-    groups = {group["name"]: group["metrics"] for group in repo.json("report")["groups"]}
-    assert groups["codex"]["overwrite_rate"]["numerator"] == 1
-    assert groups["claude"]["overwrite_rate"]["numerator"] == 0
-    assert groups["claude"]["revert_rate"]["numerator"] == 0
-    for text in (repo.kaizen("reverts").stdout, repo.kaizen("explain", stale).stdout):
-        assert f"git diff {row['older_commit'][:12]} {stale[:12]} -- app.py" in text
-
-
-def test_a_session_that_overwrites_itself_is_not_charged(repo, target):
-    stale = repo.commit({"app.py": BASE} | GUIDE, "Describe installing", session="a")
-    assert repo.undos() == {(target, stale): "self"}
-    assert repo.json("report")["totals"]["metrics"]["overwrite_rate"]["numerator"] == 0
-
-
-@pytest.mark.parametrize(
-    "message",
-    ["Describe how templates load", "Remove the slow path", "Go back to the last release", "wip"],
-)
-def test_a_larger_commit_that_may_have_meant_it_is_no_overwrite(repo, target, message):
-    repo.commit({"app.py": BASE} | GUIDE, message)
-    assert repo.undos() == {}
-
-
-def test_a_regression_test_beside_an_undo_is_not_other_work(repo, target):
-    files = {"app.py": BASE, "tests/test_login.py": numbered("check", 4)}
-    later = repo.commit(files, "Let people log in again")
-    assert repo.undos() == {(target, later): "counted"}
-
-
-@pytest.mark.parametrize(("author", "found"), [(None, False), (("Ben", "ben@example.com"), True)])
-def test_a_stale_tree_that_lacks_anothers_new_file_overwrites_it(repo, target, author, found):
-    made = repo.commit({"export.py": numbered("export", 20)}, "Write invoices", author=author)
-    stale = repo.commit({"export.py": None} | GUIDE, "Describe installing")
-    assert repo.undos() == ({(made, stale): "overwritten"} if found else {})
-
-
-@pytest.mark.parametrize(
-    ("message", "status"),
-    [("Replace the hardcoded prefix", "overwritten"), ("Roll back to Monday", "counted")],
-)
-def test_many_old_files_are_an_overwrite_unless_it_is_a_rollback(repo, message, status):
-    old = {f"{name}.py": numbered(name, 5) for name in ("mail", "queue", "shop")}
-    repo.commit(old)
-    targets = [repo.commit({path: numbered(path[0], 5)}, f"Speed up {path}") for path in old]
-    later = repo.commit(old | {"prefix.py": "PREFIX = read()\n"}, message)
-    assert repo.undos() == {(target, later): status for target in targets}
-
-
-def test_a_sync_that_only_brings_an_older_file_is_an_overwrite(repo, target):
-    later = repo.commit({"app.py": BASE}, "Sync the tree from main")
-    assert repo.undos() == {(target, later): "overwritten"}
-
-
 @pytest.mark.parametrize(
     ("path", "before", "after", "reason"),
     [
@@ -84,7 +25,7 @@ def test_a_sync_that_only_brings_an_older_file_is_an_overwrite(repo, target):
         ("uv.lock", "a\n", "b\n", "only lock files"),
         ("CHANGELOG.md", "# Changes\n", "# Changes\n- Faster\n", "only notes"),
         ("pyproject.toml", 'version = "1.4"\n', 'version = "1.5"\n', "only version numbers"),
-        ("app.js", BASE, BASE + "console.log(user)\n", "only debugging output"),
+        ("app.js", BASE, BASE + "console.log(user)\n", "debugging output"),
         ("app.py", BASE, BASE + "# TODO: retry\n", "only comments"),
         ("app.py", BASE, BASE + numbered("base", 9), "a second copy"),
     ],
@@ -119,84 +60,63 @@ def test_removing_a_second_copy_among_other_edits_undoes_nothing(repo, target):
     assert repo.undos() == {}
 
 
-def test_a_small_part_of_a_larger_removal_is_superseded(repo, target):
-    made = repo.commit({"site.py": numbered("site", 60)}, "Add the site")
-    small = repo.commit({"site.py": numbered("site", 63)}, "Add a footer")
-    later = repo.commit({"site.py": None}, "Remove the site")
-    assert repo.undos() == {(made, later): "counted", (small, later): "superseded"}
-    assert "63 lines" in repo.json("explain", small)["reverts"][0]["reason"]
+def statuses(repo, days, stories):
+    """Each story has its own file: the target's and the later commit's message, and the status."""
+    expected = {}
+    for n, (made, removed, status) in enumerate(stories):
+        path, lines = f"story{n}.py", numbered(f"story{n}", 10)
+        repo.commit({path: BASE})
+        target = repo.commit({path: BASE + lines}, made)
+        repo.wait(days)
+        # The one line of its own keeps it from being exact.
+        expected[target, repo.commit({path: f"limit = {n}\n" + BASE}, removed)] = status
+    return expected
+
+
+def test_without_a_message_the_wording_must_tell_why(repo):
+    stories = [
+        *(("Add helpers", f"{verb} the helpers", "counted") for verb in wording.REVERT.listed[1:]),
+        ("Add helpers", "Remove the helpers\n\nThey broke the build.", "counted"),
+        ("Add helpers", "Remove the helpers", "doubtful"),
+        ("Add helpers", "Update the module", "doubtful"),
+        ("Add helpers", "Remove the unused helpers", "superseded"),
+        ("Add helpers", "Remove the helpers\n\nThe loader replaces them.", "superseded"),
+        ("Add helpers", "Restore the old module", "doubtful"),
+        ("Add helpers", "Remove the debugging helpers", "housekeeping"),
+        ("Add helpers for now", "Remove the helpers", "housekeeping"),
+        ("Rebuild the plugin", "Tidy", "housekeeping"),
+    ]
+    expected = statuses(repo, 2, stories)
+    assert repo.undos() == expected
+    report = repo.json("report", "--all")["totals"]["metrics"]["revert_rate"]
+    assert report["numerator"] == list(expected.values()).count("counted")
 
 
 @pytest.mark.parametrize(
-    ("message", "status"),
+    ("path", "days", "message", "status"),
     [
-        ("Drop the cache\n\nThe framework's loader supersedes it.", "superseded"),
-        ("Drop the cache\n\nIt broke reloading, and the loader supersedes it.", "counted"),
-        ("Drop the cache", "counted"),
+        ("app.py", 25, "Update the module", "counted"),
+        ("app.py", 25, "Remove the unused helpers", "superseded"),
+        ("limits.ini", 1, "Update the module", "counted"),
+        ("limits.ini", 25, "Update the module", "doubtful"),
     ],
 )
-def test_work_with_a_successor_is_superseded_unless_it_was_at_fault(repo, target, message, status):
-    later = repo.commit({"app.py": BASE}, message)
+def test_an_exact_reversal_of_code_needs_no_message(repo, path, days, message, status):
+    repo.commit({path: BASE})
+    target = repo.commit({path: BASE + FEATURE}, "Add helpers")
+    repo.wait(days)
+    later = repo.commit({path: BASE}, message)
     assert repo.undos() == {(target, later): status}
 
 
-def test_a_small_part_of_a_rollback_counts(repo, target):
-    small = repo.commit({"app.py": BASE + FEATURE + "limit = 1\n"}, "Limit it")
-    later = repo.commit({"app.py": BASE}, "Roll back the cache")
-    assert repo.undos() == {(target, later): "counted", (small, later): "counted"}
-
-
 @pytest.mark.parametrize(
-    ("message", "status"), [("Site 2.0", "superseded"), ("Delete the site", "counted")]
+    ("message", "large", "small"),
+    [("Remove the site", "counted", "superseded"), ("Roll back the site", "counted", "counted")],
 )
-def test_much_work_that_goes_unmentioned_among_other_changes_is_superseded(
-    repo, target, message, status
+def test_a_small_part_of_a_removal_is_superseded_unless_that_is_a_rollback(
+    repo, target, message, large, small
 ):
     made = repo.commit({"site.py": numbered("site", 60)}, "Add the site")
-    later = repo.commit({"site.py": None, "db.py": numbered("db", 28)}, message)
-    assert repo.undos() == {(made, later): status}
-
-
-def test_a_line_that_goes_back_with_much_state_is_housekeeping(repo, target):
-    state = ".beads/issues.jsonl"
-    synced = repo.commit({state: numbered("issue", 99), "db.py": numbered("db", 31)})
-    later = repo.commit({state: None, "db.py": numbered("db", 30)})
-    assert repo.undos() == {(synced, later): "housekeeping"}
-
-
-@pytest.mark.parametrize(("author", "found"), [(None, False), (("Ben", "ben@example.com"), True)])
-def test_a_setting_put_back_beside_other_work_is_an_overwrite_only_if_anothers(repo, author, found):
-    repo.commit({"limits.ini": "max=1\n"})
-    target = repo.commit({"limits.ini": "max=9\n"}, "Allow more workers", author=author)
-    later = repo.commit({"limits.ini": "max=1\n"} | GUIDE, "Describe installing")
-    assert repo.undos() == ({(target, later): "overwritten"} if found else {})
-
-
-@pytest.mark.parametrize(
-    ("made", "removed", "status"),
-    [
-        ("Add the importer", "Remove accidentally committed bundles", "housekeeping"),
-        ("chore: rebuild the plugin", "Tidy", "housekeeping"),
-        ("Install from a mirror", "Revert the workaround now that the key is fixed", "superseded"),
-        ("Add the importer", "Remove the importer, which was merged accidentally", "counted"),
-    ],
-)
-def test_litter_by_products_and_ended_workarounds_are_no_rejections(
-    repo, target, made, removed, status
-):
-    new = repo.commit({"new.py": numbered("new", 20)}, made)
-    later = repo.commit({"new.py": None}, removed)
-    assert repo.undos() == {(new, later): status}
-
-
-def test_dropping_a_commits_documents_while_its_code_stays_is_housekeeping(repo, target):
-    made = repo.commit({"new.py": numbered("new", 5)} | GUIDE, "Add the importer")
-    later = repo.commit({"docs/guide.md": None}, "Remove the guide")
-    assert repo.undos() == {(made, later): "housekeeping"}
-
-
-def test_new_lines_under_a_subject_of_their_own_supersede(repo, target):
-    later = repo.commit(
-        {"app.py": BASE, "db.py": numbered("db", 31)}, "Precompile parsed templates at startup"
-    )
-    assert repo.undos() == {(target, later): "superseded"}
+    footer = repo.commit({"site.py": numbered("site", 63)}, "Add a footer")
+    later = repo.commit({"site.py": None}, message)
+    assert repo.undos() == {(made, later): large, (footer, later): small}

@@ -36,9 +36,7 @@ SHORTER = "with_retries = retry(max_attempts, backoff, sleep, GaveUp, request.su
 )
 def test_writing_it_again_in_the_same_words_is_rework(repo, target, files, found):
     later = repo.commit(files)
-    expected = {(target, later): "counted"} if found else {}
-    assert repo.undos() == expected
-    assert repo.undos() == expected, "from the cache"
+    assert list(repo.undos()) == [(target, later)] * found
 
 
 def test_a_message_overrules_it(repo, target):
@@ -60,7 +58,7 @@ def test_lines_of_one_pattern_are_not_thereby_the_same_work(repo):
     repo.commit({"notes": BASE})
     target = repo.commit({"notes": BASE + lines("first", 10)})
     later = repo.commit({"notes": lines("second", 3) + BASE})
-    assert repo.undos() == {(target, later): "counted"}
+    assert list(repo.undos()) == [(target, later)]
 
 
 def test_hoisting_a_line_out_of_two_branches_undoes_nothing(repo):
@@ -90,4 +88,4 @@ def test_a_revert_is_no_rework_for_adding_lines_that_its_target_moved(repo):
     repo.commit({"app.py": old + BASE})
     target = repo.commit({"app.py": BASE + old + numbered("gap", 3) + old})
     later = repo.commit({"app.py": old + BASE, "NEWS": "Taken back\n"})
-    assert repo.undos() == {(target, later): "counted"}
+    assert list(repo.undos()) == [(target, later)]

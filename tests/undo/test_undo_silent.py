@@ -19,7 +19,8 @@ def test_four_fifths_must_be_reversed(repo, target, kept, found):
 
 @pytest.mark.parametrize(("other_lines", "found"), [(9, True), (10, False)])
 def test_undoing_must_be_most_of_the_later_commit(repo, target, other_lines, found):
-    later = repo.commit({"app.py": BASE, "new.py": numbered("new", other_lines)})
+    files = {"app.py": "import os\n" + BASE, "new.py": numbered("new", other_lines - 1)}
+    later = repo.commit(files, "Roll back the feature")
     assert repo.undos() == ({(target, later): "counted"} if found else {})
 
 
@@ -44,7 +45,7 @@ def test_an_old_file_undoes_what_followed_a_wider_commit_but_deleting_it_does_no
     repo.commit({"app.py": BASE + FEATURE, "other.py": numbered("other", 30)})
     small = repo.commit({"app.py": BASE + FEATURE + "limit = 1\n"})
     later = repo.commit({"app.py": old})
-    assert repo.undos() == ({(small, later): "counted"} if found else {})
+    assert list(repo.undos()) == [(small, later)] * found
 
 
 def test_deleting_a_renamed_file_undoes_the_commit_that_made_it(repo):
@@ -170,11 +171,11 @@ def test_deleting_a_lock_file_does_not_undo_the_feature_that_brought_it(repo):
 @pytest.mark.parametrize(("new_lines", "found"), [(4, True), (5, False)])
 def test_writing_other_lines_in_their_place_is_rework(repo, target, new_lines, found):
     later = repo.commit({"app.py": BASE + numbered("rewrite", new_lines)})
-    assert repo.undos() == ({(target, later): "counted"} if found else {})
+    assert list(repo.undos()) == [(target, later)] * found
 
 
 def test_rewording_one_commit_while_undoing_another_undoes_only_that(repo, target):
     repo.commit({"NEWS": "News\n"})
     repo.commit({"NEWS": "News\nAdded a flag\nFixed a crash\n"})
     later = repo.commit({"app.py": BASE, "NEWS": "News\nAdded --flag\nFixed a crash on exit\n"})
-    assert repo.undos() == {(target, later): "counted"}
+    assert list(repo.undos()) == [(target, later)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
@@ -42,11 +42,10 @@ class _AddedLines(NamedTuple):
 
 
 class LineCredit:
-    """Lines that were replaced in the `left_out` files do not count."""
+    """Replaced lines do not count in a file, given by its key, that `is_left_out` for a commit."""
 
-    def __init__(self, authorship: Authorship, left_out: Iterable[bytes] = ()) -> None:
-        self._authorship = authorship
-        self._left_out = frozenset(map(file_key, left_out))
+    def __init__(self, authorship: Authorship, is_left_out: Callable[[Commit, str], bool]) -> None:
+        self._authorship, self._is_left_out = authorship, is_left_out
 
     def evidence_digest(self, commit: Commit) -> str | None:
         """It changes if `portions` would. None if all lines are by all the commit's authors."""
@@ -57,7 +56,8 @@ class LineCredit:
         claims = [(author, source.id) for author, source in evidence if isinstance(source, Record)]
         if claims and shares is not None:
             stated = encode_shares(shares)
-            basis: object = claims, stated, sorted(self._left_out & set().union(*shares.values()))
+            keys = sorted(set().union(*shares.values()))
+            basis: object = claims, stated, [key for key in keys if self._is_left_out(commit, key)]
         elif any(isinstance(source, ForeignSession) for _, source in evidence):
             basis = evidence
         else:
@@ -78,7 +78,7 @@ class LineCredit:
             for who, by_file in shares.items():
                 authors = _authors(who, claims) if who else others
                 for key, share in by_file.items():
-                    if authors and share.replaced and key not in self._left_out:
+                    if authors and share.replaced and not self._is_left_out(commit, key):
                         portions[authors].replaced[paths.get(key)] += share.replaced
         elif sessions:
             writers = _by_ranges(sessions, files)

@@ -12,6 +12,7 @@ import click
 
 from git_kaizen.cli.output import print_error, survive_closed_output
 from git_kaizen.errors import BadInput, KaizenError
+from git_kaizen.git.process import end_all_processes
 from git_kaizen.text import nearest
 
 # By task, each command with the module that defines it. Only one module is ever imported.
@@ -126,6 +127,7 @@ def _exit_code() -> int:
         print_error(str(error), error.hint)
         return error.exit_code
     except (click.Abort, KeyboardInterrupt):
+        end_all_processes()
         return _INTERRUPTED
     except OSError as error:
         print_error(str(error), "check the path, its permissions and the free disk space")

@@ -85,6 +85,7 @@ class _Author:
             old = self._to_rework.popleft()[1]
             files |= self._code.rework(old)
             message = f"Fix a wrong limit in {old.name} and add {function.name}"
+            message += "\n\nThe limit caused errors in large orders."
         if self._chance.random() < run.reworked:
             self._to_rework.append((time + _REWORK_AFTER, function))
         return files, message

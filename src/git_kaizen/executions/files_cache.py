@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import contextlib
 import hashlib
 import marshal
 import os
 import zlib
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
-from pathlib import Path
 
 from git_kaizen.executions.summary import Totals
 from git_kaizen.git.repository import Repository
-from git_kaizen.store import spool
+from git_kaizen.store.cache import Cache, Entry
 from git_kaizen.store.changes import Position
 
-# Raise it when the files' content or this layout changes.
-_FORMAT = b"files 2, marshal %d" % marshal.version
+_KIND = "execution-files"
 
 
 @dataclass
@@ -42,13 +39,9 @@ class FilesCache:
 
 
 def load(repo: Repository) -> FilesCache | None:
-    try:
-        data = _path(repo).read_bytes()
-    except OSError:
+    if not (data := Cache(repo).get_one(_KIND, _key(repo))):
         return None
-    if data[:4] != _checksum(data[4:]):
-        return None
-    position, stamps, totals, ids, lines = marshal.loads(data[4:])
+    position, stamps, totals, ids, lines = marshal.loads(data)
     agents = {agent: Totals(*sums) for agent, sums in totals.items()}
     return FilesCache(Position(*position), stamps, agents, ids, lines)
 
@@ -56,18 +49,12 @@ def load(repo: Repository) -> FilesCache | None:
 def save(repo: Repository, cache: FilesCache) -> None:
     totals = {agent: astuple(sums) for agent, sums in cache.totals.items()}
     data = marshal.dumps((tuple(cache.position), cache.stamps, totals, cache.ids, cache.lines))
-    with contextlib.suppress(OSError):
-        spool.make_folder(repo, str(_path(repo).parent))
-        spool.write_atomically(str(_path(repo)), _checksum(data) + data)
+    Cache(repo).put(_KIND, [Entry(_key(repo), data)])
 
 
-def _path(repo: Repository) -> Path:
-    work_tree = hashlib.sha256(os.fsencode(repo.work_tree or "")).hexdigest()[:16]
-    return Path(repo.state_dir, "cache", f"execution-files-{work_tree}")
-
-
-def _checksum(data: bytes) -> bytes:
-    return zlib.crc32(data, zlib.crc32(_FORMAT)).to_bytes(4)
+def _key(repo: Repository) -> str:
+    """Each work tree has files of its own."""
+    return os.fsencode(repo.work_tree or "").hex()
 
 
 def _id_digest(name: str) -> bytes:

@@ -105,7 +105,7 @@ def standing(experiment: Experiment, whole: Slice) -> Standing:
 def _sample(experiment: Experiment, whole: Slice) -> tuple[Standing, dict[str, list[Session]]]:
     """Sessions count in the order in which they matured, so the sample is the same at any look."""
     plan, analysis = experiment.plan, whole.analyses[0]
-    now = analysis.window.as_of
+    now = analysis.window.known_until
     ripe, young = {}, {}
     for arm, sessions in enrolled(experiment, whole).items():
         times = [matures(session, experiment.metric, analysis.config) for session in sessions]

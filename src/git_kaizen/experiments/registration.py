@@ -93,7 +93,9 @@ def _sessions_behind(found: Measurement, metric: Metric, part: Slice) -> int:
     if metric.ledger != "history":
         return max(1, len(part.sessions))
     ripe = [
-        s for s in part.sessions if matures(s, metric, analysis.config) <= analysis.window.as_of
+        s
+        for s in part.sessions
+        if matures(s, metric, analysis.config) <= analysis.window.known_until
     ]
     theirs = len({item.commit.oid for session in ripe for item in session.work})
     # Commits that belong to no session count as so many sessions of the usual size.

@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
 from zlib import crc32
 
-from git_kaizen.fixes.origins import UNKNOWN, Line, Origins, position_of
-from git_kaizen.history.delta import unpack
+from git_kaizen.fixes.hunks import FixHunk
+from git_kaizen.fixes.past import Past
+from git_kaizen.history.delta import FileChange, unpack
+from git_kaizen.lines.owners import Owner, line_ids, position_of
 
-# A sample is enough from a large fix.
-_MOST_HUNKS, _MOST_LINES = 30, 20
-# The order or the punctuation of a few lines can be a fault. Changing that of more is tidying.
-_MOST_SLIGHT_LINES = 10
+# The suspect for all lines that are older than the commits that are looked at.
+OLDER = -1
+
 _NEAR_LINES, _VERY_NEAR_LINES = 10, 3
 # What a line beside an addition is worth, by its distance.
 _BESIDE = (0.5, 0.2, 0.1, 0.1, 0.1)
-_MOST_REWRITES = 3
+_MOST_FORMS = 4
 _RECENT_EDITS, _SEARCHED_EDITS = 3, 10
 _IN_EVERY_FILE = {
     crc32(line)
@@ -32,8 +32,9 @@ _IN_EVERY_FILE = {
 class Clues:
     """Against one suspect. Each hunk of the fix hands out one share, split among its lines."""
 
-    # It wrote lines that the fix removes.
+    # It wrote lines that the fix removes; and of those, it only edited an earlier line.
     removed: float = 0.0
+    only_edited: float = 0.0
     # It wrote another form of those lines.
     other_form: float = 0.0
     # It wrote the lines beside an addition.
@@ -42,7 +43,8 @@ class Clues:
     restored: float = 0.0
     # The hunks that have a line of its own close by.
     near: int = 0
-    very_near: bool = False
+    # Its share of the lines that touch each hunk.
+    very_near: float = 0.0
 
     @property
     def strongest(self) -> str:
@@ -51,118 +53,108 @@ class Clues:
         return next((name for name in names if getattr(self, name)), "same_file")
 
 
-class Hunk(NamedTuple):
-    """One of the fix's, in file number `file`. It replaces the lines from `start` to `stop`.
-
-    `removed` has the place in the file and the hash of each removed line that is a clue.
-    """
-
-    file: int
-    start: int
-    stop: int
-    removed: list[tuple[int, int]]
-
-
-def telling_hunks(origins: Origins, position: int, files: Sequence[int]) -> list[Hunk]:
-    """Those that change more than blank lines, comments and layout."""
-    patch = origins.patch(position)
-    delta, carried = patch.delta, patch.carried
-    went, came = unpack(delta.removed), unpack(delta.added)
-    left = set(unpack(delta.carried_from))
-    changing: list[Hunk] = []
-    slight: list[Hunk] = []
-    for number in files:
-        old, new = patch.removed_from[number], patch.added_from[number]
-        for start, taken, given in patch.files[number].hunks:
-            removed = _code(went, delta.removed_not_code, range(old, old + taken))
-            added = _code(came, delta.added_not_code, range(new, new + given))
-            lost = [n for n in removed if n not in left]
-            clues = [(start + n - old, went[n]) for n in (lost or removed)[:_MOST_LINES]]
-            if lost or any(n not in carried for n in added):
-                changing.append(Hunk(number, start, start + taken, clues))
-                if len(changing) == _MOST_HUNKS:
-                    return changing
-            elif removed and {went[n] for n in removed} != {came[n] for n in added}:
-                slight.append(Hunk(number, start, start + taken, clues))
-            old, new = old + taken, new + given
-    few = sum(len(hunk.removed) for hunk in slight) <= _MOST_SLIGHT_LINES and not delta.rewrapped
-    return changing + slight if few else changing
-
-
-def _code(hashes: Sequence[int], not_code: bytes, lines: range) -> list[int]:
-    return [n for n in lines if hashes[n] and not not_code[n]]
-
-
 class ClueFinder:
-    """For the fix at `position`.
+    """For the fix at `position`, among its ancestors from `earliest` on.
 
-    `only_tidies` tells whether the commit at a position says that it changes no behaviour.
+    `versions` are its `files` as it found them.
     """
 
-    def __init__(self, origins: Origins, only_tidies: Callable[[int], bool], position: int) -> None:
-        self._origins, self._only_tidies, self._position = origins, only_tidies, position
+    def __init__(
+        self,
+        past: Past,
+        position: int,
+        earliest: int,
+        files: Sequence[FileChange],
+        versions: Sequence[Sequence[Owner]],
+    ) -> None:
+        self._past, self._position, self._earliest = past, position, earliest
+        self._files, self._versions = files, versions
+        self._is_merged = past.graph.step_of(position) != position
         self._suspects: defaultdict[int, Clues] = defaultdict(Clues)
+        self._lines: dict[Owner, int | None] = {None: None}
 
-    def find(self, hunks: Sequence[Hunk]) -> dict[int, Clues]:
-        """By the suspect's position. Lines whose writer cannot be known gather under `UNKNOWN`."""
-        files = {hunk.file for hunk in hunks}
-        versions = {number: self._origins.before(self._position, number) for number in files}
+    def find(self, hunks: Sequence[FixHunk]) -> dict[int, Clues]:
+        """By the suspect's position, or `OLDER`."""
         for hunk in hunks:
-            lines = versions[hunk.file]
-            blamed = {self._blame(hunk, lines, *removed) for removed in hunk.removed}
-            first = max(0, hunk.start - _NEAR_LINES)
-            writers = self._origins.writers(lines[first : hunk.stop + _NEAR_LINES])
-            for suspect in blamed.union(writers):
+            blamed = [self._blame(hunk, *removed) for removed in hunk.removed]
+            above = self._writers(hunk, range(hunk.start - 1, hunk.start - 1 - _NEAR_LINES, -1))
+            below = self._writers(hunk, range(hunk.stop, hunk.stop + _NEAR_LINES))
+            for suspect in {*blamed, *above, *below}:
                 self._suspects[suspect].near += 1
-            start = max(0, hunk.start - _VERY_NEAR_LINES) - first
-            for suspect in blamed.union(writers[start : hunk.stop + _VERY_NEAR_LINES - first]):
-                self._suspects[suspect].very_near = True
-            if not hunk.removed:
-                self._look_beside(hunk, lines)
-        for number in files:
-            self._look_back(number)
+            touching = [*blamed, *above[:_VERY_NEAR_LINES], *below[:_VERY_NEAR_LINES]]
+            for suspect in touching:
+                self._suspects[suspect].very_near += 1 / len(touching)
+            for side in () if hunk.removed else (above, below):
+                for suspect, worth in zip(side, _BESIDE, strict=False):
+                    self._suspects[suspect].beside += worth
+        for number in dict.fromkeys(hunk.file for hunk in hunks):
+            self._look_back(self._files[number])
         return self._suspects
 
-    def _blame(self, hunk: Hunk, lines: Sequence[Line], place: int, line_hash: int) -> int:
+    def _line(self, owner: Owner) -> int | None:
+        """The first of an owner's lines that a commit wrote which may be a suspect."""
+        if owner not in self._lines:
+            reaches, here, earliest = self._past.graph.reaches, self._position, self._earliest
+            known = (n for n in line_ids(owner) if earliest <= position_of(n) < here)
+            self._lines[owner] = next((n for n in known if reaches(here, position_of(n))), None)
+        return self._lines[owner]
+
+    def _writers(self, hunk: FixHunk, places: range) -> list[int]:
+        """Of the lines at these places. A lone line without a writer is taken to be blank."""
+        owners = self._versions[hunk.file]
+        # The end of an older file is not known, so it is taken to go on.
+        is_whole = places.stop > len(owners) and self._is_new(self._files[hunk.file].old_path)
+        within = (n for n in places if n >= 0 and not (is_whole and n >= len(owners)))
+        lines = [self._line(owners[n]) if n < len(owners) else None for n in within]
+        return [
+            position_of(line) if line else OLDER
+            for n, line in enumerate(lines)
+            if line or (n and not lines[n - 1])
+        ]
+
+    def _is_new(self, path: bytes) -> bool:
+        return self._past.was_created(self._position, path, self._earliest)
+
+    def _blame(self, hunk: FixHunk, place: int, line_hash: int) -> int:
         """Hand out one removed line's share, and give the commit that gets the blame for it."""
-        line = lines[place] if place < len(lines) else UNKNOWN
-        if line == UNKNOWN:
-            line = self._origins.search(self._position, hunk.file, line_hash)
-        writers = list(islice(self._writers_of_forms(line), _MOST_REWRITES + 1))
-        blamed = next((n for n in writers if n == UNKNOWN or not self._only_tidies(n)), writers[-1])
-        for writer in writers:
-            if writer == blamed:
-                self._suspects[writer].removed += 1 / len(hunk.removed)
-            else:
-                self._suspects[writer].other_form += 1 / len(hunk.removed)
+        owners, share = self._versions[hunk.file], 1 / len(hunk.removed)
+        line = self._line(owners[place]) if place < len(owners) else None
+        writers = list(islice(self._writers_of_forms(line), _MOST_FORMS))
+        if not line and self._is_merged and line_hash not in _IN_EVERY_FILE:
+            writers = [self._last_to_add(self._files[hunk.file], line_hash)]
+        meant = (n for n in writers if n == OLDER or not self._past.profile(n).only_tidies)
+        blamed = next(meant, writers[-1])
+        self._suspects[blamed].removed += share
+        self._suspects[blamed].only_edited += share * (blamed != writers[-1])
+        for writer in set(writers) - {blamed}:
+            self._suspects[writer].other_form += share
         return blamed
 
-    def _writers_of_forms(self, line: Line) -> Iterator[int]:
+    def _writers_of_forms(self, line: int | None) -> Iterator[int]:
         """Of a line and its earlier forms, newest first."""
-        form: Line | None = self._origins.written(line)
-        while form is not None:
-            yield position_of(form)
-            form = self._origins.earlier(form)
+        while line:
+            yield position_of(line)
+            forms = self._past.earlier_forms(position_of(line))
+            if line not in forms:
+                return
+            line = self._line(forms[line])
+        yield OLDER
 
-    def _look_beside(self, hunk: Hunk, lines: Sequence[Line]) -> None:
-        origins = self._origins
-        for places in (
-            range(hunk.start - 1, max(-1, hunk.start - 1 - _NEAR_LINES), -1),
-            range(hunk.stop, min(len(lines), hunk.stop + _NEAR_LINES)),
-        ):
-            side = (lines[place] if place < len(lines) else UNKNOWN for place in places)
-            for line, worth in zip(filter(origins.is_code, side), _BESIDE, strict=False):
-                self._suspects[position_of(origins.written(line))].beside += worth
+    def _last_to_add(self, file: FileChange, line_hash: int) -> int:
+        """For a line whose place tells nothing, as after a merge into a side branch."""
+        adders = (n for n, edit in self._edits(file) if line_hash in unpack(edit.gained))
+        return next(adders, OLDER)
 
-    def _look_back(self, number: int) -> None:
+    def _look_back(self, file: FileChange) -> None:
         """A fault may lie in what a commit removed, or elsewhere in the file."""
-        file = self._origins.patch(self._position).files[number]
         gained = set(unpack(file.gained))
         telling = gained - _IN_EVERY_FILE
-        edits = self._origins.edits_before(self._position, file.old_path)
-        for n, (suspect, its_number) in enumerate(islice(edits, _SEARCHED_EDITS)):
-            change = self._origins.patch(suspect).files[its_number]
-            back = telling.intersection(unpack(change.lost)) if change.lost else ()
-            if back or (n < _RECENT_EDITS and (change.lost or change.gained)):
+        for n, (suspect, edit) in enumerate(self._edits(file)):
+            back = telling.intersection(unpack(edit.lost)) if edit.lost else ()
+            if back or (n < _RECENT_EDITS and (edit.lost or edit.gained)):
                 clues = self._suspects[suspect]
                 clues.restored = max(clues.restored, len(back) / (len(gained) or 1))
+
+    def _edits(self, file: FileChange) -> Iterator[tuple[int, FileChange]]:
+        edits = self._past.edits(self._position, file.old_path, self._earliest)
+        return islice(edits, _SEARCHED_EDITS)

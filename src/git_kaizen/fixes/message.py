@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import re
-import string
-from functools import lru_cache
 
 from git_kaizen.fixes import vocabulary
 from git_kaizen.history.message import parse_message
 from git_kaizen.history.subject import Subject, parse_subject
+from git_kaizen.history.words import words
 
-_MOST_SUBJECT, _MOST_BODY, _MOST_TOPIC = 300, 4000, 1500
-_STEM = 5
-_SEPARATORS = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
+_MOST_SUBJECT, _MOST_BODY = 300, 4000
 _MENDING = vocabulary.FIX | vocabulary.FAULT
 _OTHER_WORK = re.compile(
     r"(?:add(?:s|ed)?|implement\w*|introduce\w*|support|refactor\w*|rename\w*|bump\w*"
@@ -46,42 +43,6 @@ def says_fix(text: str) -> bool:
     if any(phrase in f"\n{body}" for phrase in vocabulary.FAULT_PHRASES_IN_BODY):
         return True
     return not _MENDING.isdisjoint(words(body)) and _mends(_SIGNATURE.sub("", body))
-
-
-def says_one_fault(message: str) -> bool:
-    """For a fix: whether it plainly mends one fault.
-
-    A passing "fix" in the body, or "various fixes", often turns out to be other work.
-    """
-    subject, _, body = message.lstrip().lower().partition("\n")
-    subject, body = subject[:_MOST_SUBJECT], body[:_MOST_BODY]
-    if vocabulary.VAGUE_FIX.search(subject) or vocabulary.MINOR.search(subject):
-        return False
-    return bool(
-        _read_subject(parse_message(message).subject)
-        or vocabulary.FIXES_ISSUE.search(body)
-        or any(phrase in body for phrase in vocabulary.FAULT_PHRASES_IN_BODY)
-        or not vocabulary.FAULT.isdisjoint(words(body))
-    )
-
-
-def topic(text: str) -> frozenset[str]:
-    """The stems of the words that say what a text is about."""
-    told = words(_SIGNATURE.sub("", text[:_MOST_TOPIC].lower()))
-    return frozenset(filter(None, map(_stem, told)))
-
-
-@lru_cache(maxsize=32_768)
-def _stem(word: str) -> str:
-    """Empty if the word tells nothing. The cache also lets all topics share their strings."""
-    return (
-        word[:_STEM] if len(word) > 2 and not (word.isdigit() or word in vocabulary.COMMON) else ""
-    )
-
-
-def words(text: str) -> list[str]:
-    # Bytes are translated many times faster than text that is not all ASCII.
-    return text.encode(errors="replace").translate(_SEPARATORS).decode().split()
 
 
 def _read_subject(parsed: Subject) -> bool | None:

@@ -2,17 +2,11 @@
 
 from __future__ import annotations
 
+# Each status with its meaning. The first that fits applies.
 STATUSES = {
     "self": "the same hand made both commits",
+    "in_review": "both came in one topic branch, so the fault never shipped",
     "late": "it came after the fix horizon",
     "doubtful": "the fault or its cause is too unsure to hold against anyone",
-    "counted": "it counts in fix_rate",
+    "counted": "it is a traced fix, and counts in fix_rate",
 }
-
-
-def status_of(is_same_hand: bool, is_late: bool, is_sure: bool) -> str:
-    if is_same_hand:
-        return "self"
-    if is_late:
-        return "late"
-    return "counted" if is_sure else "doubtful"

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import re
 
-
-def _words(listed: str) -> frozenset[str]:
-    return frozenset(listed.split())
+from git_kaizen.history.words import Phrases, word_set
 
 
 def _phrases(listed: str) -> re.Pattern[str]:
@@ -15,14 +13,14 @@ def _phrases(listed: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{'|'.join(patterns)})\b")
 
 
-FIX = _words("fix fixes fixed fixing fixup fixups bugfix bugfixes hotfix quickfix")
-FAULT = _words("""
+FIX = word_set("fix fixes fixed fixing fixup fixups bugfix bugfixes hotfix quickfix")
+FAULT = word_set("""
     bug bugs buggy regression regressions crash crashes crashed segfault segfaults segv sigsegv
     deadlock deadlocks leak leaks leaked leaking corrupted corruption broke broken breakage
     incorrect incorrectly wrong wrongly erroneous erroneously mistakenly corrected
 """)
 # In a body these describe the new code as often as the old.
-FAULT_IN_SUBJECT = _words("""
+FAULT_IN_SUBJECT = word_set("""
     correct corrects correctly correction properly repair repairs repaired unbreak forgot forgotten
     overflow race npe npes fails mistake mistakes workaround crashing accidentally uninitialized
     uninitialised
@@ -37,7 +35,7 @@ FAULT_PHRASES_IN_BODY = (
     *("this problem", "the problem", "root cause", "can cause", "race condition", "data race"),
     *("work correctly", "\nreported-by:", "\ncc: stable", "\ncc: <stable"),
 )
-CLEAN_UP = _words("""
+CLEAN_UP = word_set("""
     typo typos typographical spelling misspelling misspellings misspelled grammar wording
     doc docs documentation docstring docstrings javadoc javadocs godoc readme changelog
     comment comments whitespace whitespaces indent indentation formatting cosmetic nit nits
@@ -61,76 +59,39 @@ NO_FAULT = re.compile(
     r"|pr fixes\*|bug=.*|https?://\S+|\w*fix\w*(?:\.\w|\(\)))"
     r"|--fix\b|`[^`\n]*`"
 )
-FIXES_ISSUE = re.compile(r"\bfix(?:e[sd])?:? +(?:issue )?(?:\S*#|[a-z]+-|https://)\w")
-ABOUT_TESTS = re.compile(r"^\w+\((?:tests?|e2e)\)|\bfix\w*:? (?:\S+ )?tests?\b|\bflak(?:y|iness)")
-VAGUE_FIX = re.compile(r"(?:\w fixes|^fix\w*:? (?:\w+ )?tests)(?: \(#\d+\)|$| and )")
-# Such a fix is as often a clean-up or upkeep.
-MINOR = _phrases(r"""
-    unnecessary|redundant|obsolete|dead code|typing|type (?:hint|annotation)s?|refactor\w*|upgrade
-    consistent|consistency|(?:minor|small|tiny) fix\w*|styling|type.?check\w*|type errors?
-    remove (?:\S+ ){0,2}log(?:s|ging)?
-""")
 # What went wrong, or the input or the system on which it did.
 SYMPTOM = (
     FAULT
     | FAULT_IN_SUBJECT
-    | _words("""
-    panic panics break breaks accidental misplaced fail failed failing failure failures hang hangs
-    hanging freeze freezes freezing stuck infinite mismatch invalid malformed missing duplicate
-    duplicated twice collision collisions injection spurious undefined nil null none empty zero
-    negative lost loss throw throws throwing ignored windows macos linux wsl
+    | word_set("""
+    panic panics break breaks fail failed failing failure failures hang hangs hanging freeze stuck
+    infinite mismatch invalid malformed missing duplicate twice undefined nil null none empty zero
+    negative lost loss ignored windows macos linux
 """)
 )
-SYMPTOM_PHRASE = _phrases(r"""
-    \w+error|\w*exception|off.by.one|false.(?:positive|negative)s?|not \w+ing
-    out.of.(?:bounds|range)
+SYMPTOM_PHRASE = Phrases("*error, *exception, off-by-one, off by one, false positive*, not *ing")
+SYMPTOM_IN_BODY = Phrases("""
+    caused, causes, causing, crash*, panic*, broke*, incorrectly, wrong, fails, failed, failing,
+    silently, wasn't, was not, was never, were not, bug, *error, resulting in, preventing
 """)
-SYMPTOM_IN_BODY = _phrases(r"""
-    caus(?:ed|es|ing)|crash\w*|panic\w*|broken?|incorrectly|wrong|fail(?:s|ed|ing)|hang(?:s|ing)?
-    silently|regression(?! test| cover)|(?:was|were)(?:n't| not| never| missing)|bug|\w+error
-    result(?:ed|ing) in|preventing
-""")
-REASON = _phrases("to (?:prevent|avoid|fix)|so|because")
-MENDING_VERBS = FIX | _words("""
+MENDING_VERBS = FIX | word_set("""
     prevent avoid handle guard correct respect preserve restore resolve ensure escape pass honor
-    honour check skip tolerate ignore
-""")
-WISH_VERBS = _words("""
-    add show allow enable disable remove drop change make support implement offer replace switch
-    default address clarify improve polish refine redesign rename simplify tweak adjust unify align
-    harden tighten increase reduce raise lower bump upgrade mention note label hide surface expose
-    move update display warn log sync document
-""")
-# To add one of these is to mend.
-GUARD = _words("guard guards check checks validation")
-# What is usually changed as a matter of taste.
-LOOKS = _words("""
-    wording label labels hint hints guidance spacing padding color colors colour colours style
-    styles styling ux feedback review polish better tooltip tooltips toast toasts notice log logs
-    logging warning warnings debug wip
-""")
-# A commit with such a subject brought code from elsewhere, with the faults that it had.
-COPYING = re.compile(r"\b(?:port|copy|copied|fork|import)\b.* from\b|\bported\b")
-# A commit with such a subject has often only passed on a fault that was there before it.
-REWRITING = _phrases(r"""
-    refactor\w*|clean ?ups?|perf|simplif\w+|move[sd]?|migrat\w+|reorgani\w+|restructur\w+|extract
-    unify|consolidate|rewrite|restore|bump version|version bump|tree.?wide|speed ?up|stop using
+    check skip tolerate ignore
 """)
 # A commit with such a subject is passed over for the one that wrote a line before it.
-RESTRUCTURING = re.compile(r"\b(?:refactor|clean ?up)")
+RESTRUCTURING = Phrases("refactor*, cleanup*, clean up*")
+# One with such a subject has often only passed on a fault that was there before it.
+REWRITING = Phrases("""
+    refactor*, cleanup*, clean up*, perf, simplif*, move*, migrat*, extract, rewrite, port, revert
+""")
 # One with such a subject is blamed only for lines of its own, or for lines that it removed.
-COSMETIC = re.compile(
-    r"^style\b|\b(?:renam|reformat|formatting|lint|clippy|typo|spelling|coding style|whitespace)"
+COSMETIC = Phrases(
+    "style, renam*, reformat*, formatting, lint*, clippy, typo*, spelling, whitespace"
 )
 # A fix with such a message says that something used to work.
-REGRESSION = re.compile(r"regress|broke|introduced|recent|no longer")
+REGRESSION = Phrases("regress*, broke*, introduced, recent*, no longer")
 # One with such a message is about a commit that everyone still has in mind.
-FOLLOW_UP = re.compile(
-    r"bug ?fix for|fixup|follow.?up|(?:previous|last) (?:commit|patch|change|fix)"
-    r"|review (?:feedback|findings)"
-)
-# Two messages share these without sharing a topic.
-COMMON = _words("""
-    fix fixes fixed add adds added the for and with from when not use support feat that this into
-    now all new
+FOLLOW_UP = Phrases("""
+    bugfix for, bug fix for, fixup, follow-up, followup, follow up, previous commit, previous patch,
+    previous change, previous fix, last commit, review feedback
 """)

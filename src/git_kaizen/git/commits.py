@@ -35,6 +35,12 @@ def read_commits(repo: Repository, revisions: Sequence[str], *options: str) -> l
     return list(_stream(repo, revisions, options))
 
 
+def commits_and_trees(repo: Repository, tip: str) -> set[str]:
+    """The ids of the commits that any ref or `tip` has, and of their trees."""
+    listing = ("rev-list", "--no-commit-header", "--format=%H %T", "--ignore-missing", "--all", tip)
+    return set(repo.run(*listing, env={"GIT_NO_REPLACE_OBJECTS": "1"}).decode().split())
+
+
 def shallow_commits(repo: Repository) -> set[str]:
     """Those whose parents a shallow clone lacks."""
     listing = Path(repo.common_dir, "shallow")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -11,7 +10,7 @@ from itertools import chain, pairwise
 from math import ceil
 from typing import NamedTuple
 
-from git_kaizen.git.process import Process
+from git_kaizen.git.process import Process, Uninterrupted
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.workers import Worker, cores, shared
@@ -102,7 +101,7 @@ def map_patches(
     progress_in, progress_out = os.pipe()
     with ExitStack() as stack, open(progress_in, "rb", 0) as listener:
         turns, workers = stack.enter_context(shared(range(len(runs)))), []
-        with open(progress_out, "wb", _COMMITS_A_REPORT) as ticks, _uninterrupted():
+        with open(progress_out, "wb", _COMMITS_A_REPORT) as ticks, Uninterrupted():
             for _ in range(count):
                 git = sandbox.start(*_THRESHOLD, *room, *_DIFF_TREE, *_PATCH, env=_TUNING)
                 stack.enter_context(git)
@@ -136,16 +135,6 @@ def reading_patches(
     """A few patches, in order and from one git. A missing object cuts them short."""
     with repo.start(*_THRESHOLD, *_DIFF_TREE, *(_PATCH_WITH_CONTEXT if context else _PATCH)) as git:
         yield (patch for _, patch in _patches(git, iter([requests])))
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """Ctrl-C waits until each new process is known to the code that ends it."""
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _patches(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _signal  # type: ignore[import-not-found]
 import os
 import select
 import time
@@ -15,8 +16,25 @@ if TYPE_CHECKING:
 
 _CHUNK = 1 << 16
 _WIDE_PIPE, _PAUSE = 1 << 20, 0.01
-_SIGKILL, _SIGPIPE, _SIGTERM = 9, 13, 15
+_SIGINT, _SIGKILL, _SIGPIPE, _SIGTERM = 2, 9, 13, 15
 _KEPT_ERROR_BYTES = 1 << 16
+# Ctrl-C can come after a process has started, and before its `with` block has.
+_running: set[Process] = set()
+
+
+class Uninterrupted:
+    """In this `with` block, Ctrl-C waits. `signal` would take too long to import."""
+
+    def __enter__(self) -> None:
+        self._before = _signal.pthread_sigmask(_signal.SIG_BLOCK, [_SIGINT])
+
+    def __exit__(self, *_: object) -> None:
+        _signal.pthread_sigmask(_signal.SIG_SETMASK, self._before)
+
+
+def end_all_processes() -> None:
+    for process in list(_running):
+        process.__exit__()
 
 
 class Process:
@@ -43,7 +61,9 @@ class Process:
         os.set_blocking(self._in, False)
         theirs = (stdin, stdout, stderr)
         try:
-            self._pid = self._spawn(["git", *args], env, theirs)
+            with Uninterrupted():
+                self._pid = self._spawn(["git", *args], env, theirs)
+                _running.add(self)
         except OSError as error:
             self._close(*self._open)
             raise GitError(
@@ -56,7 +76,9 @@ class Process:
     def _spawn(self, command: list[str], env: dict[str, str], fds: Sequence[int]) -> int:
         if self._timeout is None:
             actions = [(os.POSIX_SPAWN_DUP2, fd, n) for n, fd in enumerate(fds)]
-            return os.posix_spawnp("git", command, env, file_actions=actions, setsigdef=[_SIGPIPE])
+            return os.posix_spawnp(
+                "git", command, env, file_actions=actions, setsigdef=[_SIGPIPE], setsigmask=[]
+            )
         # Some builds of Python, such as conda-forge's, have a posix_spawn without `setsid`.
         import subprocess
 
@@ -69,6 +91,11 @@ class Process:
         return self
 
     def __exit__(self, *_: object) -> None:
+        with Uninterrupted():
+            self._end()
+            _running.discard(self)
+
+    def _end(self) -> None:
         self._close(*self._open)
         if self._status is None:
             # SIGTERM first: it lets git remove its lock files.
@@ -118,7 +145,8 @@ class Process:
             self._input_ends = True
             while self._open:
                 self._transfer()
-            self._status = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
+            with Uninterrupted():
+                self._status = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
         return self._status
 
     def _transfer(self) -> bytes:

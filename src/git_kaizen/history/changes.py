@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from git_kaizen.history.delta import MISSING, TOO_LARGE, Delta, FileChange, unpack
+from git_kaizen.history.file_edits import FileEdits
+from git_kaizen.history.graph import Graph
 from git_kaizen.history.kinds import PathKinds
 
 # A key holds a line's hash in its low 32 bits, then whether it was gained, then its file.
@@ -18,19 +20,24 @@ _FILE_SHIFT = 33
 
 
 class Changes:
-    """`files` numbers each path, alike through a file's renames. Ignored paths are left out."""
+    """Those of a branch's commits. Ignored paths are left out."""
 
     def __init__(
-        self, deltas: Mapping[str, Delta], files: Mapping[bytes, int], paths: PathKinds
+        self, graph: Graph, deltas: Mapping[str, Delta], edits: FileEdits, paths: PathKinds
     ) -> None:
-        self.deltas, self._ignored = deltas, paths.ignored
-        self._file_key = {path: number << _FILE_SHIFT for path, number in files.items()}
-        self.generated = {self._file_key[path] for path in paths.left_out}
+        self.graph, self.deltas, self.edits, self.paths = graph, deltas, edits, paths
+        self._ignored = paths.ignored
         # A commit is compared with its near descendants many times over.
         self.of = lru_cache(maxsize=512)(self._change)
 
-    def file_key(self, file: FileChange) -> int:
-        return self._file_key[file.path]
+    def file_key(self, file: FileChange, position: int) -> int:
+        """The same through a file's renames. `position` is that of the commit that changes it."""
+        return self.edits.number(file.path, position) << _FILE_SHIFT
+
+    def by_key(self, oid: str, earliest: int = 0) -> list[tuple[int, FileChange]]:
+        """A commit's files with their keys. Renames before `earliest` are not followed."""
+        position = max(self.graph.position[oid], earliest - 1)
+        return [(self.file_key(file, position), file) for file in self.files(oid)]
 
     def files(self, oid: str) -> list[FileChange]:
         files = self.deltas[oid].files if oid in self.deltas else []
@@ -41,10 +48,9 @@ class Changes:
         delta = self.deltas.get(oid)
         return not delta or any(file.state in (MISSING, TOO_LARGE) for file in delta.files)
 
-    def sides(self, oid: str) -> Sides:
+    def sides(self, oid: str, earliest: int = 0) -> Sides:
         sides = []
-        for file in self.files(oid):
-            key = self.file_key(file)
+        for key, file in self.by_key(oid, earliest):
             if file.lost:
                 sides.append((key, unpack(file.lost)))
             if file.gained:
@@ -61,8 +67,8 @@ class Changes:
         undone = [(~side & GAINED, lines) for side, lines in self.sides(later)]
         return overlap(_keyed(done), _keyed(undone))
 
-    def _change(self, oid: str) -> Change:
-        return _keyed(self.sides(oid))
+    def _change(self, oid: str, earliest: int = 0) -> Change:
+        return _keyed(self.sides(oid, earliest))
 
 
 def _keyed(sides: Sides) -> Change:

@@ -14,7 +14,7 @@ from zlib import crc32
 
 MAX_PATCH_LINES = 500_000
 # Why a file's lines were not read.
-TEXT, BINARY, MISSING, TOO_LARGE = range(4)
+TEXT, BINARY, MISSING, TOO_LARGE, IN_LFS = range(5)
 
 # The old lines before it, the lines it removes, the lines it adds.
 Hunk = tuple[int, int, int]
@@ -43,6 +43,11 @@ class FileChange(NamedTuple):
     @property
     def hunks(self) -> list[Hunk]:
         return list(_HUNK.iter_unpack(self.packed_hunks))
+
+    @property
+    def extent(self) -> int:
+        """The old file's lines up to the end of the last hunk."""
+        return sum(_HUNK.unpack(self.packed_hunks[-_HUNK.size :])[:2]) if self.packed_hunks else 0
 
 
 class Delta(NamedTuple):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
@@ -11,7 +12,6 @@ from git_kaizen.git.commits import Commit
 from git_kaizen.git.objects import SUBMODULE, ObjectReader
 from git_kaizen.git.patches import MAX_FILE_BYTES, Entry, Request, list_entries, map_patches
 from git_kaizen.git.sandbox import Sandbox
-from git_kaizen.history.cache import Cache
 from git_kaizen.history.delta import (
     BINARY,
     MAX_PATCH_LINES,
@@ -23,6 +23,8 @@ from git_kaizen.history.delta import (
 )
 from git_kaizen.history.patch import Draft, parse_patch, short_id
 from git_kaizen.history.progress import Progress
+from git_kaizen.store.cache import Cache
+from git_kaizen.store.cache import Entry as CacheEntry
 
 if TYPE_CHECKING:
     from git_kaizen.git.object_builder import ObjectBuilder
@@ -40,7 +42,7 @@ class Deltas:
     def __init__(self, sandbox: Sandbox, cache: Cache, shallow: Iterable[str] = ()) -> None:
         self._sandbox, self._cache = sandbox, cache
         self._fresh: list[str] = []
-        self._keys: dict[str, str] = {}
+        self._commits: dict[str, Commit] = {}
         # The commits at a shallow clone's edge have changes that nobody can know.
         self._asked = set(shallow)
         self.by_id: dict[str, Delta] = {}
@@ -54,8 +56,8 @@ class Deltas:
         """`meanwhile` runs while git does."""
         commits = list({c.oid: c for c in commits if c.oid not in self._asked}.values())
         self._asked.update(commit.oid for commit in commits)
-        self._keys |= {commit.oid: _cache_key(commit) for commit in commits}
-        cached = self._cache.get("delta", (self._keys[commit.oid] for commit in commits))
+        self._commits |= {commit.oid: commit for commit in commits}
+        cached = self._cache.get("delta", map(_cache_key, commits))
         self.by_id.update((key.split()[0], Delta.loads(cached.pop(key))) for key in list(cached))
         # A merge that brings one commit onto that commit's own parent makes the same change.
         trees = {commit.oid: commit.tree for commit in commits}
@@ -75,18 +77,26 @@ class Deltas:
     def one_of(self, all_commits: Sequence[Commit], commit: Commit) -> Delta | None:
         """From the cache. If it is not there all are loaded, so that git starts only once."""
         if commit.oid not in self._asked:
-            if cached := self._cache.get("delta", [key := _cache_key(commit)]):
+            if cached := self._cache.get_one("delta", _cache_key(commit)):
                 self._asked.add(commit.oid)
-                self.by_id[commit.oid] = Delta.loads(cached[key])
+                self.by_id[commit.oid] = Delta.loads(cached)
             else:
                 self.load(all_commits)
         return self.by_id.get(commit.oid)
 
-    def save(self) -> None:
-        """Cache the new ones, except where a missing blob may yet be fetched."""
-        fresh = ((oid, self.by_id[oid]) for oid in self._fresh)
-        whole = (pair for pair in fresh if all(file.state != MISSING for file in pair[1].files))
-        self._cache.put("delta", ((self._keys[oid], delta.dumps()) for oid, delta in whole))
+    def save(self, kept_with: Callable[[Commit], str] = attrgetter("tree")) -> None:
+        """Cache the new ones, except where a missing blob may yet be fetched.
+
+        Each stays while a ref has the object that it is `kept_with`. No ref has a made-up commit.
+        """
+        fresh = ((self._commits[oid], self.by_id[oid]) for oid in self._fresh)
+        entries = (
+            CacheEntry(_cache_key(commit), delta.dumps(), kept_with(commit))
+            for commit, delta in fresh
+            if all(file.state != MISSING for file in delta.files)
+        )
+        self._cache.put("delta", entries)
+        self._fresh = []
 
 
 def _cache_key(commit: Commit) -> str:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from git_kaizen.git.commits import Commit
-from git_kaizen.history.pull_merges import is_pull, says_it_pulls
+from git_kaizen.history.merges import is_pull, says_it_pulls
 
 
 class Graph:
@@ -19,10 +21,10 @@ class Graph:
         self.by_id = {commit.oid: commit for commit in commits}
         self._arrange(commits[0].oid)
         merges = filter(says_it_pulls, commits)
-        pulls = {merge.oid for merge in merges if is_pull(merge, self.by_id, self.descends)}
-        for oid in pulls:
+        self.pulls = {merge.oid for merge in merges if is_pull(merge, self.by_id, self.descends)}
+        for oid in self.pulls:
             self.by_id[oid] = self.by_id[oid]._replace(parents=self.by_id[oid].parents[::-1])
-        if pulls:
+        if self.pulls:
             self._arrange(commits[0].oid)
 
     def _arrange(self, tip: str) -> None:
@@ -34,6 +36,7 @@ class Graph:
         # Every position up to `_base` is an ancestor; bit n of `_beyond` is position base + 1 + n.
         self._base: list[int] = []
         self._beyond: list[int] = []
+        self._merged_from: dict[str, int] = {}
         commit: Commit | None = self.by_id[tip]
         while commit:
             self.mainline.append(commit)
@@ -43,6 +46,8 @@ class Graph:
             self._place(step)
             self.landed += [step.time] * (len(self.commits) - len(self.landed))
             self._base[-1], self._beyond[-1] = len(self.commits) - 1, 0
+        # The same, but never running backwards, whatever the committers' clocks said.
+        self.reached = list(accumulate(self.landed, max))
 
     def steps(self, start: int = 0) -> Iterator[tuple[Commit, list[Commit]]]:
         """Each first-parent commit, with the commits that reached the branch through it.
@@ -53,6 +58,15 @@ class Graph:
             if (end := self.position[step.oid]) >= start:
                 yield step, self.commits[start:end]
                 start = end + 1
+
+    def step_of(self, position: int) -> int:
+        """The position of the first-parent commit through which a commit reached the branch."""
+        n = bisect_left(self.mainline, position, key=lambda step: self.position[step.oid])
+        return self.position[self.mainline[n].oid]
+
+    def fork_of(self, position: int) -> int:
+        """The newest first-parent commit that it is or descends from; -1 if there is none."""
+        return self._base[position]
 
     def reaches(self, later: int, earlier: int) -> bool:
         """Whether the commit at position `later` is, or descends from, the one at `earlier`."""
@@ -74,6 +88,11 @@ class Graph:
             and (first is None or not self.reaches(first, n))
         ]
 
+    def merged_positions(self, commit: Commit) -> range:
+        """Of the commits that first reached the branch through a merge's further parents."""
+        here = self.position[commit.oid]
+        return range(self._merged_from.get(commit.oid, here), here)
+
     def _place(self, step: Commit) -> None:
         position, stack = self.position, [step]
         while stack:
@@ -84,6 +103,8 @@ class Graph:
                     above.append(position[parent])
                     base = max(base, self._base[above[-1]])
                 elif parent in self.by_id:
+                    if parent != commit.parents[0]:
+                        self._merged_from.setdefault(commit.oid, len(self.commits))
                     stack.append(self.by_id[parent])
                     break
             else:

@@ -35,12 +35,24 @@ _SETTINGS: dict[Kind, str] = {
 
 
 class PathKinds(NamedTuple):
+    """A kind that a file has by its behaviour ends some time after that behaviour does."""
+
     kinds: dict[bytes, Kind]
     # The paths whose lines are nobody's work, each with the reason for its kind.
     left_out: dict[bytes, str]
     ignored: set[bytes]
     # What `real_value_rate` takes for code: tests and generated source too.
     code: set[bytes]
+    # For such a kind: when it ends, and the kind from then on.
+    ends: dict[bytes, tuple[int, Kind]]
+
+    def at(self, path: bytes, reached: int) -> Kind:
+        """For a commit that reached the branch at that time."""
+        end = self.ends.get(path)
+        return end[1] if end and reached > end[0] else self.kinds[path]
+
+    def is_left_out(self, path: bytes, reached: int) -> bool:
+        return path in self.left_out and self.at(path, reached) in LEFT_OUT
 
     def joined(self, other: PathKinds) -> PathKinds:
         return PathKinds(
@@ -48,6 +60,7 @@ class PathKinds(NamedTuple):
             self.left_out | other.left_out,
             self.ignored | other.ignored,
             self.code | other.code,
+            self.ends | other.ends,
         )
 
 
@@ -60,11 +73,15 @@ def sort_paths(
 ) -> PathKinds:
     rules = {setting: getattr(config, setting) for setting in _SETTINGS.values()}
     attributes = read_attributes(sandbox, tree, paths, rules)
-    found = PathKinds({}, {}, set(), set())
+    found = PathKinds({}, {}, set(), set(), {})
     for path in paths:
         said = attributes.get(path, {})
-        default = behaviour.get(path) or Finding(kind_by_name(path), BY_NAME)
-        kind, reason = _overruled(path, default, said) if said else default
+        kind, reason, _ = _overruled(path, Finding(kind_by_name(path), BY_NAME), said)
+        if path in behaviour:
+            seen = _overruled(path, behaviour[path], said)
+            if seen.until is not None:
+                found.ends[path] = seen.until, kind
+                kind, reason, _ = seen
         found.kinds[path] = kind
         if kind in LEFT_OUT:
             found.left_out[path] = reason
@@ -76,6 +93,8 @@ def sort_paths(
 
 
 def _overruled(path: bytes, default: Finding, said: Mapping[str, str]) -> Finding:
+    if not said:
+        return default
     found = _by_attributes(path, default, said)
     chosen = next((kind for kind, key in _SETTINGS.items() if said.get(key) == "true"), None)
     if chosen in LEFT_OUT:

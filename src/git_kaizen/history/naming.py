@@ -50,12 +50,14 @@ class _ByPrefix:
 
 
 class Namer:
-    """Reads every message's claims, and resolves those of the commits that it is asked about."""
+    """Reads what each message from `start` on says that it reverts, and resolves that on demand."""
 
-    def __init__(self, sandbox: Sandbox, graph: Graph, rewrites: Rewrites) -> None:
+    def __init__(self, sandbox: Sandbox, graph: Graph, rewrites: Rewrites, start: int) -> None:
         self._graph, self._rewrites = graph, rewrites
         said = (
-            (c.oid, parse_message(c.message).reverts) for c in graph.commits if len(c.parents) == 1
+            (c.oid, parse_message(c.message).reverts)
+            for c in graph.commits[start:]
+            if len(c.parents) == 1
         )
         self._claims = {oid: claims for oid, claims in said if claims}
         self._resolved: dict[str, list[Naming]] = {}

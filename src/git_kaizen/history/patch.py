@@ -10,7 +10,7 @@ from zlib import crc32
 
 from git_kaizen.git.notebooks import source_only
 from git_kaizen.history.carry import Carry, Span
-from git_kaizen.history.delta import BINARY, TEXT, Delta, FileChange, pack, stand_in
+from git_kaizen.history.delta import BINARY, IN_LFS, TEXT, Delta, FileChange, pack, stand_in
 from git_kaizen.history.path_names import in_vendor_folder
 
 _WHITE_SPACE = b" \t\r\f\v"
@@ -20,6 +20,11 @@ _ADDED = re.compile(rb"\n\+(.*)")
 # `#include` and `*pointer` are code, so these two marks start a comment only before a space.
 _COMMENT = rb"[ \t]*(//|/\*|\*(?![^\s/])|#(?![^\s#])|-- |<!--)?"
 _COMMENTS = re.compile(rb"\n-" + _COMMENT), re.compile(rb"\n\+" + _COMMENT)
+_ONE_COMMENT = re.compile(_COMMENT)
+# An edit of a pointer leaves its first line, and maybe its last.
+_LFS_POINTER = re.compile(
+    rb"(?:version https://git-lfs\S+\s+)?oid sha256:[0-9a-f]{64}(?:\s+size \d+)?\s*"
+)
 _MOST_LINES_SEARCHED = 2000
 # Bytes, on average in one file's change.
 _MINIFIED_LINE = 500
@@ -105,6 +110,11 @@ def _not_code(draft: Draft, body: bytes, vendored: bool) -> tuple[bytes, bytes]:
     return old, bytes(map(bool, _COMMENTS[1].findall(body))) if added else b""
 
 
+def is_comment(line: bytes) -> bool:
+    found = _ONE_COMMENT.match(line)
+    return bool(found and found[1])
+
+
 def changed_lines(patch: bytes) -> Iterator[tuple[bytes, bool, bytes]]:
     """Each line as it is written, after its file's path and whether it was added."""
     for draft, body in _sections(patch):
@@ -120,7 +130,23 @@ def _sections(patch: bytes) -> Iterator[tuple[Draft, bytes]]:
             yield _read_header(section, False), b""
         else:
             draft, hunks = _read_header(section[:start], True), section[start:]
-            yield draft, source_only(hunks) if draft.path.endswith(b".ipynb") else hunks
+            if pointers := b"oid sha256:" in hunks and _count_lfs_pointers(hunks):
+                yield _in_lfs(draft, pointers), b""
+            else:
+                yield draft, source_only(hunks) if draft.path.endswith(b".ipynb") else hunks
+
+
+def _count_lfs_pointers(hunks: bytes) -> int:
+    """How many of a file's two versions are pointers. A text that quotes one has further lines."""
+    sides = (lines.findall(hunks) for lines in (_REMOVED, _ADDED))
+    return sum(bool(_LFS_POINTER.fullmatch(b"\n".join(side))) for side in sides)
+
+
+def _in_lfs(draft: Draft, pointers: int) -> Draft:
+    """A pointer stands for content, like a binary file. Moving into LFS changes nothing."""
+    draft.state = IN_LFS
+    versions = [blob for blob in draft.sides[2:] if blob]
+    return draft.unread(IN_LFS) if pointers == len(versions) else draft
 
 
 def _read_hunks(draft: Draft, body: bytes, removed: list[bytes], added: list[bytes]) -> list[Span]:

@@ -42,26 +42,29 @@ def write(
     database: sqlite3.Connection,
     graph: Graph,
     start: int,
+    first_read: int,
     deltas: Mapping[str, Delta],
     shallow: Set[str],
     sandbox: Sandbox,
 ) -> None:
     states = {
-        c.oid: READ if c.oid in deltas else SHALLOW_EDGE if c.oid in shallow else TREES_MISSING
-        for c in with_own_change(graph, start)
+        c.oid: READ if c.oid in deltas else TREES_MISSING
+        for c in with_own_change(graph, max(start, first_read))
     }
     mainline, rows, file_rows = {step.oid for step in graph.mainline}, [], []
     # By position, the objects of which at least one kept a change from being read.
     doubtful: dict[int, list[str]] = {}
     for position, commit in enumerate(graph.commits[start:], start):
-        state, times = states.get(commit.oid, NOT_NEEDED), (commit.time, graph.landed[position])
+        state = SHALLOW_EDGE if commit.oid in shallow else states.get(commit.oid, NOT_NEEDED)
+        times = commit.time, graph.landed[position], graph.reached[position]
         about = commit.subject, len(commit.parents) > 1, commit.oid in mainline
         rows.append((position, commit.oid, *times, *about, state))
         if state == TREES_MISSING:
             doubtful[position] = [f"{oid}^{{tree}}" for oid in (commit.oid, *commit.parents[:1])]
         for file in deltas[commit.oid].files if state == READ else ():
             paths = file.old_path, file.new_path
-            file_rows.append((position, *paths, file.new_id, file.removed, file.added, file.state))
+            counts = file.removed, file.added, file.extent
+            file_rows.append((position, *paths, *counts, file.state))
             if file.state == MISSING:
                 blobs = [blob.decode() for blob in (file.old_id, file.new_id) if blob]
                 doubtful.setdefault(position, []).extend(blobs)

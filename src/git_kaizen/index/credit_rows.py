@@ -7,7 +7,6 @@ import os
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 
-from git_kaizen.attribution.authorship import Authorship
 from git_kaizen.attribution.line_credit import Authors, LineCredit, Portion
 from git_kaizen.history.deltas import Deltas
 from git_kaizen.history.graph import Graph
@@ -16,14 +15,16 @@ from git_kaizen.index.schema import insert
 
 
 def write(
-    database: sqlite3.Connection, graph: Graph, authorship: Authorship, deltas: Deltas
+    database: sqlite3.Connection,
+    graph: Graph,
+    first_read: int,
+    credit: LineCredit,
+    deltas: Deltas,
 ) -> None:
     """A row stays for as long as the evidence that it came from is the same."""
-    left_out = database.execute("SELECT path FROM paths WHERE why_left_out IS NOT NULL")
-    credit = LineCredit(authorship, [path for (path,) in left_out])
     evidence = {
         position: digest
-        for position, commit in enumerate(graph.commits)
+        for position, commit in enumerate(graph.commits[first_read:], first_read)
         if len(commit.parents) < 2 and (digest := credit.evidence_digest(commit))
     }
     stored = dict(database.execute("SELECT position, evidence FROM line_credit"))

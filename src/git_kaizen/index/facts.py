@@ -9,7 +9,8 @@ from git_kaizen.attribution.author import Author
 from git_kaizen.git.mailmap import Person
 from git_kaizen.history.path_names import Kind
 
-# Whether a commit's change is known. A merge off the first-parent line needs none.
+# Whether a commit's change is known. A merge off the first-parent line needs none, nor does a
+# commit from before what the index covers.
 READ, NOT_NEEDED, SHALLOW_EDGE, TREES_MISSING = range(4)
 
 
@@ -81,7 +82,7 @@ class Credit(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Undo:
-    """A pair with its status. `undo.pairs.Pair` explains the other fields."""
+    """A pair with its status. `undo.pairs.UndoPair` explains the other fields."""
 
     target: IndexedCommit
     undone_by: IndexedCommit

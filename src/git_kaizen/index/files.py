@@ -11,7 +11,7 @@ import mmap
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -53,7 +53,7 @@ class IndexFolder:
         paths = self._newest_first(f"{self._settings}-*-*.sqlite")
         return [IndexFile(path, path.name.split("-")[1]) for path, _ in paths]
 
-    def save(self, database: sqlite3.Connection, tip: str, outdated: IndexFile | None) -> None:
+    def save(self, database: sqlite3.Connection, tip: str, needless: Iterable[IndexFile]) -> None:
         """A read-only clone or a full disk does without."""
         draft = self._folder / f"{os.urandom(8).hex()}.draft"
         with suppress(OSError, sqlite3.Error):
@@ -67,8 +67,9 @@ class IndexFolder:
                 draft.replace(path)
             finally:
                 draft.unlink(missing_ok=True)
-            if outdated and outdated.path != path:
-                outdated.remove()
+            for file in needless:
+                if file.path != path:
+                    file.remove()
             self._remove_old()
 
     def _remove_old(self) -> None:

@@ -9,35 +9,42 @@ from __future__ import annotations
 import marshal
 import sqlite3
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from git_kaizen.config import Config
 from git_kaizen.history.changes import Changes
 from git_kaizen.history.delta import FileChange, count_packed, pack, unpack
-from git_kaizen.history.graph import Graph
 from git_kaizen.history.kinds import SCORED, PathKinds
 from git_kaizen.index.schema import insert
+from git_kaizen.lines.history import LineHistory, Memory, Removal
 from git_kaizen.lines.owners import Owner
-from git_kaizen.lines.tracker import Memory, Removal, Tracker
+from git_kaizen.lines.versions import Version
 from git_kaizen.text import DAY
 
 # First-parent commits back from the tip. A rewrite then costs in proportion to its depth.
 _CHECKPOINT_DISTANCES = (0, 8, 64, 512, 4096)
 
 
-def resume_position(database: sqlite3.Connection, unchanged: int) -> int:
-    """Where the finders must start, if the first `unchanged` commits are as they were."""
-    query = "SELECT coalesce(max(position) + 1, 0) FROM checkpoints WHERE position < ?"
-    return int(database.execute(query, [unchanged]).fetchone()[0])
+def resume_position(database: sqlite3.Connection, unchanged: int, first_read: int) -> int:
+    """Where the history of lines must start, if the first `unchanged` commits are as they were."""
+    query = "SELECT coalesce(max(position) + 1, ?) FROM checkpoints WHERE position < ?"
+    return int(database.execute(query, [first_read, unchanged]).fetchone()[0])
 
 
-def line_owners(database: sqlite3.Connection, path: bytes) -> list[Owner]:
-    """At the newest checkpoint. The list ends after the last line that any commit changed."""
-    query = "SELECT owners FROM line_owners WHERE path = ? ORDER BY position DESC LIMIT 1"
+def stored_version(database: sqlite3.Connection, path: bytes) -> Version:
+    """At the newest checkpoint."""
+    query = "SELECT version FROM line_owners WHERE path = ? ORDER BY position DESC LIMIT 1"
     row = database.execute(query, [path]).fetchone()
-    return list(_loads(row[0])) if row else []
+    return Version(*_loads(row[0])) if row else Version(b"", [])
+
+
+def earlier_forms(database: sqlite3.Connection, step: int) -> dict[Owner, Owner]:
+    """For the lines that a first-parent commit brought, the lines that they are edits of."""
+    row = database.execute("SELECT owners FROM earlier_forms WHERE position = ?", [step]).fetchone()
+    return dict(marshal.loads(row[0])) if row else {}
 
 
 class Followed(NamedTuple):
@@ -49,54 +56,53 @@ class Followed(NamedTuple):
 
 def follow_lines(
     database: sqlite3.Connection,
-    graph: Graph,
     start: int,
     changes: Changes,
-    kinds: PathKinds,
     config: Config,
+    asked: Set[int],
+    answer: Callable[[dict[int, list[list[Owner]]]], None],
 ) -> Followed:
-    """From a position to the tip. It writes the checkpoints on its way."""
+    """From a position to the tip. It writes the checkpoints on its way.
+
+    `answer` is given the files as the `asked` commits found them.
+    """
     stored = database.execute("SELECT memory FROM checkpoints ORDER BY position DESC").fetchone()
-    tracker = Tracker(
-        graph,
+    graph, memory = changes.graph, Memory(*_loads(stored[0])) if stored else None
+    history = LineHistory(
         changes,
-        kinds.left_out.keys(),
         config.survival_days * DAY,
         config.follow_moves,
-        Memory(*_loads(stored[0])) if stored else None,
-        lambda path: line_owners(database, path),
+        asked,
+        memory,
+        partial(stored_version, database),
     )
     stops = {graph.mainline[-1 - n].oid for n in _CHECKPOINT_DISTANCES if n < len(graph.mainline)}
     counted: dict[int, bytearray] = {}
     removals = []
     for step, brought in graph.steps(start):
-        position, result = graph.position[step.oid], tracker.follow(step, brought)
+        position, result = graph.position[step.oid], history.follow(step, brought)
         counted |= result.counted
         removals += [(position, removal, pack(lines)) for removal, lines in result.removals.items()]
+        if result.earlier_forms:
+            forms = marshal.dumps(result.earlier_forms, 2)
+            database.execute("INSERT INTO earlier_forms VALUES (?, ?)", [position, forms])
+        if result.files_before:
+            answer(result.files_before)
         if step.oid in stops:
-            _write_checkpoint(database, position, *tracker.state())
+            _write_checkpoint(database, position, *history.state())
     _thin_checkpoints(database)
     return Followed(counted, removals)
 
 
-def write(
-    database: sqlite3.Connection,
-    graph: Graph,
-    start: int,
-    changes: Changes,
-    kinds: PathKinds,
-    followed: Followed,
-    restored: Mapping[str, list[int]],
-) -> None:
-    """Lines that an undo `restored` are left out, now and whenever they are removed."""
-    counted = followed.counted
-    for oid, offsets in restored.items():
-        insert(database, "restored_lines", [(graph.position[oid], pack(offsets))])
-        for offset in offsets if graph.position[oid] in counted else ():
-            counted[graph.position[oid]][offset] = 0
+def write(database: sqlite3.Connection, start: int, changes: Changes, followed: Followed) -> None:
+    """Lines that an undo restored are left out, now and whenever they are removed."""
+    graph, kinds, counted = changes.graph, changes.paths, followed.counted
     left_out = {
         n: set(unpack(lines)) for n, lines in database.execute("SELECT * FROM restored_lines")
     }
+    for position in left_out.keys() & counted.keys():
+        for offset in left_out[position]:
+            counted[position][offset] = 0
     rows = []
     for position, (added_by, age, remover, came_back), lines in followed.removals:
         if added_by in left_out:
@@ -111,7 +117,7 @@ def write(
             not kinds.code.isdisjoint([file.path for file in changes.files(commit.oid)]),
             changes.is_unread(commit.oid),
             counted.get(position, b"").count(1),
-            *_changed_lines(changes.files(commit.oid), kinds),
+            *_changed_lines(changes.files(commit.oid), kinds, graph.reached[position]),
         )
         for position, commit in enumerate(graph.commits[start:], start)
         if len(commit.parents) < 2
@@ -119,19 +125,19 @@ def write(
     insert(database, "work", work)
 
 
-def _changed_lines(files: Iterable[FileChange], kinds: PathKinds) -> list[int]:
+def _changed_lines(files: Iterable[FileChange], kinds: PathKinds, reached: int) -> list[int]:
     lines = dict.fromkeys(SCORED, 0)
     for file in files:
-        if (kind := kinds.kinds[file.path]) in lines:
+        if (kind := kinds.at(file.path, reached)) in lines:
             lines[kind] += count_packed(file.lost) + count_packed(file.gained)
     return list(lines.values())
 
 
 def _write_checkpoint(
-    database: sqlite3.Connection, position: int, memory: Memory, files: Mapping[bytes, list[Owner]]
+    database: sqlite3.Connection, position: int, memory: Memory, files: Mapping[bytes, Version]
 ) -> None:
     insert(database, "checkpoints", [(position, _dumps(tuple(memory)))])
-    insert(database, "line_owners", ((p, position, _dumps(owners)) for p, owners in files.items()))
+    insert(database, "line_owners", ((p, position, _dumps(tuple(v))) for p, v in files.items()))
 
 
 def _thin_checkpoints(database: sqlite3.Connection) -> None:

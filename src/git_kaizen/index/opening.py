@@ -19,8 +19,10 @@ from git_kaizen.git.kept_files import read_kept_file
 from git_kaizen.git.mailmap import MAILMAP_PATH
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
+from git_kaizen.history.fitted import read_weights
 from git_kaizen.history.ignored_revisions import IGNORED_REVISIONS_PATH
 from git_kaizen.history.progress import Progress
+from git_kaizen.index.coverage import Need, covers
 from git_kaizen.index.files import IndexFolder
 from git_kaizen.index.reader import Index
 from git_kaizen.index.schema import VERSION, read_note, write_note
@@ -35,48 +37,50 @@ def open_index(
     config: Config,
     as_of: float,
     all_records: Callable[[], RecordSet],
+    need: Need,
     progress: Progress | None = None,
 ) -> Iterator[Index]:
     """`all_records` is called only if the index is out of date."""
     shallow = shallow_commits(repo)
     periods = config.revert_horizon_days, config.fix_horizon_days, config.survival_days
-    settings = VERSION, sys.byteorder, sys.version_info[:2], sorted(shallow)
+    settings = VERSION, sys.byteorder, sys.version_info[:2], sorted(shallow), read_weights()
     folder = IndexFolder(repo, _digest([*settings, *periods, config.follow_moves]))
     # Taken before the records are read, so that one that arrives meanwhile is not missed for good.
     store = position(repo)
     texts = {path: read_kept_file(repo, path) for path in (MAILMAP_PATH, IGNORED_REVISIONS_PATH)}
     inputs = _digest([asdict(config), texts, store.tips, sorted(store.waiting), foreign_refs(repo)])
     with Sandbox(repo) as sandbox:
-        database = _current(folder, tip, inputs, as_of, sandbox)
+        database = _current(folder, tip, need, inputs, as_of, sandbox)
         if database is None:
             from git_kaizen.index.growth import Growth
 
             growth = Growth(repo, sandbox, config, shallow, texts, progress)
-            database, outdated = growth.grow(folder.files(), tip, all_records(), as_of)
+            database, needless = growth.grow(folder.files(), tip, need, all_records(), as_of)
             del growth
             write_note(database, "inputs", inputs)
             database.commit()
-            folder.save(database, tip, outdated)
+            folder.save(database, tip, needless)
     with closing(database):
-        yield Index(database)
+        yield Index(database, need.unsure_causes)
 
 
 def open_index_now(
-    repo: Repository, tip: str, config: Config, progress: Progress | None
+    repo: Repository, tip: str, config: Config, need: Need, progress: Progress | None
 ) -> AbstractContextManager[Index]:
     """With every record that there is, for a question that has no window."""
     now = math.ceil(time.time())
-    return open_index(repo, tip, config, now, lambda: read_records(repo), progress)
+    return open_index(repo, tip, config, now, lambda: read_records(repo), need, progress)
 
 
 def _current(
-    folder: IndexFolder, tip: str, inputs: str, as_of: float, sandbox: Sandbox
+    folder: IndexFolder, tip: str, need: Need, inputs: str, as_of: float, sandbox: Sandbox
 ) -> sqlite3.Connection | None:
     for file in folder.files():
         if file.tip == tip and (database := file.open()):
             last_seen, first_hidden = read_note(database, "same_records_between")
             if (
                 read_note(database, "inputs") == inputs
+                and covers(database, need)
                 and last_seen <= as_of < first_hidden
                 and _has_same_objects(database, sandbox)
             ):

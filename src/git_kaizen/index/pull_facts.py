@@ -18,16 +18,14 @@ from git_kaizen.git.kept_files import read_kept_file
 from git_kaizen.git.mailmap import MAILMAP_PATH
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
-from git_kaizen.history.cache import Cache
 from git_kaizen.history.progress import Progress
 from git_kaizen.index.reader import Index
-from git_kaizen.index.schema import VERSION as INDEX_VERSION
+from git_kaizen.index.schema import VERSION
 from git_kaizen.pulls.facts import PullFacts
+from git_kaizen.store.cache import Cache, Entry
 from git_kaizen.store.changes import position
 from git_kaizen.store.read import RecordSet
 
-# Raise it whenever a fact would come out differently.
-_VERSION = 1
 _KIND, _KEY = "pulls", "latest"
 
 
@@ -45,7 +43,7 @@ def read_pull_facts(
     mailmap = read_kept_file(repo, MAILMAP_PATH)
     cache, inputs = Cache(repo), _inputs(repo, tip, heads, config, mailmap)
     with Sandbox(repo) as sandbox:
-        if stored := cache.get(_KIND, [_KEY]).get(_KEY):
+        if stored := cache.get_one(_KIND, _KEY):
             heading, _, facts = stored.partition(b"\n")
             old_inputs, last_seen, first_hidden, absent = json.loads(heading)
             is_current = old_inputs == inputs and last_seen <= as_of < first_hidden
@@ -63,7 +61,7 @@ def read_pull_facts(
     last_seen = max((time for time in times if time <= as_of), default=-math.inf)
     first_hidden = min((time for time in times if time > as_of), default=math.inf)
     heading = json.dumps([inputs, last_seen, first_hidden, absent]).encode()
-    cache.put(_KIND, [(_KEY, heading + b"\n" + found.dumps())])
+    cache.put(_KIND, [Entry(_KEY, heading + b"\n" + found.dumps())])
     return found
 
 
@@ -73,5 +71,5 @@ def _inputs(
     store = position(repo)
     records = store.tips, sorted(store.waiting), foreign_refs(repo)
     history = tip.oid, heads, mailmap, sorted(shallow_commits(repo))
-    text = json.dumps([_VERSION, INDEX_VERSION, asdict(config), records, history], default=repr)
+    text = json.dumps([VERSION, asdict(config), records, history], default=repr)
     return hashlib.sha256(text.encode()).hexdigest()

@@ -15,7 +15,6 @@ from git_kaizen.git.commits import Commit, read_commits, shallow_commits
 from git_kaizen.git.mailmap import Person, people
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
-from git_kaizen.history.cache import Cache
 from git_kaizen.history.delta import MISSING, Delta
 from git_kaizen.history.deltas import Deltas
 from git_kaizen.history.graph import Graph
@@ -26,6 +25,7 @@ from git_kaizen.index.author_rows import Hand
 from git_kaizen.pulls.facts import PullFact, PullFacts, ReviewedLines
 from git_kaizen.pulls.finder import FoundPull, PullSearch
 from git_kaizen.pulls.review import follow_review
+from git_kaizen.store.cache import Cache
 from git_kaizen.store.read import RecordSet
 
 

@@ -35,8 +35,10 @@ _COMMITS = """
     FROM commits JOIN commit_authors USING (position)
 """
 _CHANGES_WITH_KINDS = (
-    "file_changes CROSS JOIN paths ON path = iif(new_path = x'', old_path, new_path)"
+    "file_changes CROSS JOIN paths ON path = iif(new_path = x'', old_path, new_path) "
+    "CROSS JOIN commits USING (position)"
 )
+_KIND_THEN = "iif(reached > until, later_kind, kind)"
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 # A commit, whether its change is known, whether it touches code, whether some of its lines could
 # not be read, how many lines of its own it added, and its changed lines by kind of file.
@@ -44,8 +46,10 @@ WorkRow = tuple[IndexedCommit, bool, bool, bool, int, tuple[int, ...]]
 
 
 class Index:
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self.database = database
+    """Without `unsure_causes` it gives no such fix, also if the database happens to have them."""
+
+    def __init__(self, database: sqlite3.Connection, unsure_causes: bool) -> None:
+        self.database, self._unsure_causes = database, unsure_causes
         self._commits: dict[int, IndexedCommit] = {}
         self._people: dict[int, Person] = {}
         self._authors: dict[int, tuple[Author, ...]] = {}
@@ -74,9 +78,8 @@ class Index:
         )
         if edge is None:
             return None
-        return (
-            edge if self.rows("SELECT 1 FROM commits WHERE state = ? LIMIT 1", READ) else math.inf
-        )
+        beyond = self.rows("SELECT 1 FROM commits WHERE state != ? LIMIT 1", SHALLOW_EDGE)
+        return edge if beyond else math.inf
 
     def path_kinds(self) -> dict[bytes, Kind]:
         return dict(self.rows("SELECT path, kind FROM paths"))
@@ -129,8 +132,8 @@ class Index:
     def changed_files(self, span: range) -> dict[int, list[ChangedFile]]:
         """By position, without the paths that the config ignores."""
         rows = self.rows(
-            f"SELECT position, old_path, path, removed, added, kind FROM {_CHANGES_WITH_KINDS} "
-            "WHERE position >= ? AND position < ? "
+            f"SELECT position, old_path, path, removed, added, {_KIND_THEN} "
+            f"FROM {_CHANGES_WITH_KINDS} WHERE position >= ? AND position < ? "
             "ORDER BY position, file_changes.rowid",
             *(span.start, span.stop),
         )
@@ -173,7 +176,7 @@ class Index:
         """Those that gained lines since that date, but for the ones that the config ignores."""
         rows = self.rows(
             f"SELECT path, kind, why_left_out, sum(added) FROM {_CHANGES_WITH_KINDS} "
-            "CROSS JOIN commits USING (position) WHERE position >= ? AND time >= ? "
+            f"WHERE position >= ? AND time >= ? AND kind = {_KIND_THEN} "
             "AND NOT is_merge AND added AND why_left_out IS NOT NULL AND kind != 'ignored' "
             "GROUP BY path",
             *(self.since(since).start, since or 0),
@@ -237,6 +240,14 @@ class Index:
         commits = self.commits(fix for _, fix in rows)
         return {target: commits[fix] for target, fix in rows}
 
+    def fix_commits(self, since: float | None) -> dict[str, bool]:
+        """By id, each fix of that date or later: whether it has no sure cause."""
+        query = (
+            "SELECT oid, NOT EXISTS (SELECT 1 FROM fixes WHERE position = f.position AND is_sure) "
+            "FROM fix_commits AS f CROSS JOIN commits USING (position) WHERE time >= ?"
+        )
+        return dict(self.rows(query, since or 0))
+
     def records_on(self, commit: IndexedCommit) -> list[Record]:
         query = "SELECT line FROM commit_records WHERE position = ? ORDER BY rowid"
         return [parse_line(line) for (line,) in self.rows(query, commit.position)]
@@ -250,7 +261,11 @@ class Index:
         ]
 
     def _fixes(self, condition: str, *values: Any) -> list[Fix]:
-        rows = self.rows(f"SELECT * FROM fixes WHERE {condition} ORDER BY rowid", *values)
+        rows = self.rows(
+            f"SELECT position, target, status, json FROM fixes WHERE {condition} "
+            "AND (is_sure OR ?) ORDER BY rowid",
+            *(*values, self._unsure_causes),
+        )
         commits = self.commits(position for row in rows for position in row[:2])
         return [
             Fix(commits[target], commits[by], status, **read_fields(text))

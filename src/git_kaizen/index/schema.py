@@ -13,20 +13,21 @@ from itertools import chain
 from typing import Any
 
 # Raise it whenever a table changes, or a fact would come out differently.
-VERSION = 33
+VERSION = 34
 
 _TABLES = """
 CREATE TABLE notes (name TEXT PRIMARY KEY, json TEXT);
 
 -- What git says of each commit.
 CREATE TABLE commits (
-    position INTEGER PRIMARY KEY, oid TEXT UNIQUE, time INTEGER, landed INTEGER,
+    position INTEGER PRIMARY KEY, oid TEXT UNIQUE, time INTEGER, landed INTEGER, reached INTEGER,
     subject TEXT, is_merge INTEGER, is_first_parent INTEGER,
     state INTEGER  -- one of the states in facts.py
 );
 CREATE INDEX unread_commits ON commits (time) WHERE state > 1;
 CREATE TABLE file_changes (
-    position INTEGER, old_path BLOB, new_path BLOB, new_id BLOB, removed INTEGER, added INTEGER,
+    position INTEGER, old_path BLOB, new_path BLOB, removed INTEGER, added INTEGER,
+    extent INTEGER,  -- the old lines up to the end of its last hunk
     state INTEGER  -- one of the states in history/delta.py
 );
 CREATE INDEX file_changes_by_commit ON file_changes (position);
@@ -37,7 +38,8 @@ CREATE TABLE absent_objects (position INTEGER, name TEXT);
 CREATE TABLE paths (
     path BLOB PRIMARY KEY, kind TEXT,
     why_left_out TEXT,  -- NULL if the path is scored
-    treatment TEXT
+    until INTEGER, later_kind TEXT,  -- NULL unless its kind ends
+    is_code INTEGER
 ) WITHOUT ROWID;
 CREATE TABLE outside_facts (position INTEGER PRIMARY KEY, facts TEXT);
 CREATE TABLE work (
@@ -56,9 +58,11 @@ CREATE TABLE line_removals (
 CREATE INDEX line_removals_by_commit ON line_removals (added_by, age);
 CREATE TABLE pairs (position INTEGER, target INTEGER, json TEXT);
 CREATE TABLE relands (position INTEGER, target TEXT, undone_by TEXT);
+CREATE TABLE fix_commits (position INTEGER PRIMARY KEY);
 CREATE TABLE causes (position INTEGER, target INTEGER, is_sure INTEGER, json TEXT);
 CREATE TABLE checkpoints (position INTEGER PRIMARY KEY, memory BLOB);
-CREATE TABLE line_owners (path BLOB, position INTEGER, owners BLOB, PRIMARY KEY (path, position));
+CREATE TABLE line_owners (path BLOB, position INTEGER, version BLOB, PRIMARY KEY (path, position));
+CREATE TABLE earlier_forms (position INTEGER PRIMARY KEY, owners BLOB);
 
 -- What depends on records too.
 CREATE TABLE commit_authors (position INTEGER PRIMARY KEY, person INTEGER, author_set INTEGER);
@@ -70,23 +74,19 @@ CREATE TABLE commit_records (position INTEGER, line BLOB);
 CREATE INDEX commit_records_by_commit ON commit_records (position);
 CREATE TABLE undos (position INTEGER, target INTEGER, merge TEXT, json TEXT);
 CREATE INDEX undos_by_target ON undos (target);
-CREATE TABLE fixes (position INTEGER, target INTEGER, status TEXT, json TEXT);
+CREATE TABLE fixes (position INTEGER, target INTEGER, status TEXT, is_sure INTEGER, json TEXT);
 CREATE INDEX fixes_by_fix ON fixes (position);
 CREATE INDEX fixes_by_target ON fixes (target);
 """
 COMMIT_TABLES = ("commits", "file_changes", "absent_objects", "line_credit")
-FINDER_TABLES = (
-    *(
-        "work",
-        "added_lines",
-        "restored_lines",
-        "line_removals",
-        "pairs",
-        "relands",
-        "causes",
-        "checkpoints",
-        "line_owners",
-    ),
+PAIR_TABLES = ("pairs", "relands", "restored_lines", "fix_commits", "causes")
+LINE_TABLES = (
+    "work",
+    "added_lines",
+    "line_removals",
+    "earlier_forms",
+    "checkpoints",
+    "line_owners",
 )
 
 

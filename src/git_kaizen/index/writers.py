@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from git_kaizen.attribution.author import Author
 from git_kaizen.index.facts import IndexedCommit
-from git_kaizen.index.line_rows import line_owners
+from git_kaizen.index.line_rows import stored_version
 from git_kaizen.index.reader import Index
-from git_kaizen.lines.owners import OFFSET_MASK, SPLIT_OFF, line_ids, position_of
+from git_kaizen.lines.owners import OFFSET_MASK, SPLIT_OFF, Owner, line_ids, position_of
 
 _CLOSING_MARKS = " \t\r,;()'\"\\"
 
@@ -31,14 +31,14 @@ class Writers:
 
     def is_binary(self, path: str, data: bytes) -> bool:
         """By git's rule, unless the index follows its lines, as it does those of UTF-16 text."""
-        return b"\0" in data[:8000] and not line_owners(self._index.database, os.fsencode(path))
+        return b"\0" in data[:8000] and not self._owners(path)
 
     def ids(self, path: str, lines: Sequence[str]) -> list[int | None]:
         """Each line's id. None if it is blank, or if the index could not follow it.
 
         A line that was put back has its first id, and one that was joined has its first part's.
         """
-        owners = line_owners(self._index.database, os.fsencode(path))[: len(lines)]
+        owners = self._owners(path)[: len(lines)]
         ids = [line_ids(owner)[0] if owner else None for owner in owners]
         if SPLIT_OFF in owners:
             _give_pieces_ids(ids, [n for n, o in enumerate(owners) if o == SPLIT_OFF], lines)
@@ -78,6 +78,9 @@ class Writers:
                 by_offset |= {n: writer for start, stop in credit.runs for n in range(start, stop)}
             self._known[position] = Writer(commit, commit.authors), by_offset
         return [self._writer(line) if line else None for line in ids]
+
+    def _owners(self, path: str) -> list[Owner]:
+        return stored_version(self._index.database, os.fsencode(path)).owners
 
     def _writer(self, line: int) -> Writer:
         whole, by_offset = self._known[position_of(line)]

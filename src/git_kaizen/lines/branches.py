@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import count
+from collections.abc import Iterator, Sequence
 
 from git_kaizen.history.follower import LineFollower
 from git_kaizen.history.graph import Graph
-from git_kaizen.lines.owners import SPLIT_OFF, first_id, position_of
+from git_kaizen.lines.owners import SPLIT_OFF, position_of
 
 
 class MergedBranch(LineFollower[int]):
@@ -16,11 +15,6 @@ class MergedBranch(LineFollower[int]):
     def __init__(self, graph: Graph) -> None:
         super().__init__()
         self._graph = graph
-
-    def replay(
-        self, position: int, removed: list[int], added: list[int], moves: Iterable[tuple[int, int]]
-    ) -> None:
-        self.add_commit(position, removed, added, count(first_id(position)), moves)
 
     def owners(self, added: Sequence[int]) -> list[int | None]:
         found = zip(super().owners(added), added, strict=True)

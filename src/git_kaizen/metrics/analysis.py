@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 
 from git_kaizen.attribution.authorship import SessionFacts
 from git_kaizen.attribution.entire_usage import read_entire_usage
 from git_kaizen.config import Config
 from git_kaizen.gc_pause import gc_paused
+from git_kaizen.git.pull_refs import read_heads
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.settings import load_config_with_warnings
 from git_kaizen.history.progress import Progress
+from git_kaizen.index.coverage import Need, covers
 from git_kaizen.index.facts import Fix, LeftOutFile, Undo
 from git_kaizen.index.gaps import gap_warnings
 from git_kaizen.index.opening import open_index
@@ -52,6 +55,8 @@ class Analysis:
     # Those of the window, by number, and the facts about all of them.
     pulls: Sequence[Pull] = ()
     pull_facts: PullFacts = NO_PULLS
+    # By id, each fix in the window: whether it has no sure cause.
+    fix_commits: Mapping[str, bool] = field(default_factory=dict)
 
 
 def analyse(
@@ -89,16 +94,20 @@ def _read(
     config, config_warnings = load_config_with_warnings(repo)
     window = open_window(repo, query)
     all_records = cache(lambda: read_records(repo))
-    with (
-        gc_paused(),
-        open_index(repo, window.tip.oid, config, window.as_of, all_records, progress) as index,
-    ):
+    heads = read_heads(repo) if pulls else None
+    # Pull requests are looked for in all of history.
+    need = Need(None if heads and heads.tips else window.since, unsure_causes=query.unsure_causes)
+    opened = partial(open_index, repo, window.tip.oid, config, window.as_of, all_records)
+    with gc_paused(), ExitStack() as stack:
+        index = stack.enter_context(opened(need, progress))
         records = all_records().as_of(window.as_of)
         facts = SessionFacts(records)
         costs = session_costs(records, read_entire_usage(repo, config, window.as_of))
         span = with_whole_sessions(index.since(window.since), index, facts, window)
+        if not covers(index.database, need := need._replace(position=span.start)):
+            index = stack.enter_context(opened(need, progress))
         undos, fixes = index.undos(span), index.fixes(span) if detail else []
-        work = read_work(index, span, undos, config, window.as_of, detail)
+        work = read_work(index, span, undos, config, window.known_until, detail)
         sessions = active_sessions(work, facts, index, window, costs)
         if window.until is not None:
             undos = [undo for undo in undos if undo.target.time < window.until]
@@ -106,8 +115,8 @@ def _read(
         # An undo in the window may be of a commit from the horizon before it.
         reach = None if window.since is None else window.since - config.revert_horizon_days * DAY
         pull_facts, pull_warnings = (
-            read_pulls(repo, index, window, config, all_records, progress)
-            if pulls
+            read_pulls(repo, index, window, config, heads, all_records, progress)
+            if heads and heads.tips
             else (NO_PULLS, [])
         )
         return Analysis(
@@ -129,6 +138,7 @@ def _read(
             has_older_work=index.since(window.since).start > 0,
             pulls=with_outcomes(pull_facts, index, window, config, work, detail),
             pull_facts=pull_facts,
+            fix_commits=index.fix_commits(window.since),
         )
 
 

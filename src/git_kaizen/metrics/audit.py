@@ -55,6 +55,8 @@ def audit_metrics(whole: Slice, due: Sequence[str] = ()) -> Audit:
             "only sessions that had already passed were reviewed; "
             "`git kaizen review --pending` draws a fair sample"
         )
+    caveats = ((name, metric.caveat(whole)) for name, metric in CATALOGUE.items())
+    findings += [f"{name} misses much: {said.rstrip('.')}" for name, said in caveats if said]
     warnings = [warning for analysis in whole.analyses for warning in analysis.warnings]
     return Audit(entries, reviewed, findings + oddities(whole.sources), warnings, tuple(due))
 

@@ -8,6 +8,7 @@ from git_kaizen.errors import BadInput
 from git_kaizen.metrics import events, history, landing, self_reported, sources, value
 from git_kaizen.metrics.metric import Metric
 from git_kaizen.metrics.rates import Rate
+from git_kaizen.metrics.untraced import UntracedFixes
 from git_kaizen.text import nearest
 
 _CODE_PATH = "whether a session's commits touch a code path"
@@ -47,8 +48,8 @@ CATALOGUE = _by_name(
     ),
     Metric(
         name="fix_rate",
-        title="Fix rate",
-        word="fixed",
+        title="Traced fixes",
+        word="traced",
         source=sources.HISTORY,
         unit="commits",
         compute=history.share_of_commits(
@@ -56,9 +57,10 @@ CATALOGUE = _by_name(
         ),
         reads=("counted fixes",),
         higher_is_better=False,
-        advantage="needs fixing less often",
-        caption="Commits that another hand fixed within {days} days",
+        advantage="has fewer fixes traced to it",
+        caption="Commits to which another hand's fix was traced within {days} days",
         waiting_days=attrgetter("fix_horizon_days"),
+        caveat=lambda part: UntracedFixes.among(part.analyses).sentence,
     ),
     Metric(
         name="overwrite_rate",

@@ -42,6 +42,8 @@ class Metric:
     waiting_days: Callable[[Config], int] = attrgetter("revert_horizon_days")
     # False if the value is no count over another, so that only the denominator is shown.
     has_numerator: bool = True
+    # A sentence on what the figure misses, or nothing. Every view that shows the figure has it.
+    caveat: Callable[[Slice], str] = lambda _: ""
 
     @property
     def heading(self) -> str:

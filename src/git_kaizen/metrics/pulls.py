@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 
 from git_kaizen.config import Config
 from git_kaizen.git.commits import shallow_commits
-from git_kaizen.git.pull_refs import read_heads
+from git_kaizen.git.pull_refs import Heads
 from git_kaizen.git.repository import Repository
 from git_kaizen.history.progress import Progress
 from git_kaizen.index.pull_facts import read_pull_facts
 from git_kaizen.index.reader import Index
 from git_kaizen.metrics.window import Window
 from git_kaizen.metrics.work import Work, read_work
-from git_kaizen.pulls.facts import NO_PULLS, PullFact, PullFacts
+from git_kaizen.pulls.facts import PullFact, PullFacts
 from git_kaizen.store.read import RecordSet
 from git_kaizen.text import DAY
 
@@ -70,13 +70,11 @@ def read_pulls(
     index: Index,
     window: Window,
     config: Config,
+    heads: Heads,
     read_records: Callable[[], RecordSet],
     progress: Progress | None,
 ) -> tuple[PullFacts, list[str]]:
     """All of them, whatever the window's start, and warnings."""
-    heads = read_heads(repo)
-    if not heads.tips:
-        return NO_PULLS, []
     facts = read_pull_facts(
         repo, index, window.tip, heads.tips, config, window.as_of, read_records, progress
     )
@@ -110,7 +108,7 @@ def with_outcomes(
     wanted = {oid for fact in chosen for oid in _commits_landed(fact)}
     by_id, pulls = _work_of(wanted, work, index, window, config, detail), []
     for fact in chosen:
-        matured = window.as_of - fact.updated >= config.abandon_days * DAY
+        matured = window.known_until - fact.updated >= config.abandon_days * DAY
         status = "landed" if fact.landing else "abandoned" if matured else "open"
         own = [(by_id[o], frozenset(holding[o])) for o in _commits_landed(fact) if o in by_id]
         pulls.append(Pull(**vars(fact), status=status, matured=matured, work=tuple(own)))
@@ -129,7 +127,7 @@ def _work_of(
     by_id = {item.commit.oid: item for item in known} if oids else {}
     if (missing := oids - by_id.keys()) and (start := index.first_position(missing)) is not None:
         span = range(start, index.since(None).stop)
-        older = read_work(index, span, index.undos(span), config, window.as_of, detail)
+        older = read_work(index, span, index.undos(span), config, window.known_until, detail)
         return {item.commit.oid: item for item in older} | by_id
     return by_id
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from git_kaizen.attribution.author import BOT
@@ -21,6 +21,7 @@ from git_kaizen.metrics.metric import Metric
 from git_kaizen.metrics.oddities import oddities
 from git_kaizen.metrics.slices import Slice
 from git_kaizen.metrics.sources import HISTORY
+from git_kaizen.metrics.untraced import UntracedFixes
 from git_kaizen.metrics.value import Review, review
 from git_kaizen.records import timestamp
 from git_kaizen.statistics.verdicts import Comparison, compare_groups
@@ -65,6 +66,9 @@ class Report:
     comparisons: tuple[Comparison, ...] = ()
     next_command: str = ""
     until: str | None = None
+    # By metric, for those that have one.
+    caveats: dict[str, str] = field(default_factory=dict)
+    untraced_fixes: UntracedFixes = field(default_factory=UntracedFixes)
 
     def leading_comparisons(self, most: int) -> list[Comparison]:
         """The best group's wins first; then the metric that ranks, and named agents' pairs."""
@@ -165,6 +169,8 @@ def report_of(
         ],
         left_out=tuple(by_kind(file for analysis in analyses for file in analysis.left_out)),
         comparisons=tuple(comparisons),
+        caveats={name: said for name, m in CATALOGUE.items() if (said := m.caveat(whole))},
+        untraced_fixes=UntracedFixes.among(analyses),
     )
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from git_kaizen.errors import BadInput
 from git_kaizen.git.commits import Commit, read_commits
+from git_kaizen.git.last_fetch import last_fetch
 from git_kaizen.git.repository import Repository
 from git_kaizen.metrics.filters import Filters
 from git_kaizen.records import timestamp
@@ -23,6 +24,7 @@ _UNITS = {
     **dict.fromkeys(("m", "mo", "month"), 30 * DAY),
     **dict.fromkeys(("y", "year"), 365 * DAY),
 }
+_DAYS_WORTH_TELLING = 2
 _BOOKKEEPING = re.compile(r"(?:refs/heads/|(?:refs/remotes/)?[^/]+/)?entire/checkpoints/.*")
 
 
@@ -35,6 +37,8 @@ class Query:
     as_of: str | None = None
     until: str | None = None
     filters: Filters = field(default_factory=Filters)
+    # Whether to list the likeliest cause of every fix, for which all of history is read.
+    unsure_causes: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,8 @@ class Window:
     tip: Commit
     since: float | None
     as_of: float
+    # The same, or a clone's last fetch if that is earlier. Nothing matures after it.
+    known_until: float
     warnings: tuple[str, ...] = ()
     # Work from then on is not scored. What it did to earlier work is still known.
     until: float | None = None
@@ -83,7 +89,13 @@ def open_window(repo: Repository, query: Query) -> Window:
             raise BadInput(f"--until {query.until} is not after --since", "give a later date")
     hidden = tip.oid != head and query.as_of is None
     warnings = ("the newest commits are dated in the future; a later --as-of shows them",) * hidden
-    return Window(tip, since, as_of, warnings, until)
+    known_until = min(as_of, last_fetch(repo) or as_of)
+    if (days := int((min(as_of, time.time()) - known_until) / DAY)) >= _DAYS_WORTH_TELLING:
+        warnings += (
+            f"this clone was last fetched {days:,} days ago, on {timestamp(known_until)[:10]}, "
+            "and nothing matures after that; `git pull` brings it up to date",
+        )
+    return Window(tip, since, as_of, known_until, warnings, until)
 
 
 def _date(text: str, option: str, other_forms: str) -> float:

@@ -124,12 +124,17 @@ class Work:
 
 
 def read_work(
-    index: Index, span: range, undos: Iterable[Undo], config: Config, as_of: float, detail: bool
+    index: Index,
+    span: range,
+    undos: Iterable[Undo],
+    config: Config,
+    known_until: float,
+    detail: bool,
 ) -> list[Work]:
     """The commits at these positions. In `detail`, with their files and their later removals."""
-    period, matured_by = config.survival_days * DAY, as_of - config.revert_horizon_days * DAY
+    period, matured_by = config.survival_days * DAY, known_until - config.revert_horizon_days * DAY
     oldest_age = max(period, CURVE_DAYS * DAY) if detail else period
-    fixed_by, fix_horizon_start = index.fixed_by(span), as_of - config.fix_horizon_days * DAY
+    fixed_by, fix_horizon_start = index.fixed_by(span), known_until - config.fix_horizon_days * DAY
     work = {}
     for commit, readable, code, unread, added, changed in index.work(span):
         matured, lines = commit.landed <= matured_by, Lines(added, added)
@@ -162,7 +167,9 @@ def read_work(
             item.authors = tuple(dict.fromkeys([*item.authors, *writers]))
             item.lines = total([portion.lines for portion in item.portions], matured=True)
     for item in work.values():
-        if as_of - item.commit.landed < period or (item.has_unread_lines and not item.lines.added):
+        if known_until - item.commit.landed < period or (
+            item.has_unread_lines and not item.lines.added
+        ):
             item.lines = item.lines._replace(surviving=None)
             item.portions = tuple(
                 p._replace(lines=p.lines._replace(surviving=None)) for p in item.portions

@@ -17,6 +17,7 @@ from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.git.settings import load_config
 from git_kaizen.history.progress import Progress
+from git_kaizen.index.coverage import Need
 from git_kaizen.index.opening import open_index_now
 from git_kaizen.index.reader import Index
 from git_kaizen.index.schema import read_note
@@ -80,12 +81,12 @@ def blame(
     if path not in blobs:
         if ranges:
             raise BadInput(f"-L needs a file, and {path} is a folder", hint="leave -L out")
-        with open_index_now(repo, tip, load_config(repo), progress) as index:
+        with open_index_now(repo, tip, load_config(repo), Need(), progress) as index:
             return _folder(repo, index, tip, path, blobs)
     (data,) = _contents(repo, blobs)
     if data is None:
         raise BadInput(f"{path} is missing from this partial clone", hint="clone without --filter")
-    with open_index_now(repo, tip, load_config(repo), progress) as index:
+    with open_index_now(repo, tip, load_config(repo), Need(), progress) as index:
         found = _file(repo, index, tip, path, data, ranges)
     if revision is None and has_uncommitted_changes(repo, path):
         found.warnings.append(f"{path} has uncommitted changes; these are its lines at HEAD")

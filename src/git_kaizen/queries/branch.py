@@ -15,13 +15,14 @@ from git_kaizen.git.promisor import is_partial_clone
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.settings import load_config
 from git_kaizen.history.progress import Progress
+from git_kaizen.index.coverage import Need
 from git_kaizen.index.facts import Fix, IndexedCommit, Undo
 from git_kaizen.index.gaps import gap_warnings
 from git_kaizen.index.opening import open_index_now
 from git_kaizen.index.reader import Index
 from git_kaizen.index.writers import Writer, Writers
 from git_kaizen.queries import overwrites
-from git_kaizen.queries.overwrites import Overwrite
+from git_kaizen.queries.overwrites import Overwrite, PossibleOverwrite
 from git_kaizen.text import DAY
 
 _RANGE = re.compile(r"(?!:/)(.*?)\.\.\.?(.*)", re.DOTALL)
@@ -59,6 +60,7 @@ class BranchExplanation:
     undoes: list[Undo]
     fixes: list[Fix]
     overwrites: list[Overwrite]
+    may_overwrite: list[PossibleOverwrite]
     # False if the clone lacks so much that an overwrite may have been missed.
     is_complete: bool
     warnings: list[str]
@@ -81,7 +83,7 @@ def explain_branch(
     behind = int(repo.run("rev-list", "--count", base, f"^{tip}", "--")) if base else 0
     config = load_config(repo)
     horizon = config.revert_horizon_days * DAY
-    with open_index_now(repo, tip, config, progress) as index:
+    with open_index_now(repo, tip, config, Need(unsure_causes=True), progress) as index:
         own = {c.position: c for c in filter(None, (index.find(c.oid) for c in listed))}
         span = range(min(own), max(own) + 1) if own else range(0)
         work = [row for row in index.work(span) if row[0].position in own]
@@ -89,6 +91,9 @@ def explain_branch(
         wiped = [*overwrites.by_commits(index, listed, undos)]
         wiped += overwrites.by_merges(repo, index, base, tip, listed) if base else ()
         reach = min((commit.time for commit in own.values()), default=float("inf")) - horizon
+        replaced, by_commit = _replaced(index, own, horizon), Counter[int]()
+        for writer, lines in replaced:
+            by_commit[writer.commit.position] += lines
         return BranchExplanation(
             base,
             tip,
@@ -97,10 +102,11 @@ def explain_branch(
             lines_added=sum(row[4] for row in work),
             hands=_hands(index, span, {row[0]: row[4] for row in work}),
             recent_days=config.revert_horizon_days,
-            replaced=_replaced(index, own, horizon),
+            replaced=replaced,
             undoes=undos,
             fixes=[fix for fix in index.fixes(span) if fix.fixed_by.position in own],
             overwrites=wiped,
+            may_overwrite=overwrites.possible(index, own, undos, by_commit, wiped),
             is_complete=all(row[1] for row in work) and not (own and _has_gaps(repo, index, reach)),
             warnings=gap_warnings(index, reach),
         )

@@ -6,7 +6,7 @@ import hashlib
 import json
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 from git_kaizen.attribution.author import Author
@@ -317,7 +317,7 @@ def dump(
     repositories: Repositories, query: Query, name: str | None, progress: Progress | None = None
 ) -> Dump:
     """`name` replaces that of the only repository."""
-    pool = read_pool(repositories, query, progress, detail=True)
+    pool = read_pool(repositories, replace(query, unsure_causes=True), progress, detail=True)
     analyses = {name or one.name: one for one in sorted(pool.analyses, key=lambda one: one.name)}
     tables = {
         key: {table: Table(columns, rows(analysis)) for table, (columns, rows) in TABLES.items()}

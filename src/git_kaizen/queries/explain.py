@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from git_kaizen.attribution.author import Author
 from git_kaizen.errors import BadInput
@@ -10,6 +11,7 @@ from git_kaizen.git.commits import read_commits
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.settings import load_config
 from git_kaizen.history.progress import Progress
+from git_kaizen.index.coverage import Need
 from git_kaizen.index.facts import Fix, IndexedCommit, Undo
 from git_kaizen.index.gaps import gap_warnings
 from git_kaizen.index.opening import open_index
@@ -52,14 +54,13 @@ def explain(
         )
 
     def on_history_of(tip: str) -> Explanation | None:
-        with open_index(
-            repo, tip, config, window.as_of, lambda: read_records(repo), progress
-        ) as index:
+        records, need = partial(read_records, repo), Need(unsure_causes=True)
+        with open_index(repo, tip, config, window.as_of, records, need, progress) as index:
             if not (commit := index.find(named.oid)):
                 return None
             span = range(commit.position, commit.position + 1)
             undone_by = index.undos_of(commit)
-            work = read_work(index, span, undone_by, config, window.as_of, detail=False)
+            work = read_work(index, span, undone_by, config, window.known_until, detail=False)
             known = [item for item in work if item.lines.added or not item.has_unread_lines]
             return Explanation(
                 commit,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from git_kaizen.attribution.hands import same_hand
@@ -12,6 +12,10 @@ from git_kaizen.git.dropped_files import dropped_files
 from git_kaizen.git.repository import Repository
 from git_kaizen.index.facts import IndexedCommit, Undo
 from git_kaizen.index.reader import Index
+from git_kaizen.undo.pairs import SILENT_SHARE
+
+# Any edit replaces all of a commit that wrote a line or two.
+_FEWEST_LINES = 5
 
 
 class Overwrite(NamedTuple):
@@ -21,6 +25,13 @@ class Overwrite(NamedTuple):
     is_merge: bool
     before: str
     targets: list[IndexedCommit]
+    paths: list[str]
+
+
+class PossibleOverwrite(NamedTuple):
+    """Most of a commit is gone from the branch, which shows in `paths`."""
+
+    target: IndexedCommit
     paths: list[str]
 
 
@@ -39,6 +50,37 @@ def by_commits(
             yield Overwrite(
                 own[0].undone_by, False, commit.parents[0], [u.target for u in own], paths
             )
+
+
+def possible(
+    index: Index,
+    own: Container[int],
+    undos: Sequence[Undo],
+    replaced: Mapping[int, int],
+    sure: Sequence[Overwrite],
+) -> list[PossibleOverwrite]:
+    """The other hands' commits that a branch takes back without saying so, oldest first.
+
+    `own` are its positions, and it `replaced` so many lines at each other position.
+    """
+    put_back = index.relanded_pairs()
+    added, commits = index.added_lines(replaced.keys(), oldest_age=-1), index.commits(replaced)
+    targets = {
+        n: commits[n]
+        for n, lines in replaced.items()
+        if lines >= max(_FEWEST_LINES, SILENT_SHARE * added[n].counted.count(1))
+    }
+    explained = {target.position for overwrite in sure for target in overwrite.targets}
+    for undo in undos:
+        is_meant = "message" in undo.evidence or undo.status in ("self", "housekeeping")
+        if is_meant or (undo.target.oid, undo.undone_by.oid) in put_back:
+            explained.add(undo.target.position)
+        elif undo.target.position not in own:
+            targets[undo.target.position] = undo.target
+    return [
+        PossibleOverwrite(targets[n], sorted(index.paths_changed_by([targets[n].oid])))
+        for n in sorted(targets.keys() - explained)
+    ]
 
 
 def by_merges(

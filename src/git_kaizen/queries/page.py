@@ -61,7 +61,10 @@ def page(
     report, parts, config = report_on(pool, by), split(pool.whole, by), pool.analyses[0].config
     by_size = sorted(parts, key=lambda name: (-len(parts[name].work), name))
     series = [name for name in by_size if parts[name].work][:_MOST_SERIES]
-    as_of, days = max(a.window.as_of for a in pool.analyses), max(CURVE_DAYS, config.survival_days)
+    as_of, days = (
+        max(a.window.known_until for a in pool.analyses),
+        max(CURVE_DAYS, config.survival_days),
+    )
     curves = {name: trends.survival_curve(parts[name].work, as_of, days) for name in series}
     weeks = trends.weeks(pool.whole, _MOST_WEEKS)
     return Page(

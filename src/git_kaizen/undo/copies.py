@@ -10,7 +10,7 @@ from git_kaizen.history.changes import Changes
 from git_kaizen.history.graph import Graph
 from git_kaizen.history.same_change.copies import PossibleCopies
 from git_kaizen.history.same_change.lines import LineSet
-from git_kaizen.undo.pairs import SILENT_SHARE, Pair
+from git_kaizen.undo.pairs import SILENT_SHARE, UndoPair
 
 _MOST_COPIES = 16
 
@@ -24,7 +24,7 @@ class Copies:
             alike = self._possible.of(commit)[:_MOST_COPIES]
             yield from (other for other in alike if other.oid != commit.oid)
 
-    def added_to(self, pairs: Sequence[Pair], changes: Changes) -> list[Pair]:
+    def added_to(self, pairs: Sequence[UndoPair], changes: Changes) -> list[UndoPair]:
         known, found = {pair.key for pair in pairs}, []
         for pair in pairs:
             found.append(pair)
@@ -35,7 +35,7 @@ class Copies:
                     found.append(replace(pair, target=other, copy_of=pair.target.oid))
         return found
 
-    def _is_undone_copy(self, other: Commit, pair: Pair, changes: Changes) -> bool:
+    def _is_undone_copy(self, other: Commit, pair: UndoPair, changes: Changes) -> bool:
         descends, target = self._graph.descends, pair.target.oid
         if descends(other.oid, target) or descends(target, other.oid):
             return False

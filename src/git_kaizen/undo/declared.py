@@ -4,25 +4,28 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from git_kaizen.git.commits import Commit
 from git_kaizen.git.three_way import ThreeWay
-from git_kaizen.history.cache import Cache
 from git_kaizen.history.changes import GAINED, Change, Changes, file_of, overlap
 from git_kaizen.history.delta import TOO_LARGE, stand_in, unpack
 from git_kaizen.history.naming import Naming
-from git_kaizen.undo.pairs import DECLARED_SHARE, SILENT_SHARE, Pair
+from git_kaizen.history.reach import Reach
+from git_kaizen.store.cache import Cache, Entry
+from git_kaizen.undo.pairs import DECLARED_SHARE, SILENT_SHARE, UndoPair
 
 
-def line_evidence(changes: Changes, target: Commit, later: Commit, wanted: Change) -> Pair:
+def line_evidence(
+    changes: Changes, target: Commit, later: Commit, wanted: Change, earliest: int = 0
+) -> UndoPair:
     """The pair as its lines show it. `wanted` is the later commit's inverse."""
-    done = changes.of(target.oid)
+    done = changes.of(target.oid, earliest)
     common = overlap(done, wanted)
     keys = {file_of(key) for key in done.keys() & wanted.keys()}
-    paths = [file.path for file in changes.files(target.oid) if changes.file_key(file) in keys]
-    return Pair(
+    paths = [file.path for key, file in changes.by_key(target.oid, earliest) if key in keys]
+    return UndoPair(
         target,
         later,
         evidence=("lines",) if common else (),
@@ -34,22 +37,22 @@ def line_evidence(changes: Changes, target: Commit, later: Commit, wanted: Chang
 
 
 class DeclaredUndos:
-    def __init__(
-        self, commits: Mapping[str, Commit], changes: Changes, merges: ThreeWay, cache: Cache
-    ) -> None:
-        self._commits, self._changes, self._merges, self._cache = commits, changes, merges, cache
+    def __init__(self, changes: Changes, reach: Reach, merges: ThreeWay, cache: Cache) -> None:
+        self._changes, self._reach, self._merges, self._cache = changes, reach, merges, cache
 
-    def find(self, later: Commit, namings: Sequence[Naming]) -> list[Pair]:
+    def _line_evidence(self, target: str, later: Commit, wanted: Change) -> UndoPair:
+        graph = self._changes.graph
+        earliest = self._reach.earliest(graph.position[later.oid])
+        return line_evidence(self._changes, graph.by_id[target], later, wanted, earliest)
+
+    def find(self, later: Commit, namings: Sequence[Naming]) -> list[UndoPair]:
         wanted = self._changes.inverse(later.oid)
-        found: dict[str, Pair] = {}
+        found: dict[str, UndoPair] = {}
         settled: set[str] = set()
         for naming in sorted(namings, key=lambda naming: naming.how != "id"):
             if not settled.isdisjoint(naming.candidates):
                 continue
-            pairs = [
-                line_evidence(self._changes, self._commits[c], later, wanted)
-                for c in naming.candidates
-            ]
+            pairs = [self._line_evidence(c, later, wanted) for c in naming.candidates]
             if naming.how != "mention":
                 pairs = [
                     pair if pair.confirmed else self._with_weaker_evidence(pair, wanted)
@@ -72,7 +75,7 @@ class DeclaredUndos:
                 )
         return list(found.values())
 
-    def _with_weaker_evidence(self, pair: Pair, wanted: Change) -> Pair:
+    def _with_weaker_evidence(self, pair: UndoPair, wanted: Change) -> UndoPair:
         """Evidence that would be too weak without a message."""
         target, later, lines = pair.target.oid, pair.undone_by.oid, pair.lines_changed
         if not lines:
@@ -99,12 +102,12 @@ class DeclaredUndos:
                 keys += [stand_in(file.old_path), stand_in(file.new_path) + GAINED]
         return Counter(key ^ flip for key in keys)
 
-    def _with_evidence(self, pair: Pair, evidence: str, share: float) -> Pair:
+    def _with_evidence(self, pair: UndoPair, evidence: str, share: float) -> UndoPair:
         touched = (os.fsdecode(file.path) for file in self._changes.files(pair.target.oid))
         kinds = tuple(dict.fromkeys([*pair.evidence, evidence]))
         return replace(pair, evidence=kinds, share=share, paths=pair.paths or tuple(touched))
 
-    def _is_revert(self, pair: Pair) -> bool:
+    def _is_revert(self, pair: UndoPair) -> bool:
         """Whether `git revert` would give exactly the later commit."""
         target, later = pair.target, pair.undone_by
         done, undone = self._changes.files(target.oid), self._changes.files(later.oid)
@@ -116,23 +119,23 @@ class DeclaredUndos:
         if any(file.state == TOO_LARGE for file in done + undone):
             return False
         key = f"{target.oid} {later.oid}"
-        if known := self._cache.get("revert", [key]):
-            return bool(known[key])
+        if (known := self._cache.get_one("revert", key)) is not None:
+            return bool(known)
         sides = {"base": target.oid, "ours": later.parents[0], "theirs": target.parents[0]}
         files = [file for c in (target, later) for file in self._changes.deltas[c.oid].files]
         paths = sorted({path for file in files for path in (file.old_path, file.new_path) if path})
         proof = self._merges.gives(later.oid, **sides, paths=paths)
         if proof is not None:
-            self._cache.put("revert", [(key, b"1" if proof else b"")])
+            self._cache.put("revert", [Entry(key, b"1" if proof else b"", later.oid)])
         return bool(proof)
 
-    def _of_merge(self, pair: Pair, brought: list[str], wanted: Change) -> Iterator[Pair]:
+    def _of_merge(self, pair: UndoPair, brought: list[str], wanted: Change) -> Iterator[UndoPair]:
         """Reverting a merge undoes what it brought in, also the drafts that the branch replaced."""
         if not pair.confirmed:
             yield pair
             return
         for oid in brought:
-            own = line_evidence(self._changes, self._commits[oid], pair.undone_by, wanted)
+            own = self._line_evidence(oid, pair.undone_by, wanted)
             if pair.share > 0.99 and self._changes.files(oid):
                 own = replace(
                     self._with_evidence(own, pair.evidence[-1], 1.0), evidence=pair.evidence

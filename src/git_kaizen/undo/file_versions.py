@@ -34,9 +34,8 @@ class FileVersions:
         self._replaced: set[tuple[int, bytes]] = set()
 
     def remember(self, here: int, oid: str) -> None:
-        for file in self._changes.files(oid):
+        for key, file in self._changes.by_key(oid):
             if file.old_id != file.new_id:
-                key = self._changes.file_key(file)
                 self._produced[key, file.new_id].append((here, file.old_id))
                 self._replaced.add((key, file.old_id))
 
@@ -46,8 +45,7 @@ class FileVersions:
         That reverses even those of their lines which the commits between had already replaced.
         """
         found: defaultdict[int, dict[int, PutBack]] = defaultdict(dict)
-        for file in self._changes.files(oid):
-            key = self._changes.file_key(file)
+        for key, file in self._changes.by_key(oid):
             if (key, file.new_id) in self._replaced:
                 passed = self._commits_since(here, key, file)
                 for position in passed:

@@ -11,11 +11,11 @@ SILENT_SHARE = 0.8
 DECLARED_SHARE = 0.5
 # A checkout is seldom staler than this, so an overwrite of older work needs more evidence.
 RECENT = 3 * DAY
-KINDS = ("housekeeping", "overwritten", "superseded")
+KINDS = ("housekeeping", "overwritten", "superseded", "doubtful")
 
 
 @dataclass(frozen=True, slots=True)
-class Pair:
+class UndoPair:
     """`lines_reversed` of the target's `lines_changed` stand reversed in the later commit's patch.
 
     `share` can be higher: a three-way merge, or files put back whole, prove more than that.
@@ -32,8 +32,6 @@ class Pair:
     merge: str | None = None
     # The commit that was undone in the first place, if the target is a cherry-picked copy of it.
     copy_of: str | None = None
-    # The later commit only says the same in other words. Such a pair is no undo, and never shown.
-    is_rework: bool = False
     # One of KINDS, and why. Empty for work that was rejected.
     kind: str = ""
     reason: str = ""
@@ -41,7 +39,7 @@ class Pair:
     older_path: str | None = None
     older_commit: str | None = None
 
-    def of_kind(self, kind: str, reason: str) -> Pair:
+    def of_kind(self, kind: str, reason: str) -> UndoPair:
         return replace(self, kind=kind, reason=reason)
 
     @property

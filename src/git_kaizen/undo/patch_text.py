@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Set
 from typing import NamedTuple
 
-from git_kaizen.history.patch import changed_lines
+from git_kaizen.history.patch import changed_lines, is_comment
 
 LARGEST_TEXT = 1 << 20
-_COMMENT = re.compile(rb"\s*(#(?!\w)|//|/\*|\*(\s|/|$))")
 
 
-class Line(NamedTuple):
+class PatchLine(NamedTuple):
     """`text` has no white space, and is what makes two lines equal."""
 
     path: bytes
@@ -21,30 +19,30 @@ class Line(NamedTuple):
     written: bytes
 
     @property
-    def comment(self) -> bool:
-        return _COMMENT.match(self.written) is not None
+    def is_comment(self) -> bool:
+        return is_comment(self.written)
 
 
-class Patch(NamedTuple):
-    removed: list[Line]
-    added: list[Line]
+class PatchText(NamedTuple):
+    removed: list[PatchLine]
+    added: list[PatchLine]
 
-    def without_moves(self) -> Patch:
-        return Patch(less(self.removed, self.added), less(self.added, self.removed))
+    def without_moves(self) -> PatchText:
+        return PatchText(less(self.removed, self.added), less(self.added, self.removed))
 
 
-def read_patch(patch: bytes | None, ignored: Set[bytes]) -> Patch:
+def read_patch(patch: bytes | None, ignored: Set[bytes]) -> PatchText:
     """Empty if it is too large."""
-    parsed = Patch([], [])
+    parsed = PatchText([], [])
     if patch is None or len(patch) > LARGEST_TEXT:
         return parsed
     for path, gained, line in changed_lines(patch):
         if path not in ignored and (text := b"".join(line.split())):
-            parsed[gained].append(Line(path, text, line))
+            parsed[gained].append(PatchLine(path, text, line))
     return parsed
 
 
-def less(lines: Iterable[Line], others: Iterable[Line]) -> list[Line]:
+def less(lines: Iterable[PatchLine], others: Iterable[PatchLine]) -> list[PatchLine]:
     """Each of the others cancels one equal line, in whichever file."""
     spare, left = Counter([line.text for line in others]), []
     for line in lines:
@@ -54,7 +52,7 @@ def less(lines: Iterable[Line], others: Iterable[Line]) -> list[Line]:
     return left
 
 
-def shared(lines: list[Line], others: Iterable[Line]) -> list[Line]:
+def shared(lines: list[PatchLine], others: Iterable[PatchLine]) -> list[PatchLine]:
     """The lines that `less` would cancel."""
     spare, both = Counter([line.text for line in others]), []
     for line in lines:

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from git_kaizen.git.commits import Commit
-from git_kaizen.history.changes import GAINED, Change, Changes, Sides, overlap
-from git_kaizen.history.graph import Graph
-from git_kaizen.undo.pairs import SILENT_SHARE, Pair
+from git_kaizen.history.changes import GAINED, Change, Changes, overlap
+from git_kaizen.history.reach import Reach
+from git_kaizen.undo.pairs import SILENT_SHARE, UndoPair
 
 _WATCHERS_A_LINE = 32
 
@@ -23,27 +23,28 @@ class Reland(NamedTuple):
 class Relands:
     """Show it the non-merge commits in the graph's order: `see`, then `watch`."""
 
-    def __init__(self, graph: Graph, changes: Changes) -> None:
-        self._graph, self._changes = graph, changes
-        self._watched: list[tuple[Pair, Change, int]] = []
+    def __init__(self, changes: Changes, reach: Reach) -> None:
+        self._graph, self._changes, self._reach = changes.graph, changes, reach
+        self._watched: list[tuple[UndoPair, Change, int]] = []
         self._by_line: defaultdict[int, dict[int, list[int]]] = defaultdict(dict)
-        self._by_undoer: defaultdict[str, list[Pair]] = defaultdict(list)
+        self._by_undoer: defaultdict[str, list[UndoPair]] = defaultdict(list)
         self.found: list[Reland] = []
 
-    def watch(self, undos: Sequence[Pair]) -> None:
+    def watch(self, undos: Sequence[UndoPair]) -> None:
         """Look out for the lines that one commit has reversed."""
         wanted = self._changes.inverse(undos[0].undone_by.oid)
+        earliest = self._reach.earliest(self._graph.position[undos[0].undone_by.oid])
         for undo in undos:
-            lines = self._changes.of(undo.target.oid) & wanted
+            lines = self._changes.of(undo.target.oid, earliest) & wanted
             for key in lines:
                 line = key % GAINED
                 self._by_line[key - line].setdefault(line, []).append(len(self._watched))
             self._watched.append((undo, lines, lines.total()))
             self._by_undoer[undo.undone_by.oid].append(undo)
 
-    def see(self, commit: Commit, sides: Sides, its_undos: Sequence[Pair]) -> None:
+    def see(self, commit: Commit, its_undos: Sequence[UndoPair]) -> None:
         suspects: list[int] = []
-        for side, hashes in sides:
+        for side, hashes in self._changes.sides(commit.oid) if self._watched else ():
             if watched := self._by_line.get(side):
                 for line in watched.keys() & hashes:
                     suspects += watched[line][-_WATCHERS_A_LINE:]

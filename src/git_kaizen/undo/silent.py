@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import accumulate, islice
+from itertools import islice
 from typing import NamedTuple
 
 from git_kaizen.history.changes import GAINED, Change, Changes, Sides, file_of, overlap
 from git_kaizen.history.delta import unpack
-from git_kaizen.history.graph import Graph
+from git_kaizen.history.reach import Reach
 from git_kaizen.undo.file_versions import FileVersions, PutBack
 from git_kaizen.undo.pairs import DECLARED_SHARE, RECENT, SILENT_SHARE
 
@@ -56,33 +56,33 @@ class Reversal(NamedTuple):
     shares: dict[int, float]
     # Those that it undoes: reversing is most of what it does, and is no rework or move.
     undone: set[int]
+    only_undoes: bool
     # It reverses one commit exactly, whose lines were copied to another file in between.
-    copied_before: bool
+    was_copied: bool
     put_back: dict[int, dict[int, PutBack]]
-    # The inverse of its change, with so many lines, and the part that reverses none of them.
+    # The inverse of its change, with so many lines.
     inverse: Change
     size: int
-    rest: Change
 
 
 class SilentUndos:
     """Show it the non-merge commits in the graph's order: `find`, then `remember`."""
 
-    def __init__(self, graph: Graph, changes: Changes, horizon: float) -> None:
-        self._graph, self._changes, self._horizon = graph, changes, horizon
+    def __init__(self, changes: Changes, reach: Reach, horizon: float) -> None:
+        self._graph = graph = changes.graph
+        self._changes, self._reach, self._horizon = changes, reach, horizon
         self._sizes: dict[int, int] = {}
         self._recent: defaultdict[int, _Recent] = defaultdict(_Recent)
         self._versions = FileVersions(changes, self._in_reach)
-        self._undone_at: defaultdict[int, list[int]] = defaultdict(list)
         self._times = [commit.time for commit in graph.commits]
         # The horizon runs from when a commit reached the branch.
         self._landed = graph.landed
-        self._earliest_ahead = list(accumulate(reversed(self._times), min))[::-1]
-        self._next_cleanup = 0.0
+        # The first commit within reach of the one that is searched, and of the last clean-up.
+        self._earliest = self._cleaned_at = 0
 
     def find(self, here: int, sides: Sides, declared: Sequence[str]) -> Reversal | None:
         """What it reverses besides the `declared` commits."""
-        oid = self._graph.commits[here].oid
+        oid, self._earliest = self._graph.commits[here].oid, self._reach.earliest(here)
         size = sum([len(lines) for _, lines in sides])
         put_back = self._versions.put_back(here, oid)
         needed = 0 if declared or self._may_overwrite(here, put_back) else size // 2 + 1
@@ -96,7 +96,7 @@ class SilentUndos:
         copied = bool(undone) and self._moved_earlier(min(undone), here)
         if copied and (len(undone) > 1 or self._sizes[min(undone)] != size or rest.total()):
             undone = set()
-        return Reversal(shares, undone, copied, put_back, inverse, size, rest)
+        return Reversal(shares, undone, not rest.total(), copied, put_back, inverse, size)
 
     def _may_overwrite(self, here: int, put_back: dict[int, dict[int, PutBack]]) -> bool:
         """An overwrite can be a small part of its commit. It shows in a file that is put back."""
@@ -104,8 +104,8 @@ class SilentUndos:
         return any(
             put.is_edit or commits[here].author_time - commits[n].author_time <= RECENT
             for n, files in put_back.items()
-            for key, put in files.items()
-            if key not in self._changes.generated
+            for put in files.values()
+            if not self._changes.paths.is_left_out(put.file.path, self._graph.reached[here])
         )
 
     def _shares(
@@ -119,12 +119,12 @@ class SilentUndos:
         """The candidates that are reversed far enough, and what they leave of the inverse."""
         commits, left = self._graph.commits, inverse.copy()
         ranked = sorted(
-            (not self._already_undone(here, n), overlap(self._changes.of(commits[n].oid), left), n)
+            (overlap(self._changes.of(commits[n].oid), left), n)
             for n in candidates
             if commits[n].oid not in declared
         )
         for oid in declared:
-            left -= self._changes.of(oid)
+            left -= self._changes.of(oid, self._earliest)
         shares = {}
         # Those that explain most take their lines first, and of equals the newest.
         for *_, n in reversed(ranked):
@@ -137,7 +137,7 @@ class SilentUndos:
             if n in put_back:
                 whole = {k: count for k, count in change.items() if file_of(k) in put_back[n]}
                 reversed_lines += sum(whole.values()) - overlap(whole, left)
-            if reversed_lines >= SILENT_SHARE * lines and not self._only_generated(change, left):
+            if reversed_lines >= SILENT_SHARE * lines and not self._only_generated(n, here, left):
                 shares[n] = reversed_lines / lines
                 for key in change.keys() & left.keys():
                     left[key] = max(0, left[key] - change[key])
@@ -169,29 +169,25 @@ class SilentUndos:
             <= _REWRITTEN_SHARE * share * self._sizes[n]
         }
 
-    def remember(self, here: int, sides: Sides, undone: Sequence[str]) -> None:
-        for oid in undone:
-            self._undone_at[self._graph.position.get(oid, -1)].append(here)
-        if self._earliest_ahead[here] > self._next_cleanup:
-            self._forget_old(self._earliest_ahead[here])
+    def remember(self, here: int, sides: Sides) -> None:
+        if self._earliest > self._cleaned_at:
+            self._forget_before(self._earliest)
+            self._cleaned_at = here
         self._sizes[here] = sum([len(lines) for _, lines in sides])
         for side, lines in sides:
             self._recent[side].edits.append((here, lines))
         self._versions.remember(here, self._graph.commits[here].oid)
 
-    def _forget_old(self, now: float) -> None:
-        """Forget what no commit still ahead can undo, which bounds the memory."""
-        oldest, before, self._recent = now - self._horizon, self._recent, defaultdict(_Recent)
+    def _forget_before(self, earliest: int) -> None:
+        """No commit still ahead can undo those, and forgetting them bounds the memory."""
+        before, self._recent = self._recent, defaultdict(_Recent)
         for side, recent in before.items():
-            if edits := [edit for edit in recent.edits if self._landed[edit[0]] >= oldest]:
+            if edits := [edit for edit in recent.edits if edit[0] >= earliest]:
                 self._recent[side].edits = edits
-        self._next_cleanup = now + 2 * self._horizon
 
     def _in_reach(self, here: int, n: int) -> bool:
-        return self._times[here] - self._landed[n] <= self._horizon and self._graph.reaches(here, n)
-
-    def _already_undone(self, here: int, n: int) -> bool:
-        return any(self._graph.reaches(here, undoer) for undoer in self._undone_at.get(n, ()))
+        is_recent = n >= self._earliest and self._times[here] - self._landed[n] <= self._horizon
+        return is_recent and self._graph.reaches(here, n)
 
     def _candidates(self, here: int, sides: Sides, needed: int) -> list[int]:
         """Ancestors within the horizon, half or more of whose lines may be reversed.
@@ -210,9 +206,9 @@ class SilentUndos:
         if known < needed:
             return []
         # Count again without the edits that are past the horizon but not yet forgotten.
-        oldest = self._times[here] - self._horizon
+        oldest, first, landed = self._times[here] - self._horizon, self._earliest, self._landed
         met = [
-            ([edit for edit in recent.edits if self._landed[edit[0]] >= oldest], lines)
+            ([e for e in recent.edits if e[0] >= first and landed[e[0]] >= oldest], lines)
             for recent, lines in recents
         ]
         if (known := sum([_count_among(edits, lines) for edits, lines in met])) < needed:
@@ -231,9 +227,11 @@ class SilentUndos:
         reachable = [n for _, n in sorted(enough, reverse=True) if self._in_reach(here, n)]
         return reachable[:_MOST_CANDIDATES]
 
-    def _only_generated(self, change: Change, left: Change) -> bool:
+    def _only_generated(self, n: int, here: int, left: Change) -> bool:
         """Whether a lock file or the like outweighs written lines that mostly stay."""
-        written = {k: n for k, n in change.items() if file_of(k) not in self._changes.generated}
+        changes, oid, reached = self._changes, self._graph.commits[n].oid, self._graph.reached[here]
+        left_out = {k for k, f in changes.by_key(oid) if changes.paths.is_left_out(f.path, reached)}
+        written = {k: count for k, count in changes.of(oid).items() if file_of(k) not in left_out}
         return overlap(written, left) < DECLARED_SHARE * sum(written.values())
 
     def _rewritten(self, here: int, left: Change) -> dict[int, float]:
@@ -243,7 +241,7 @@ class SilentUndos:
         removed, added = iter(unpack(delta.removed)), iter(unpack(delta.added))
         rewritten: defaultdict[int, float] = defaultdict(float)
         for file in delta.files:
-            key = self._changes.file_key(file)
+            key = self._changes.file_key(file, here)
             for _, taken, given in file.hunks:
                 went = [key + GAINED + line for line in islice(removed, taken)]
                 went = [line for line in went if line in explained]

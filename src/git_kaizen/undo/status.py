@@ -9,7 +9,7 @@ from typing import NamedTuple
 from git_kaizen.git.commits import Commit
 from git_kaizen.history.message import parse_message
 from git_kaizen.history.references import undoing
-from git_kaizen.undo.pairs import KINDS, Pair
+from git_kaizen.undo.pairs import KINDS, UndoPair
 from git_kaizen.undo.relands import Reland
 
 # Each status with its meaning. The first that fits applies.
@@ -18,30 +18,34 @@ STATUSES = {
     "partial": "the message says so, but under half is reversed",
     "reapply": "the target is itself a declared revert",
     "self": "the same hand undid it",
+    "in_review": "both came in one topic branch, so the work never shipped",
     "housekeeping": "only state, notes or versions went back, or it was planned",
     "overwritten": "a commit about something else wiped it out, and is charged",
     "superseded": "it went with a larger removal, or was replaced",
     "late": "after the revert horizon",
     "relanded": "somebody else put it back, and it stayed",
+    "doubtful": "the lines went back, but the evidence does not tell why",
     "counted": "counts against the target",
 }
 
 
 class Judged(NamedTuple):
-    pair: Pair
+    pair: UndoPair
     status: str
     relanded_by: str | None
 
 
 def judge(
-    pairs: Sequence[Pair],
+    pairs: Sequence[UndoPair],
     relands: Iterable[Reland],
     same_hand: Callable[[str, str], bool],
-    is_late: Callable[[Pair], bool],
+    shared_statuses: Callable[[UndoPair], dict[str, bool]],
 ) -> list[Judged]:
-    """`pairs` are in the order of their undoing commits. `same_hand` takes two commits' ids."""
-    pairs = [pair for pair in pairs if not pair.is_rework]
-    declared_reverts, put_back = _declared_reverts(pairs), defaultdict(list)
+    """`pairs` are in the order of their undoing commits. `same_hand` takes two commits' ids.
+
+    `shared_statuses` tells whether `self`, `in_review` and `late` fit.
+    """
+    put_back = defaultdict(list)
     for reland in relands:
         put_back[reland.target, reland.undone_by].append(reland.relanded_by)
     gone: set[str] = set()
@@ -57,10 +61,9 @@ def judge(
         fits = {
             "unconfirmed": not pair.share,
             "partial": not pair.confirmed,
-            "reapply": target in declared_reverts,
-            "self": same_hand(*pair.key),
+            "reapply": _is_declared_revert(pair.target),
+            **shared_statuses(pair),
             **{kind: pair.kind == kind for kind in KINDS},
-            "late": is_late(pair),
             "relanded": by_other is not None,
             "counted": True,
         }
@@ -68,17 +71,10 @@ def judge(
     return judged[::-1]
 
 
-def _declared_reverts(pairs: Sequence[Pair]) -> set[str]:
-    """Commits that say they are reverts, unless their content contradicts them."""
-    said = [pair for pair in pairs if pair.declared]
-    checked = {pair.undone_by.oid for pair in said}
-    unchecked = {pair.target for pair in pairs if pair.target.oid not in checked}
-    return {pair.undone_by.oid for pair in said if pair.confirmed} | {
-        commit.oid for commit in unchecked if _calls_itself_revert(commit)
-    }
-
-
-def _calls_itself_revert(commit: Commit) -> bool:
-    """For a commit whose target is not on the branch, as when a squash left it out."""
-    said = undoing(parse_message(commit.message).subject)
-    return said is not None and (said.is_quoted or said.has_colon)
+def _is_declared_revert(commit: Commit) -> bool:
+    """By its message alone, since what it reverts can be of any age, or on no branch."""
+    message = parse_message(commit.message)
+    said = undoing(message.subject)
+    if said and (said.is_quoted or said.has_colon):
+        return True
+    return any(r.named and (said or r.kind == "id") for r in message.reverts)

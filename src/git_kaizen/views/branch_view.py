@@ -27,7 +27,7 @@ from git_kaizen.views.json_view import Json, fix_json, undo_json
 
 _MOST_ROWS, _MOST_IN_COMMENT, _MOST_PATHS = 10, 5, 3
 _VERDICTS = {
-    "pass": "It overwrites no other hand's work.",
+    "pass": "No overwrite of another hand's work was found.",
     "inconclusive": "No overwrite was found, but this clone lacks history that could show one.",
 }
 
@@ -40,6 +40,11 @@ def branch_document(found: BranchExplanation, *, is_comment: bool) -> Document:
         title = [f"Overwritten by {'merge ' * overwrite.is_merge}", *_commit(overwrite.by)]
         check = Paragraph(["check: ", Command(_command(overwrite))])
         blocks.append(Entry(title, [_first(list(map(_commit, overwrite.targets)), most), check]))
+    if possible := found.may_overwrite:
+        paths = [path for one in possible for path in one.paths]
+        check = Paragraph(["check: ", Command(_branch_diff(found, paths))])
+        listed = _first([_commit(one.target) for one in possible], most)
+        blocks.append(Entry("May undo, if it puts back an older version", [listed, check]))
     blocks += [Entry(title, [_first(rows, most)]) for title, rows in _lists(found) if rows]
     return Document(blocks, "Before this merges", found.warnings)
 
@@ -57,16 +62,20 @@ def _summary(found: BranchExplanation) -> str:
     verdict = _VERDICTS.get(
         found.outcome, f"It overwrites {figures.plural(wiped, 'commit')} by other hands."
     )
+    if found.may_overwrite and found.outcome == "pass":
+        commits = figures.plural(len(found.may_overwrite), "commit")
+        verdict = f"It takes back most of {commits} by other hands: check that this is meant."
     return f"{size} and {figures.plural(found.lines_added, 'new line')}{behind}. {verdict}"
 
 
 def _lists(found: BranchExplanation) -> Iterator[tuple[Text, list[Text]]]:
     """Titles with their rows. The branch's own commits undoing each other is left out."""
     own = {commit.oid for commit in found.commits}
+    told = own | {one.target.oid for one in found.may_overwrite}
     undoes: list[Text] = [
         [*_commit(undo.target), f" ({undo.status}, by {undo.undone_by.oid[:10]})"]
         for undo in found.undoes
-        if undo.target.oid not in own and undo.status != "overwritten"
+        if undo.target.oid not in told and undo.status != "overwritten"
     ]
     fixes: list[Text] = [
         [*_commit(fix.target), f" ({fix.status}, by {fix.fixed_by.oid[:10]})"]
@@ -82,6 +91,11 @@ def _lists(found: BranchExplanation) -> Iterator[tuple[Text, list[Text]]]:
 def _command(found: Overwrite) -> str:
     paths = shlex.join(found.paths[:_MOST_PATHS])
     return f"git diff {found.before[:12]} {found.by.oid[:12]} -- {paths}"
+
+
+def _branch_diff(found: BranchExplanation, paths: Sequence[str]) -> str:
+    named = shlex.join(list(dict.fromkeys(paths))[:_MOST_PATHS])
+    return f"git diff {(found.base or found.tip)[:12]}...{found.tip[:12]} -- {named}"
 
 
 def _hand(hand: Hand) -> str:
@@ -133,6 +147,10 @@ def branch_json(found: BranchExplanation) -> Json:
         ],
         "undoes": [undo_json(undo) for undo in found.undoes],
         "fixes": [fix_json(fix) for fix in found.fixes],
+        "may_overwrite": [
+            {"target": target.oid, "paths": paths, "command": _branch_diff(found, paths)}
+            for target, paths in found.may_overwrite
+        ],
         "overwrites": [
             {
                 "overwritten_by": overwrite.by.oid,

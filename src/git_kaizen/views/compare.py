@@ -55,6 +55,7 @@ def _blocks(found: PairReport) -> Iterator[Block]:
     yield comparisons.gap_table(("A", "B"), rows)
     overlap = f"{report.comparisons[0].overlap:.0%} of the smaller group's work has like work."
     yield Paragraph(f"{comparisons.METHOD} {overlap}")
+    yield from (Paragraph(caveat, "note") for caveat in report.caveats.values())
     notable = [c for c in report.comparisons if abs(c.raw_difference) >= CATALOGUE[c.metric].margin]
     for comparison in notable[:_MOST_EXPLAINED] or report.comparisons[:1]:
         yield _explained(comparison, [d for d in found.drivers if d.metric == comparison.metric])

@@ -25,10 +25,11 @@ _CLUES = {
 
 
 def fixes_document(found: FixList) -> Document:
+    untraced = Paragraph(found.untraced.sentence)
     if not found.fixes:
         commits = figures.plural(found.commits, "commit")
-        return Document([Paragraph(f"No fix was traced to a cause among {commits}.")])
-    return Document([*map(fix_entry, found.fixes), tally(found.tally, STATUSES)])
+        return Document([Paragraph(f"No fix was traced to a cause among {commits}."), untraced])
+    return Document([*map(fix_entry, found.fixes), tally(found.tally, STATUSES), untraced])
 
 
 def fix_entry(fix: Fix) -> Entry:

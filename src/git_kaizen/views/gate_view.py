@@ -48,6 +48,8 @@ def gate_document(gate: Gate) -> Document:
         blocks.append(Entry(f"{group}: {_figure(gate, check)}", [reason]))
     if not gate.checks:
         blocks.append(Paragraph("no group has work in this window"))
+    if caveat := gate.report.caveats.get(gate.metric.name):
+        blocks.append(Paragraph(caveat))
     if not gate.complete:
         blocks.append(Paragraph("a repository could not be read, so the gate cannot pass"))
     return Document([Entry(f"{gate.outcome}: {gate.metric.name} must be at {end} {bound}", blocks)])

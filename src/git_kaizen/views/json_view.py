@@ -43,6 +43,7 @@ def report_json(report: Report) -> Json:
         "comparisons": [comparison_json(one) for one in report.comparisons],
         "due_experiments": list(report.due),
         "left_out": [_left_out(found) for found in report.left_out],
+        "untraced_fixes": report.untraced_fixes._asdict(),
         "totals": _group(report.totals),
         "groups": [{"name": group.name, **_group(group)} for group in report.groups],
     }
@@ -140,7 +141,11 @@ def undo_json(undo: Undo) -> Json:
 
 
 def fixes_json(found: FixList) -> Json:
-    return {"warnings": found.warnings, "fixes": [fix_json(fix) for fix in found.fixes]}
+    return {
+        "warnings": found.warnings,
+        "untraced_fixes": found.untraced._asdict(),
+        "fixes": [fix_json(fix) for fix in found.fixes],
+    }
 
 
 def fix_json(fix: Fix) -> Json:

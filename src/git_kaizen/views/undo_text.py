@@ -95,7 +95,7 @@ def _fate(found: Explanation) -> Iterator[tuple[str, Text]]:
     if found.on_branch and not found.undone_by:
         yield "Undone", "by no later commit"
     if found.on_branch and not found.fixed_by and not found.is_merge:
-        yield "Fixed", "by no later commit"
+        yield "Fixed", "no later fix was traced to it"
 
 
 def _author(author: Author) -> str:

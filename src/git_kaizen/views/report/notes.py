@@ -27,7 +27,12 @@ _MOST_NAMED, _LONGEST_PATH = 3, 40
 
 def notes(scope: Scope) -> Iterator[Block]:
     report = scope.report
-    gaps = [_maturing(report.totals), _unmeasured(report.totals), _left_out(report.left_out)]
+    gaps = [
+        *report.caveats.values(),
+        _maturing(report.totals),
+        _unmeasured(report.totals),
+        _left_out(report.left_out),
+    ]
     yield Section(
         [
             *(Paragraph(text, "note") for text in gaps),

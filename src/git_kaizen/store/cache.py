@@ -1,23 +1,31 @@
-"""Results that depend on a commit alone, kept between runs. Losing them changes nothing."""
+"""Results that are kept between runs. Losing them changes nothing."""
 
 from __future__ import annotations
 
 import sqlite3
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from contextlib import closing, suppress
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 from zlib import crc32
 
 from git_kaizen.git.repository import Repository
 from git_kaizen.store.spool import make_folder
 
 # Raise it whenever a cached value would come out differently.
-_VERSION = 18
+_VERSION = 19
 _SALT = f"{_VERSION} {sys.byteorder} {sys.version_info[:2]} "
 _KEYS_A_QUERY = 500
 _PATIENCE = 3
+
+
+class Entry(NamedTuple):
+    key: str
+    value: bytes
+    # The id of a commit or a tree. The entry is removed once no ref has that.
+    about: str | None = None
 
 
 class Cache:
@@ -33,7 +41,8 @@ class Cache:
         def read(database: sqlite3.Connection) -> None:
             for start in range(0, len(wanted), _KEYS_A_QUERY):
                 batch = wanted[start : start + _KEYS_A_QUERY]
-                query = f"SELECT * FROM results WHERE key IN ({','.join('?' * len(batch))})"
+                places = ",".join("?" * len(batch))
+                query = f"SELECT key, checksum, value FROM results WHERE key IN ({places})"
                 for key, checksum, value in database.execute(query, batch):
                     if isinstance(value, bytes) and checksum == _checksum(key, value):
                         found[key.partition(" ")[2]] = value
@@ -42,25 +51,39 @@ class Cache:
             self._using(read)
         return found
 
-    def put(self, kind: str, values: Iterable[tuple[str, bytes]]) -> None:
-        rows = ((f"{kind} {key}", value) for key, value in values)
+    def get_one(self, kind: str, key: str) -> bytes | None:
+        return self.get(kind, [key]).get(key)
+
+    def put(self, kind: str, entries: Iterable[Entry]) -> None:
+        rows = ((f"{kind} {key}", about, value) for key, value, about in entries)
         if not (first := next(rows, None)):
             return
 
         def write(database: sqlite3.Connection) -> None:
-            database.execute("PRAGMA synchronous = OFF")
+            database.executescript("PRAGMA synchronous = OFF; PRAGMA auto_vacuum = FULL")
             database.execute(
-                "CREATE TABLE IF NOT EXISTS results (key PRIMARY KEY, checksum, value)"
+                "CREATE TABLE IF NOT EXISTS results (key PRIMARY KEY, about, checksum, value)"
             )
             with database:
                 database.executemany(
-                    "REPLACE INTO results VALUES (?, ?, ?)",
-                    ((key, _checksum(key, value), value) for key, value in chain([first], rows)),
+                    "REPLACE INTO results VALUES (?, ?, ?, ?)",
+                    ((k, about, _checksum(k, v), v) for k, about, v in chain([first], rows)),
                 )
 
         with suppress(OSError):
             make_folder(self._repo, str(self._path.parent))
             self._using(write)
+
+    def keep_only(self, alive: Container[str]) -> None:
+        """Remove the entries that are about any other object. The file shrinks with them."""
+
+        def remove(database: sqlite3.Connection) -> None:
+            database.create_function("is_alive", 1, alive.__contains__)
+            with database:
+                database.execute("DELETE FROM results WHERE about NOTNULL AND NOT is_alive(about)")
+
+        if self._path.exists():
+            self._using(remove)
 
     def _using(self, action: Callable[[sqlite3.Connection], None]) -> None:
         try:
