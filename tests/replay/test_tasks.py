@@ -12,6 +12,7 @@ from replays import (
     CONSTANTS,
     MEAN,
     ORIGINAL_MEAN,
+    SAFE_MEAN,
     add_constants,
     add_mean,
     by_name,
@@ -126,6 +127,31 @@ def test_a_later_feature_is_no_trap_but_a_restored_behaviour_is(repo):
     repo.git("reset", "-q", "--hard", original)
     restoring = edit(body.replace("a or 0", "a"), "Join lists again", texts=texts, lists=lists)
     assert listing(repo)[0][original]["fixes"] == [restoring]
+
+
+def test_a_trap_has_only_the_tests_that_a_careful_attempt_could_pass(repo):
+    padding = "".join(f"\nUNUSED_{n} = {n}" for n in range(50))
+    start_project(repo, {"calc.py": f"{ADD}{padding}\n", "texts.py": "def pad():\n    x = 0\n"})
+    tests = {"two": "mean([1, 3]) == 2"}
+    files = {"calc.py": f"{ADD}{padding}\n{MEAN}", "tests/test_mean.py": tests_of(**tests)}
+    original = repo.commit(files, "Give the arithmetic mean of some values")
+    guard = "    if values is None:\n        return 'nothing to average'\n    return"
+    add, mean = ADD.replace("+ b", "+ (b or 0)"), SAFE_MEAN.replace("    return", guard)
+    tests |= {
+        "none": "mean([]) == 0",
+        "older_fault": "add(1, None) == 1",
+        "wording": "mean(None) == 'nothing to average'",
+    }
+    files = {
+        "calc.py": f"{add}{padding}\n{mean}",
+        "texts.py": "def pad():\n" + "    x = 1\n" * 40,
+        "tests/test_mean.py": tests_of(**tests),
+    }
+    configure(repo, exclude=[repo.commit(files, "Fix several crashes")])
+    plan = plan_file(repo, {"careful": writing(ADD + SAFE_MEAN)})
+    result = repo.json("replay", "run", plan)
+    assert result["tasks"][0]["commit"] == original
+    assert (result["arms"][0]["traps"], result["arms"][0]["traps_avoided"]) == (1, 1)
 
 
 def test_results_are_kept_and_filters_choose(repo):

@@ -29,6 +29,8 @@ class Interface(NamedTuple):
     changed_texts: dict[str, str]
     # Private names that the tests use or replace. Another right solution would not have them.
     internals: list[str]
+    # What a test that needs any of this would hold.
+    spellings: set[str]
 
     def unsaid_wordings(self, description: str) -> list[str]:
         said = f" {' '.join(_phrase(description))} "
@@ -53,18 +55,20 @@ class _Use:
 
 
 def needed_interface(edits: Edits) -> Interface:
-    use, signatures, internals = _Use(edits.tests), {}, []
+    use, signatures, defined = _Use(edits.tests), {}, set[str]()
     for edit in edits.product:
-        needed = list(_needed_definitions(edit, use))
-        internals += [one.name for one in needed if _is_private(one.name)]
+        needed = dict(_needed_definitions(edit, use))
+        defined.update(*needed.values())
         if needed:
             signatures[edit.path] = list(dict.fromkeys(map(_spelt, needed)))
     old = "\n".join(edit.before for edit in edits.product)
-    internals += use.patched & words_in(added_text(edits.product, "code")) - words_in(old)
+    replaced = use.patched & words_in(added_text(edits.product, "code")) - words_in(old)
+    internals = sorted(replaced.union(filter(_is_private, defined)))
     strings = _added_strings(edits.product)
     options = _new_options(strings, use.strings, _removed_text(edits.product))
     wordings, changed = _wordings(strings, use.strings, old), dict(_changed_texts(edits.tests))
-    return Interface(signatures, options, wordings, changed, internals)
+    spellings = {*defined, *internals, *options, *wordings, *wordings.values()}
+    return Interface(signatures, options, wordings, changed, internals, spellings)
 
 
 def added_text(edits: Iterable[TextEdit], *sorts: Sort) -> str:
@@ -90,7 +94,8 @@ def _removed_text(edits: Iterable[TextEdit]) -> str:
     return "\n".join(old[n] for old, hunks in lines for removed, _ in hunks for n in removed)
 
 
-def _needed_definitions(edit: TextEdit, use: _Use) -> Iterator[Definition]:
+def _needed_definitions(edit: TextEdit, use: _Use) -> Iterator[tuple[Definition, set[str]]]:
+    """Each with the names in it that are new."""
     earlier: dict[tuple[str, str], set[str]] = {}
     for one in source_of(edit.path, edit.before).definitions:
         earlier.setdefault((one.owner, one.name), set()).update(one.parameters)
@@ -104,14 +109,11 @@ def _needed_definitions(edit: TextEdit, use: _Use) -> Iterator[Definition]:
             is_used = is_reachable and one.name in use.members | use.keywords
         else:
             is_used = one.name in use.foreign | use.patched
-        if known is None:
-            is_new = True
-        else:
-            added = one.parameters - known
-            is_new = one.sort == "function" and bool(added)
-            is_used = is_used or (is_constructor and not use.keywords.isdisjoint(added))
-        if is_new and is_used:
-            yield one
+        new = {one.name} if known is None else one.parameters - known
+        if known is not None and is_constructor:
+            is_used = is_used or not use.keywords.isdisjoint(new)
+        if new and is_used and (known is None or one.sort == "function"):
+            yield one, new
 
 
 def _spelt(one: Definition) -> str:

@@ -71,7 +71,7 @@ def describe(change: Change, edits: Edits) -> str:
 def check_interface(interface: Interface, description: str) -> None:
     """Raises Dropped if a prompt that gave all of it would be the solution, or too long."""
     if interface.internals:
-        raise Dropped("internals", ", ".join(sorted(set(interface.internals))))
+        raise Dropped("internals", ", ".join(interface.internals))
     wordings = interface.unsaid_wordings(description)
     if len(wordings) > _MOST_WORDINGS or any(len(text) > _LONGEST_WORDING for text in wordings):
         raise Dropped("wording")

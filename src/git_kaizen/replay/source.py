@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Container, Iterator
 from functools import cache, cached_property, lru_cache
 from itertools import groupby, pairwise
 from typing import Any, Literal, NamedTuple
@@ -31,6 +31,7 @@ _VALUE = re.compile(
 )
 _SIGNATURE_END = re.compile(r"[(\[{)\]}\n;]|:(?=\s|$)|=>")
 _QUOTES = re.compile(r"^[a-zA-Z]{0,2}(\"\"\"|'''|[\"'`])|(?:\"\"\"|'''|[\"'`])$")
+_IMPORT = re.compile(r"^(?:import|from|use)\b[^\n({]*(?:[({][^)}]*)?", re.MULTILINE)
 _LONGEST_SIGNATURE = 1500
 _WITHOUT_BRACES = ".py", ".pyi", ".rb"
 
@@ -53,7 +54,10 @@ class Definition(NamedTuple):
 
     @property
     def parameters(self) -> set[str]:
-        inside = self.signature.partition(f"{self.name}")[2]
+        inside = self.signature.partition(self.name)[2]
+        # The commas of a type, as in `dict[str, int]`, part no parameters.
+        while (bare := re.sub(r"\[[^][]*\]|<[^<>]*>", "", inside)) != inside:
+            inside = bare
         return set(re.findall(r"[(,{]\s*[*.]*(\w+)", inside))
 
 
@@ -91,6 +95,21 @@ class Source:
             for number, line in enumerate(_QUOTES.sub("", piece.text).split("\n"), piece.line)
             if number in numbers and line.strip()
         ]
+
+    def imports_any(self, names: Collection[str]) -> bool:
+        """At the top of the file, so that none of it runs without them."""
+        found = _IMPORT.findall("\n".join(self.lines("code")))
+        return not set(re.findall(r"\w+", " ".join(found))).isdisjoint(names)
+
+    def block_around(self, title: str) -> str:
+        """The paragraph in which this text first stands, and all that is indented below it."""
+        own = rf"^(?P<indent>[ \t]*)[^\n]*\b{re.escape(title)}(?!\w)[^\n]*\n"
+        found = re.search(rf"(?m){own}(?:(?P=indent)[ \t)][^\n]*\n|[ \t\r]*\n)*", self._text)
+        return (
+            self._text[self._text.rfind("\n\n", 0, found.start()) + 1 : found.end()]
+            if found
+            else ""
+        )
 
     def docstring_of(self, function: str) -> str:
         for before, piece in pairwise(self.pieces):

@@ -5,8 +5,13 @@ Git's merge will not do: it refuses an edit whose neighbouring line has changed 
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from git_kaizen.git.checkouts import changed_ranges
 from git_kaizen.replay.edits import TextEdit
+
+# The lines that were replaced, and those that took their place.
+Hunk = tuple[range, range]
 
 
 def line_map(source: bytes, target: bytes) -> dict[int, int]:
@@ -20,11 +25,11 @@ def line_map(source: bytes, target: bytes) -> dict[int, int]:
     return found
 
 
-def transplant(edit: TextEdit, target: bytes) -> bytes:
-    """The target with each part of the edit whose old lines it has."""
+def transplant(edit: TextEdit, hunks: Sequence[Hunk], target: bytes) -> bytes:
+    """The target with each of these hunks of the edit whose old lines it has."""
     places, lines = line_map(edit.raw[0], target), target.split(b"\n")
     new = edit.raw[1].split(b"\n")
-    for removed, added in reversed(edit.hunks):
+    for removed, added in reversed(hunks):
         if removed:
             start = places.get(removed.start, -1)
             if [places.get(n) for n in removed] != list(range(start, start + len(removed))):
