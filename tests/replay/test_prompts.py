@@ -109,6 +109,13 @@ def test_short_texts_that_no_solver_could_guess(repo, line, check, needed):
     assert needed in prompt and line not in prompt
 
 
+def test_a_short_message_gets_an_input_from_the_tests_but_not_its_result(repo):
+    tests = "def test_empty():\n    cart = Cart(prices=None)\n    assert cart.total() == 777\n"
+    after = {"cart.py": CART.replace("prices)", "prices or [])"), "tests/test_cart.py": tests}
+    prompt = prompt_of(repo, {"cart.py": CART}, after, tests=["x::test_empty"])
+    assert "begins so:\n\n    cart = Cart(prices=None)\n\n" in prompt and "777" not in prompt
+
+
 def test_a_large_change_needs_more_than_a_short_message(repo):
     after = {"cart.py": CART + "".join(f"x{n} = {n}\n" for n in range(60)), "test_a.py": "x = 1\n"}
     with pytest.raises(Dropped) as dropped:

@@ -152,8 +152,8 @@ def _changed_texts(tests: Sequence[TextEdit]) -> Iterator[tuple[str, str]]:
         before, after = source_of(edit.path, edit.before), source_of(edit.path, edit.after)
         for removed, added in (hunk for hunk in edit.hunks if all(hunk)):
             old, new = before.strings_on(removed), after.strings_on(added)
-            gone = [text for text in old if text not in new and len(text) >= _SHORTEST_PART]
-            for text in (text for text in new[:_MOST_COMPARED] if text not in old):
+            gone = [text for text in old if text not in edit.after and len(text) >= _SHORTEST_PART]
+            for text in (text for text in new[:_MOST_COMPARED] if text not in edit.before):
                 yield from (
                     (was, text) for was in get_close_matches(text, gone[:_MOST_COMPARED], 1)
                 )

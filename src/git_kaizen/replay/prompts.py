@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+import textwrap
 from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
 
 from git_kaizen.history.message import parse_message
 from git_kaizen.replay.changes import Change
@@ -14,6 +16,7 @@ from git_kaizen.replay.validation import Dropped
 
 _MOST_WORDINGS, _LONGEST_WORDING, _MOST_SIGNATURES = 6, 200, 15
 _MOST_TOLD, _MOST_DOCS, _MOST_BEHAVIOURS = 2500, 3500, 15
+_WORDS_THAT_NEED_NO_EXAMPLE, _MOST_EXAMPLES, _LONGEST_EXAMPLE = 40, 3, 25
 _SHORTEST_CODE_LINE, _FEWEST_TELLING_WORDS = 8, 2
 # A larger change needs a longer description.
 _LINES_FOR_A_WORD = 6
@@ -40,6 +43,7 @@ _ABOUT_THE_WORK = re.compile(
     r"|(?:fix|fixed|solved?|implemented) (?:it |this )?by\b)"
 )
 _INSTRUCTION = "Make this change to the code in this repository. Keep other behaviour as it is."
+_CHECK = re.compile(r"(?i)assert|expect|raises|should|\bwant\b|\brequire\.|\bt\.\w+\(")
 _BLOCK_END = re.compile(r"\n\s*\n|\n(?=[ \t]*[-*] )")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z`])")
 
@@ -101,6 +105,12 @@ def write_prompt(description: str, interface: Interface, edits: Edits, tests: Se
         ],
     }
     listed = ["\n- ".join([heading, *items]) for heading, items in lists.items() if items]
+    if len(description.split()) < _WORDS_THAT_NEED_NO_EXAMPLE:
+        listed += [
+            f"One case begins so:\n\n{text}"
+            for text in _examples(edits, tests)
+            if not is_code(text)
+        ][:_MOST_EXAMPLES]
     return "\n\n".join([description, *listed, _INSTRUCTION]) + "\n"
 
 
@@ -178,6 +188,22 @@ def _behaviours(edits: Edits, tests: Sequence[str]) -> list[str]:
         if len(title.split()) > 2 and not is_code(title):
             found.append(_REFERENCE.sub("", title).strip())
     return list(dict.fromkeys(found))[:_MOST_BEHAVIOURS]
+
+
+def _examples(edits: Edits, tests: Sequence[str]) -> Iterator[str]:
+    """What new tests do before they first check anything, as a bug report would show it."""
+    for title in sorted(set(map(title_of, edits.new_among(tests)))):
+        for edit in edits.tests:
+            source = source_of(edit.path, edit.after)
+            code, block = source.lines("code", "string"), source.block_of(title)
+            lines = [code[n].rstrip() for n in block if n in edit.added_numbers]
+            opening = list(takewhile(lambda line: not _CHECK.search(line), lines[1:]))
+            if (
+                block.start in edit.added_numbers
+                and any(opening)
+                and len(opening) <= _LONGEST_EXAMPLE
+            ):
+                yield textwrap.indent(textwrap.dedent("\n".join(opening)).strip("\n"), "    ")
 
 
 def _shortened(blocks: Sequence[str], most: int) -> str:

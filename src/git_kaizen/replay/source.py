@@ -101,15 +101,20 @@ class Source:
         found = _IMPORT.findall("\n".join(self.lines("code")))
         return not set(re.findall(r"\w+", " ".join(found))).isdisjoint(names)
 
-    def block_around(self, title: str) -> str:
-        """The paragraph in which this text first stands, and all that is indented below it."""
+    def block_of(self, title: str) -> range:
+        """The line on which this text first stands, and those that are indented below it."""
         own = rf"^(?P<indent>[ \t]*)[^\n]*\b{re.escape(title)}(?!\w)[^\n]*\n"
         found = re.search(rf"(?m){own}(?:(?P=indent)[ \t)][^\n]*\n|[ \t\r]*\n)*", self._text)
-        return (
-            self._text[self._text.rfind("\n\n", 0, found.start()) + 1 : found.end()]
-            if found
-            else ""
+        start, stop = (
+            (self._text.count("\n", 0, place) for place in found.span()) if found else (0, 0)
         )
+        return range(start, stop)
+
+    def text_around(self, title: str) -> str:
+        """Its block, from the blank line above it, since parameters may stand there."""
+        lines, block = self._text.split("\n"), self.block_of(title)
+        start = next((n for n in range(block.start, 0, -1) if not lines[n].strip()), 0)
+        return "\n".join(lines[start : block.stop])
 
     def docstring_of(self, function: str) -> str:
         for before, piece in pairwise(self.pieces):

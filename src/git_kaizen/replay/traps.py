@@ -121,5 +121,5 @@ def _fair_tests(fix: Edits, tests: set[str]) -> set[str]:
     sources = [source_of(edit.path, edit.after) for edit in fix.tests]
     if any(source.imports_any(needs) for source in sources):
         return set()
-    texts = {test: "".join(s.block_around(title_of(test)) for s in sources) for test in tests}
+    texts = {test: "".join(s.text_around(title_of(test)) for s in sources) for test in tests}
     return {test for test, text in texts.items() if text and not any(map(text.__contains__, needs))}
