@@ -196,10 +196,10 @@ def _examples(edits: Edits, tests: Sequence[str]) -> Iterator[str]:
         for edit in edits.tests:
             source = source_of(edit.path, edit.after)
             code, block = source.lines("code", "string"), source.block_of(title)
-            lines = [code[n].rstrip() for n in block if n in edit.added_numbers]
+            lines = [code[n].rstrip() for n in block]
             opening = list(takewhile(lambda line: not _CHECK.search(line), lines[1:]))
             if (
-                block.start in edit.added_numbers
+                edit.added_numbers.issuperset(block[:2])
                 and any(opening)
                 and len(opening) <= _LONGEST_EXAMPLE
             ):

@@ -59,7 +59,7 @@ def open_candidates(
     query = selection.query
     chosen = analyse(repo, query, progress, pulls=False)
     # A trap may be anyone's fix, from any later time.
-    wide = replace(query, until=None, filters=Filters())
+    wide = replace(query, until=None, filters=Filters(), unsure_causes=True)
     if chosen.window.since is not None:
         wide = replace(wide, since=timestamp(chosen.window.since))
     fixes = defaultdict(set)
