@@ -1,6 +1,7 @@
 """Exported tasks, and Harbor's results on them."""
 
 import json
+import os
 import shutil
 import subprocess
 
@@ -105,3 +106,17 @@ def test_results_are_read_back_as_one_replay(repo, tmp_path):
 
     foreign = json.dumps(harbor_trial(commits[0], "x", 1) | {"task_name": "terminal-bench/chess"})
     assert "no task of" in repo.kaizen("metrics", "import", stdin=foreign, status=2).stderr
+
+
+def test_another_programs_result_file_is_not_taken_for_harbors(repo):
+    usage = {"session_id": "s", "total_cost_usd": 1, "usage": {"input_tokens": 5}}
+    repo.commit({"result.json": json.dumps(usage)})
+    assert repo.json("metrics", "import", "result.json")["imported"] == 1
+
+
+def test_a_result_that_is_empty_or_too_large_is_refused(repo):
+    sample = json.dumps(harbor_trial("a" * 40, "one", 1))
+    repo.write({"job/a/result.json": sample, "job/b/result.json": ""})
+    assert "b/result.json, line 1" in repo.kaizen("metrics", "import", "job", status=2).stderr
+    os.truncate(repo.path / "job/b/result.json", 65 << 20)
+    assert "limit of 64 MiB" in repo.kaizen("metrics", "import", "job", status=2).stderr

@@ -14,13 +14,13 @@ from git_kaizen.ledgers.records import LedgerRecords
 from git_kaizen.ledgers.rows import Row, json_rows
 from git_kaizen.records import timestamp
 from git_kaizen.store.replays import NAME, Attempt, Replay
-from git_kaizen.text import read_text
+from git_kaizen.text import open_file, read_text, text_stream
 
 TASK_PREFIX = "git-kaizen/"
 DEFAULT_NAME = "harbor"
 MAX_RESULT_BYTES = 64 << 20
 
-_RESULT = "result.json"
+_RESULT, _KEY_OF_A_JOB, _START_CHARACTERS = "result.json", "n_total_trials", 4096
 _TASK = re.compile(re.escape(TASK_PREFIX) + r"([0-9a-f]{40}(?:[0-9a-f]{24})?)")
 _OUT_OF_TIME = "AgentTimeoutError"
 
@@ -31,16 +31,18 @@ def is_trial(fields: Fields) -> bool:
 
 def result_files(path: Path) -> list[Path]:
     """Of a trial, a job or a folder of jobs. A job's own result stands for its folder."""
-    folder = path.parent if path.name == _RESULT and path.is_file() else path
-    patterns = (f"{'*/' * depth}{_RESULT}" for depth in range(3) if folder.is_dir())
-    return sorted(file for pattern in patterns for file in folder.glob(pattern))
+    if path.name == _RESULT and path.is_file() and _is_harbors(path):
+        path = path.parent
+    patterns = (f"{'*/' * depth}{_RESULT}" for depth in range(3) if path.is_dir())
+    files = sorted(file for pattern in patterns for file in path.glob(pattern) if file.is_file())
+    return files if any(map(_is_harbors, files)) else []
 
 
 def read_results(files: Iterable[Path], name: str) -> LedgerRecords:
     found = LedgerRecords()
     for file in files:
-        rows = _rows(file)
-        trials = [row for row in rows if row.fault or is_trial(row.fields)]
+        rows = _rows(file) or [Row(1, {}, "the file is empty")]
+        trials = [row for row in rows if _KEY_OF_A_JOB not in row.fields]
         found.add_records(read_trials(trials, str(file), name, _traps(file.parent)))
     return found
 
@@ -106,6 +108,13 @@ def _outcome(trial: Fields) -> tuple[str, str | None]:
     if reward is None or error not in (None, _OUT_OF_TIME):
         return "outage", None
     return "solved" if reward >= 1 else "unsolved", "time" if error else None
+
+
+def _is_harbors(file: Path) -> bool:
+    """Other programs call their output result.json too."""
+    with open_file(file) as stream:
+        start = text_stream(stream).read(_START_CHARACTERS)
+    return any(f'"{key}"' in start for key in ("trial_name", _KEY_OF_A_JOB))
 
 
 def _rows(file: Path) -> list[Row]:

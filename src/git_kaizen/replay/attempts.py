@@ -59,7 +59,7 @@ def run_arm(
     trees, setup = project.trees, project.setups.for_base(task.base)
     remove(folder.path)
     folder.path.mkdir(parents=True)
-    folder.prompt.write_text(task.prompt, errors="replace")
+    folder.prompt.write_bytes(task.prompt.encode(errors="replace"))
     given = {
         path: trees.store(read_bytes(file), "100755" if os.access(file, os.X_OK) else "100644")
         for path, file in arm.files.items()
