@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from git_kaizen.replay.decision import decide, newest_decided
+from git_kaizen.replay.decision import decide
 from git_kaizen.statistics.paired import Tally
 from git_kaizen.store.read import read_records
 from git_kaizen.store.replays import Attempt, Replay, read_replays
@@ -73,7 +73,7 @@ def test_later_attempts_do_not_change_a_decision():
     assert (found.tasks, found.recommendation.choice) == (8, "a")
 
 
-def test_the_newest_decided_replay_is_found_among_malformed_records(repo):
+def test_the_newest_decided_replay_leads_the_report_among_malformed_records(repo):
     for replay in (replay_of("done", a="0" * 8, b="1" * 8), replay_of("open", a="1", b="0")):
         for record in (replay.record(), *(one.record(replay.id) for one in replay.attempts)):
             repo.now += 1
@@ -82,6 +82,8 @@ def test_the_newest_decided_replay_is_found_among_malformed_records(repo):
     repo.record("replay", replay="1" * 16, name="../up", arms={"a": {}}, tasks=[])
     repo.record("attempt", replay="1" * 16, arm="a", task="0" * 40, outcome="solved", usd="free")
     records = read_records(repo.open())
-    replay, advice = newest_decided(records)
-    assert (replay.name, advice.choice) == ("done", "b")
+    repo.commit({"a.py": "a = 1\n"})
+    advice = repo.json("report")["recommendation"]
+    assert (advice["choice"], advice["next"]) == ("b", "git kaizen replay show done")
+    assert repo.json("report", "--by", "model")["recommendation"]["action"] == "record"
     assert read_replays(records).warnings[0].startswith("2 malformed")

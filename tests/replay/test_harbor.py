@@ -72,6 +72,16 @@ def test_the_exported_tests_grade_as_a_replay_does(exported, tmp_path, work, exp
 
 
 @needs_bubblewrap
+def test_an_endless_loop_fails_an_exported_task(exported, tmp_path):
+    copy = shutil.copytree(exported[1]["path"], tmp_path / "task")
+    task = json.loads((copy / "tests/task.json").read_text())
+    task["checks"][0]["seconds"] = 0.2
+    (copy / "tests/task.json").write_text(json.dumps(task))
+    work = writing(f"{ADD}{MEAN}\n__import__('time').sleep(9999)\n")
+    assert graded({"path": copy}, tmp_path, work) == (0, 0, 0)
+
+
+@needs_bubblewrap
 @pytest.mark.skipif(not HARBOR, reason="needs Harbor")
 def test_harbors_own_package_accepts_the_tasks_and_our_sample_of_its_results(exported):
     sample = json.dumps(harbor_trial("a" * 40, "one", 1, "AgentTimeoutError"))

@@ -63,7 +63,7 @@ def test_a_negative_coupon_is_refused(cart):
         "a negative coupon is refused",
     ):
         assert needed in prompt
-    assert not any(word in prompt for word in ("checked(", "50", "sum(", "raise", "assert"))
+    assert not any(word in prompt for word in ("checked(", "50", "sum(", "raise ", "assert"))
 
 
 def test_a_message_loses_the_sentences_that_tell_how(repo):
@@ -74,12 +74,14 @@ Shoppers have asked for it. It goes through `clamp_percent` first.
 
     return sum(self.prices) * clamp_percent(coupon)
 
+* style: lint
+
 Closes #7
 Co-authored-by: Ann <ann@example.com>"""
     after = {
         "cart.py": CART.replace("prices)", "prices) * clamp_percent(coupon)"),
         "tests/test_cart.py": "def test_it():\n    assert total() == 1\n",
-        "CHANGES.md": "- A coupon takes a percentage off.\n",
+        "CHANGES.md": "- A coupon takes a percentage off. ([#7])\n",
     }
     prompt = prompt_of(repo, {"cart.py": CART}, after, message)
     assert prompt.startswith(
@@ -109,11 +111,37 @@ def test_short_texts_that_no_solver_could_guess(repo, line, check, needed):
     assert needed in prompt and line not in prompt
 
 
-def test_a_short_message_gets_an_input_from_the_tests_but_not_its_result(repo):
-    tests = "def test_empty():\n    cart = Cart(prices=None)\n    assert cart.total() == 777\n"
+def test_a_short_message_gets_a_case_up_to_its_first_check(repo):
+    tests = """\
+def test_empty():
+    cart = Cart(prices=None)  # The fix is an `or`.
+    assert cart.total() == (
+        0
+    )
+    assert cart.total() != 777
+"""
     after = {"cart.py": CART.replace("prices)", "prices or [])"), "tests/test_cart.py": tests}
     prompt = prompt_of(repo, {"cart.py": CART}, after, tests=["x::test_empty"])
-    assert "begins so:\n\n    cart = Cart(prices=None)\n\n" in prompt and "777" not in prompt
+    assert (
+        "Cart(prices=None)\n        assert cart.total() == (\n            0\n        )\n" in prompt
+    )
+    assert "777" not in prompt and "`or`" not in prompt
+
+
+def test_a_short_message_gets_the_rows_that_a_table_of_cases_gained(repo):
+    table = 'const cases = [\n  ["a", "a"],\n{}];\ntest.each(cases)("%s", check);\n'
+    before = {"join.js": "const DOT = /^/;\n", "test/join.test.js": table.format("")}
+    tests = 'import { join } from "../join";\n' + table.format('  ["./b", "b"],\n')
+    after = {"join.js": "const DOT = /^[.]/;\n", "test/join.test.js": tests}
+    prompt = prompt_of(repo, before, after, "Handle a leading dot", ["join::./b"])
+    assert 'test/join.test.js, to be put near line 3:\n\n    ["./b", "b"],\n\nMake' in prompt
+    assert "import" not in prompt
+
+
+def test_it_names_the_error_that_the_tests_expect(repo):
+    tests = "def test_none():\n    with raises(errors.Refusal):\n        Cart().total()\n"
+    after = {"cart.py": f"{CART}        raise Refusal\n", "tests/test_cart.py": tests}
+    assert "expect these errors:\n- `Refusal`" in prompt_of(repo, {"cart.py": CART}, after)
 
 
 def test_a_large_change_needs_more_than_a_short_message(repo):
@@ -146,6 +174,7 @@ def test_a_large_change_needs_more_than_a_short_message(repo):
             "export class Cart {\n  total(off: number): number {\n    go(off)\n  }\n}\n",
             ["export class Cart", "total(off: number): number"],
         ),
+        ("a.js", "exports.half = function (x) { return x / 2 }\n", ["exports.half = function (x)"]),
         ("a.js", "export const half = (x) => x / 2\nrun(half)\n", ["export const half = (x)"]),
     ],
 )

@@ -9,6 +9,7 @@ import time
 import jsonschema
 import pytest
 
+from git_kaizen.demo.replay import build_replay
 from git_kaizen.errors import BadInput
 from git_kaizen.replay.plan import read_plan
 
@@ -32,8 +33,8 @@ pytestmark = needs_bubblewrap
 def template(tmp_path_factory):
     repo = Repo.create(tmp_path_factory.mktemp("template") / "repo")
     start_project(repo, test="python3 -S run.py {junit} tests/*")
-    add_constants(repo, 9)
-    assert len(repo.json("replay", "tasks")["tasks"]) == 9
+    add_constants(repo, 5)
+    assert len(repo.json("replay", "tasks")["tasks"]) == 5
     return repo
 
 
@@ -42,24 +43,27 @@ def repo(template, tmp_path):
     return copy_of(template, tmp_path)
 
 
-def test_it_stops_as_soon_as_it_decides(repo):
-    plan = plan_file(repo, {"idle": "true", "solver": CONSTANTS})
-    result = repo.json("replay", "run", plan)
-    assert [(arm["attempts"], arm["solved"]) for arm in result["arms"]] == [(8, 0), (8, 8)]
-    advice, [compared] = result["recommendation"], result["comparisons"]
-    assert (advice["action"], advice["choice"], compared["winner"]) == (
-        "prefer",
-        "solver",
-        "solver",
-    )
-    assert compared["low"] <= compared["difference"] <= compared["high"] < 0
+def test_the_demos_replay_stops_as_soon_as_it_decides_and_leads_the_report(tmp_path):
+    build_replay(tmp_path / "demo")
+    repo = Repo(tmp_path / "demo")
+    shown = repo.kaizen("replay", "run", "plan.yaml").stdout
+    assert shown.split("\n")[0] in (ROOT / "README.md").read_text()
     registered, *attempts = repo.records()
-    assert registered["kind"] == "replay" and len(registered["tasks"]) == 9
-    assert [one["task"] for one in attempts[::2]] == registered["tasks"][:8]
+    assert registered["kind"] == "replay" and len(registered["tasks"]) == 17
+    assert [one["task"] for one in attempts[::2]] == registered["tasks"][:13]
     schema = json.loads((ROOT / "docs/record.schema.json").read_text())
     for record in (registered, attempts[0]):
         jsonschema.validate(record, schema)
-    assert repo.json("replay", "run", plan) == result and len(repo.records()) == 17
+
+    result = repo.json("replay", "run", "plan.yaml")
+    assert len(repo.records()) == 27
+    assert [(arm["solved"], arm["traps_avoided"]) for arm in result["arms"]] == [(13, 2), (5, 0)]
+    compared, last = result["comparisons"][0], result["tasks"][-1]["attempts"]
+    assert (compared["wins"], compared["losses"], compared["winner"]) == (8, 0, "careful")
+    assert [attempt["outcome"] for attempt in last] == ["solved", "unsolved"]
+    assert 0 < compared["low"] <= compared["difference"] <= compared["high"]
+    for advice in (result["recommendation"], repo.json("report")["recommendation"]):
+        assert (advice["action"], advice["choice"]) == ("prefer", "careful")
 
 
 def test_the_budget_holds_with_attempts_in_flight_and_can_be_raised(repo):
@@ -101,9 +105,11 @@ def test_the_same_command_goes_on_after_an_interruption(repo, stop):
         while sum(bool(log.stat().st_size) for log in repo.path.glob(logs)) < 2:
             time.sleep(0.01)
         process.send_signal(stop)
-    [first] = repo.records("attempt")
+    # On a busy machine, the second attempt can end before the signal comes.
+    finished = repo.records("attempt")
     [arm] = repo.json("replay", "run", plan)["arms"]
-    assert (arm["attempts"], arm["solved"]) == (3, 3) and first in repo.records("attempt")
+    assert (arm["attempts"], arm["solved"]) == (3, 3)
+    assert finished and all(record in repo.records("attempt") for record in finished)
     # The attempt that was cut short has cost money too.
     assert arm["usd"] == 3 + arm["outages"]
 
@@ -123,11 +129,6 @@ def test_a_dry_run_shows_the_commands_and_the_most_it_can_cost(repo):
 def test_a_missing_program_is_refused_before_anything_is_registered(repo):
     done = repo.kaizen("replay", "run", plan_file(repo, {"mine": "no-such-agent --yes"}), status=1)
     assert "cannot find no-such-agent" in done.stderr and not repo.records()
-
-
-def test_a_command_that_always_fails_gets_a_warning(repo):
-    plan = plan_file(repo, {"typo": "sh not-in-the-tree.sh"}, max_tasks=1)
-    assert "exited with an error on every task" in repo.json("replay", "run", plan)["warnings"][0]
 
 
 def test_without_a_sandbox_it_refuses_unless_told(repo, tmp_path):

@@ -124,6 +124,10 @@ def test_an_arm_gets_what_its_plan_names_and_the_prompt(trial):
     assert "def mean(values)" in seen and "sum(" not in seen
 
 
+def test_a_command_that_always_fails_gets_a_warning(trial):
+    assert "reads-repository exited with an error on every task" in str(trial.result["warnings"])
+
+
 def test_the_time_limit_leaves_no_process(trial):
     [attempt] = [a for a in trial.result["tasks"][0]["attempts"] if a["arm"] == "lingers"]
     assert (attempt["outcome"], attempt["limit"]) == ("unsolved", "time")

@@ -146,7 +146,7 @@ def run(file: Path, jobs: int, dry_run: bool, no_sandbox: bool, as_json: bool) -
 
 @replay.command()
 @click.argument("name")
-@format_options
+@format_options()
 @json_option
 def show(name: str, form: str | None, output: str, as_json: bool) -> None:
     """Show a replay's decision, and each task by arm.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -72,32 +73,39 @@ class Bubblewrap(Isolation):
     def _mounts(self, job: Job, place: Place) -> list[str]:
         """From the top down, so that each decides over the folders that hold it."""
         started, arguments = programs.started_by(job.command)
-        wanted = {*self._programs, *filter(self._may_show, started | set(job.paths))}
+        wanted = {*filter(self._may_show, started | set(job.paths))}
         wanted |= set(filter(self._may_show_unasked, arguments))
-        shown = {path: path.resolve() for path in wanted if path.exists()}
-        hidden = [*self._private, Path.home(), Path(tempfile.gettempdir()), *self._secrets]
+        shown = {path: path.resolve() for path in wanted} | self._programs
+        shown = {path: source for path, source in shown.items() if path.exists()}
+        places = defaultdict(list)
+        for path, source in shown.items():
+            places[source].append(path)
         masks = {
             path / secret.relative_to(source)
-            for secret in (hidden_path.resolve() for hidden_path in hidden)
-            for path, source in shown.items()
-            if secret.is_relative_to(source) and secret != source and secret.exists()
+            for secret in self._secrets
+            for source in secret.parents
+            for path in places.get(source, ())
+            if secret.exists()
         }
         masks.difference_update(job.paths)
         (empty := place.root / "empty").touch()
         return list(_in_order(shown, masks, empty))
 
     @cached_property
-    def _programs(self) -> set[Path]:
+    def _programs(self) -> dict[Path, Path]:
+        """Each with its real path."""
         certificates = (Path(os.environ[name]) for name in _CERTIFICATES if os.environ.get(name))
         # Where systemd resolves names, this is a link into /run.
         resolver = Path("/etc/resolv.conf").resolve()
         found = {*programs.on_search_path(self._private), *programs.in_toolchains(), *certificates}
-        return {*programs.SYSTEM, resolver, *filter(self._may_show, found)}
+        wanted = {*programs.SYSTEM, resolver, *filter(self._may_show, found)}
+        return {path: path.resolve() for path in wanted}
 
     @cached_property
     def _secrets(self) -> Sequence[Path]:
         copies = programs.installed_packages(self._programs, self._names)
-        return [*programs.system_secrets(), *copies]
+        hidden = [*self._private, Path.home(), Path(tempfile.gettempdir())]
+        return [path.resolve() for path in (*hidden, *programs.system_secrets(), *copies)]
 
     def _may_show(self, path: Path) -> bool:
         """In the real repository that is only what git does not know, such as its `.venv`."""

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from git_kaizen.metrics.recommendation import LEAN_CHANCE, Recommendation
 from git_kaizen.statistics.paired import Tally, median_interval
-from git_kaizen.store.read import RecordSet
-from git_kaizen.store.replays import Attempt, Replay, read_replays
+from git_kaizen.store.replays import Attempt, Replay
 
 SOLVED, COST, TIME, TRAPS = "solve_rate", "usd_per_solved", "seconds_per_solved", "trap_rate"
 # Each outcome's part of the 5%, which all pairs of arms share.
@@ -86,14 +85,6 @@ def decide(replay: Replay) -> Decision:
         if (found := _compare(metric, rows, (a, b), replay.margin, level / len(pairs)))
     ]
     return Decision(len(rows), comparisons, _recommend(replay, rows, comparisons))
-
-
-def newest_decided(records: RecordSet) -> tuple[Replay, Recommendation] | None:
-    """The replay that was last worked on, among those that ended in `prefer` or `either`."""
-    for replay in reversed(read_replays(records).replays):
-        if (found := decide(replay).recommendation).action in ("prefer", "either"):
-            return replay, found
-    return None
 
 
 def per_solved(attempts: Sequence[Attempt], amount: str) -> float | None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from git_kaizen.git.checkouts import File
 from git_kaizen.replay.edits import Edits
 from git_kaizen.replay.project import Project
+from git_kaizen.replay.roles import folders_of
 from git_kaizen.replay.tasks import Task, TaskFinder
 from git_kaizen.replay.traps import trap_files
 from git_kaizen.replay.validation import Check, files_of
@@ -46,7 +47,7 @@ def _product_changes(
     product = project.roles.product(edit.path for edit in edits)
     shadows = project.roles.shadowing_names(files.keys() | original.product_paths)
     # A file or a link in place of a folder would take the tests in it away.
-    folders = {str(up) for path in files for up in PurePosixPath(path).parents}
+    folders = folders_of(files)
 
     def is_taken(path: str) -> bool:
         names = {os.path.splitext(path)[0], *map(str, PurePosixPath(path).parents)}

@@ -9,6 +9,7 @@ import json
 import os
 import re
 import shlex
+import signal
 import subprocess
 import sys
 import tarfile
@@ -20,7 +21,7 @@ from git_kaizen.replay.junit import outcomes
 
 _HERE = Path(__file__).parent
 _NOT_SEARCHED = ".git", "node_modules", "site-packages"
-_TRIES = 3
+TRIES = 3
 
 
 def main(logs: Path) -> None:
@@ -62,10 +63,10 @@ def _passes(task: dict[str, Any], check: dict[str, Any], logs: Path) -> bool:
     """An older test may fail by chance, so it gets more tries."""
     report, passed = logs / "junit.xml", set[str]()
     command = task["test"].replace("{junit}", shlex.quote(str(report)))
-    for _ in range(_TRIES):
+    for _ in range(TRIES):
         report.unlink(missing_ok=True)
         line = command.replace("{tests}", shlex.join(check["files"]))
-        subprocess.run(line, shell=True, env=os.environ | task["env"], check=False)
+        _run(line, task["env"], check["seconds"])
         with suppress(OSError, ValueError):
             text = report.read_text(encoding="utf-8-sig").replace(f"{os.getcwd()}/", "")
             passed.update(name for name, has_passed in outcomes(text).items() if has_passed)
@@ -74,6 +75,15 @@ def _passes(task: dict[str, Any], check: dict[str, Any], logs: Path) -> bool:
         if passed.issuperset(check["kept"]):
             return True
     return False
+
+
+def _run(line: str, env: dict[str, str], seconds: float) -> None:
+    """An endless loop must fail the task. At Harbor's own limit it would be an error."""
+    with subprocess.Popen(line, shell=True, env=os.environ | env, start_new_session=True) as tests:
+        try:
+            tests.wait(seconds)
+        except subprocess.TimeoutExpired:
+            os.killpg(tests.pid, signal.SIGKILL)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from git_kaizen.replay.source import Definition, Sort, source_of
 _CONSTRUCTORS = "__init__", "constructor", "new", "initialize"
 _OPTION = re.compile(r"(?<![\w-])--[a-z][\w-]+")
 _PATCHED = re.compile(r"(?:setattr|patch(?:\.object)?|spyOn)\(\s*(?:[\w.]+,\s*)?[\"']([\w.]+)[\"']")
+_EXPECTED_ERROR = re.compile(r"(?i:raises|warns|throw)\w*\(\s*(?:\w+\.)*([A-Z]\w+)")
 # In characters: of a phrase within one of the product's strings, and of such a string as a whole.
 _SHORTEST_PART, _SHORTEST_WHOLE = 5, 3
 _MOST_COMPARED = 20
@@ -23,6 +24,8 @@ class Interface(NamedTuple):
     signatures: dict[str, list[str]]
     # Of a command line.
     options: list[str]
+    # The types of errors that the change raises and its tests expect.
+    errors: list[str]
     # Each phrase, and a string of the tests that holds it.
     wordings: dict[str, str]
     # Strings of the tests, as they were and as they are.
@@ -48,6 +51,7 @@ class _Use:
         self.patched = {
             n.rpartition(".")[2] for n in _PATCHED.findall(added_text(tests, "code", "string"))
         }
+        self.errors = set(_EXPECTED_ERROR.findall(code))
         self.strings = _added_strings(tests)
         own = (d for edit in tests for d in source_of(edit.path, edit.after).definitions)
         assigned = re.findall(r"^\s*(?:const |let |var )?(\w+) :?= ", code, re.MULTILINE)
@@ -62,13 +66,14 @@ def needed_interface(edits: Edits) -> Interface:
         if needed:
             signatures[edit.path] = list(dict.fromkeys(map(_spelt, needed)))
     old = "\n".join(edit.before for edit in edits.product)
-    replaced = use.patched & words_in(added_text(edits.product, "code")) - words_in(old)
+    written = words_in(added_text(edits.product, "code"))
+    replaced, errors = use.patched & written - words_in(old), sorted(use.errors & written - defined)
     internals = sorted(replaced.union(filter(_is_private, defined)))
     strings = _added_strings(edits.product)
     options = _new_options(strings, use.strings, _removed_text(edits.product))
     wordings, changed = _wordings(strings, use.strings, old), dict(_changed_texts(edits.tests))
     spellings = {*defined, *internals, *options, *wordings, *wordings.values()}
-    return Interface(signatures, options, wordings, changed, internals, spellings)
+    return Interface(signatures, options, errors, wordings, changed, internals, spellings)
 
 
 def added_text(edits: Iterable[TextEdit], *sorts: Sort) -> str:

@@ -92,6 +92,9 @@ class Project:
                 layers=setup.install(place, self.isolation),
             )
             ending = self.isolation.run(job, place)
+            if ending.status is None:
+                with log.open("a") as file:
+                    print(f"git kaizen ended the tests after {ending.seconds:.0f} s", file=file)
             return TestRun(_read_report(place, seen, log), ending.seconds)
 
 

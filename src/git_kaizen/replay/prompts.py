@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import re
-import textwrap
 from collections.abc import Callable, Iterator, Sequence
-from itertools import takewhile
 
 from git_kaizen.history.message import parse_message
 from git_kaizen.replay.changes import Change
 from git_kaizen.replay.edits import Edits, title_of
+from git_kaizen.replay.examples import examples
 from git_kaizen.replay.interface import Interface, added_text, words_in
 from git_kaizen.replay.source import source_of
 from git_kaizen.replay.validation import Dropped
 
 _MOST_WORDINGS, _LONGEST_WORDING, _MOST_SIGNATURES = 6, 200, 15
 _MOST_TOLD, _MOST_DOCS, _MOST_BEHAVIOURS = 2500, 3500, 15
-_WORDS_THAT_NEED_NO_EXAMPLE, _MOST_EXAMPLES, _LONGEST_EXAMPLE = 40, 3, 25
+_WORDS_THAT_NEED_NO_EXAMPLE, _MOST_EXAMPLES = 40, 3
 _SHORTEST_CODE_LINE, _FEWEST_TELLING_WORDS = 8, 2
 # A larger change needs a longer description.
 _LINES_FOR_A_WORD = 6
@@ -27,7 +26,10 @@ _EMPTY_WORDS = words_in("""
     work works working progress add adds added test tests code improve improvements refactor typo
     address review comments feedback oops again try temp tmp done make now final quick please
 """)
-_NUMBER = r"(?:https?://\S+/(?:issues|pull|commit)/[^\s)]+|#\d+\b|[{:](?:issue|pr)[}:]`[^`]*`)"
+_NUMBER = (
+    r"(?:https?://\S+/(?:issues|pull|commit)/[^\s)]+|#\d+\b|\[#\d+\](?:\(\S+?\))?"
+    r"|[{:](?:issue|pr)[}:]`[^`]*`)"
+)
 _KEYWORD = r"\b(?:clos|fix|resolv|ref|see|follow[ -]?up|issue)\w*:? (?:on |to )?"
 _NUMBERS = rf"{_NUMBER}(?:[,\s]+{_NUMBER})*"
 # One in the middle of a sentence stays, or the sentence would break.
@@ -39,11 +41,11 @@ _CODE_WORD = re.compile(r"`+([^`]+)`+|(\b\w+_\w+|\b_\w+|\b[a-z]+[A-Z]\w+|\b\w+(?
 _ABOUT_THE_WORK = re.compile(
     r"(?i)^\W*(?:(?:also )?(?:add|update|fix|remove)\w* (?:\w+ ){0,3}(?:tests?|changelog)\b"
     r"|(?:regression )?tests? (?:plan|added|cover)|merge (?:branch|remote)|apply suggest"
+    r"|(?:style|chore|test|ci)(?:\(\w+\))?: |(?:for more information, see https://)?pre-commit\.ci"
     r"|(?:this|the) (?:fix|patch|solution) (?:adds|uses|is|moves|wraps|replaces|switches)\b"
     r"|(?:fix|fixed|solved?|implemented) (?:it |this )?by\b)"
 )
 _INSTRUCTION = "Make this change to the code in this repository. Keep other behaviour as it is."
-_CHECK = re.compile(r"(?i)assert|expect|raises|should|\bwant\b|\brequire\.|\bt\.\w+\(")
 _BLOCK_END = re.compile(r"\n\s*\n|\n(?=[ \t]*[-*] )")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z`])")
 
@@ -59,7 +61,7 @@ def describe(change: Change, edits: Edits) -> str:
             for sentence in _SENTENCE_END.split(block)
             if not (is_code(sentence) or tells_how(sentence) or _ABOUT_THE_WORK.search(sentence))
         ]
-        if words_in(text := " ".join(kept).lower()) - words_in(" ".join(told).lower()):
+        if words_in(" ".join(kept).lower()) - words_in(" ".join(told).lower()) - _EMPTY_WORDS:
             told.append(" ".join(kept))
     text = _shortened(told, _MOST_TOLD)
     docs = [block for block in _docs_blocks(edits) if not is_code(block)]
@@ -92,6 +94,7 @@ def write_prompt(description: str, interface: Interface, edits: Edits, tests: Se
         text for text in interface.unsaid_wordings(description) if text not in changed.values()
     ]
     options = [option for option in interface.options if option not in description]
+    errors = [error for error in interface.errors if error not in description]
     lists = {
         "The work will be checked for these cases:": _behaviours(edits, tests),
         **{
@@ -99,6 +102,7 @@ def write_prompt(description: str, interface: Interface, edits: Edits, tests: Se
             for path, own in interface.signatures.items()
         },
         "The tests use these options:": [f"`{option}`" for option in options],
+        "The tests expect these errors:": [f"`{error}`" for error in errors],
         "The tests hold these texts, so keep to their wording:": [f"`{text}`" for text in wordings],
         "Texts in the existing tests change, such as:": [p for p in pairs if not is_code(p)][
             :_MOST_WORDINGS
@@ -106,11 +110,8 @@ def write_prompt(description: str, interface: Interface, edits: Edits, tests: Se
     }
     listed = ["\n- ".join([heading, *items]) for heading, items in lists.items() if items]
     if len(description.split()) < _WORDS_THAT_NEED_NO_EXAMPLE:
-        listed += [
-            f"One case begins so:\n\n{text}"
-            for text in _examples(edits, tests)
-            if not is_code(text)
-        ][:_MOST_EXAMPLES]
+        cases = (_without_lines(text, is_code) for text in examples(edits, tests))
+        listed += [text for text in cases if not is_code(text)][:_MOST_EXAMPLES]
     return "\n\n".join([description, *listed, _INSTRUCTION]) + "\n"
 
 
@@ -190,20 +191,9 @@ def _behaviours(edits: Edits, tests: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(found))[:_MOST_BEHAVIOURS]
 
 
-def _examples(edits: Edits, tests: Sequence[str]) -> Iterator[str]:
-    """What new tests do before they first check anything, as a bug report would show it."""
-    for title in sorted(set(map(title_of, edits.new_among(tests)))):
-        for edit in edits.tests:
-            source = source_of(edit.path, edit.after)
-            code, block = source.lines("code", "string"), source.block_of(title)
-            lines = [code[n].rstrip() for n in block]
-            opening = list(takewhile(lambda line: not _CHECK.search(line), lines[1:]))
-            if (
-                edit.added_numbers.issuperset(block[:2])
-                and any(opening)
-                and len(opening) <= _LONGEST_EXAMPLE
-            ):
-                yield textwrap.indent(textwrap.dedent("\n".join(opening)).strip("\n"), "    ")
+def _without_lines(text: str, is_code: Callable[[str], bool]) -> str:
+    lines = (re.sub(r"\S.*", "...", line) if is_code(line) else line for line in text.split("\n"))
+    return "\n".join(lines)
 
 
 def _shortened(blocks: Sequence[str], most: int) -> str:

@@ -83,5 +83,11 @@ class Roles:
         folders = {"", "src", *(os.path.dirname(path) for path in self._named if path in known)}
         names = _RUNNER_MODULES | {name for name in self._named if name.isidentifier()}
         taken = {os.path.splitext(path)[0] for path in known}
-        taken |= {str(folder) for path in known for folder in PurePosixPath(path).parents}
+        taken |= folders_of(known)
         return {os.path.join(folder, name) for folder in folders for name in names} - taken
+
+
+def folders_of(paths: Iterable[str]) -> set[str]:
+    """All that hold any of these files, however deep."""
+    innermost = map(PurePosixPath, {path.rpartition("/")[0] for path in paths})
+    return {str(up) for folder in innermost for up in (folder, *folder.parents)}

@@ -14,7 +14,7 @@ from git_kaizen.errors import BadInput
 from git_kaizen.replay import fields
 
 _COMMIT = re.compile(r"[0-9a-f]{7,64}")
-# Each runner, the file whose text or presence shows it, and its commands.
+# Each runner's `setup` and `test`. A compiler's cache lies in the tree, as HOME is always new.
 _SUGGESTIONS = {
     "pytest": (
         "python3 -m venv .venv && .venv/bin/pip install -e . pytest",
@@ -26,16 +26,18 @@ _SUGGESTIONS = {
     ),
     "Jest": (
         "npm install && npm install --no-save jest-junit",
-        "JEST_JUNIT_OUTPUT_FILE={junit} npx jest --reporters=jest-junit {tests}",
+        "JEST_JUNIT_OUTPUT_FILE={junit} JEST_JUNIT_CLASSNAME={filepath}"
+        " JEST_JUNIT_TITLE='{classname} > {title}'"
+        " npx jest --reporters=jest-junit --runTestsByPath {tests}",
     ),
     "Go": (
-        "export GOMODCACHE=$PWD/.go GOBIN=$PWD/.go/bin && go mod download"
-        " && go install gotest.tools/gotestsum@latest",
-        "GOMODCACHE=$PWD/.go .go/bin/gotestsum --junitfile {junit} ./...",
+        "export GOPATH=$PWD/.go GOCACHE=$PWD/.go/cache GOFLAGS=-modcacherw"
+        " && go install gotest.tools/gotestsum@latest && go test -run=NONE ./...",
+        "GOPATH=$PWD/.go GOCACHE=$PWD/.go/cache .go/bin/gotestsum --junitfile {junit} ./...",
     ),
     "Cargo": (
-        "export CARGO_HOME=$PWD/.cargo-home && cargo install --locked cargo-nextest"
-        " && cargo test --no-run",
+        "export CARGO_HOME=$PWD/.cargo-home && cargo test --no-run"
+        " && (command -v cargo-nextest || cargo install --locked cargo-nextest)",
         "printf '[profile.default.junit]\\npath = \"%s\"\\n' {junit} >/tmp/nextest.toml"
         " && CARGO_HOME=$PWD/.cargo-home cargo nextest run --offline --no-fail-fast"
         " --config-file /tmp/nextest.toml",

@@ -21,7 +21,7 @@ from git_kaizen.agents.usage import digest
 from git_kaizen.git.checkouts import Trees
 from git_kaizen.history.graph import Graph
 from git_kaizen.replay.isolation import Isolation, Job, Place, new_place, remove
-from git_kaizen.replay.roles import paths_named_in
+from git_kaizen.replay.roles import folders_of, paths_named_in
 from git_kaizen.replay.settings import Settings
 
 _SETUP_SECONDS = 3600
@@ -198,7 +198,7 @@ def _link_copies(folder: Path, packages: Mapping[str, str], tree: Path) -> None:
 
 def _untracked(tree: Path, files: Collection[str]) -> Iterator[str]:
     """A folder stands for all that it holds."""
-    folders = {str(folder) for path in files for folder in PurePosixPath(path).parents}
+    folders = folders_of(files)
     for folder in folders:
         for name in os.listdir(tree / folder) if _is_folder_in(tree / folder, tree) else ():
             path = os.path.normpath(os.path.join(folder, name))

@@ -18,7 +18,8 @@ _MODIFIERS = (
 _TYPE = re.compile(rf"{_MODIFIERS}(?:class|struct|enum|trait|interface|type|module|impl)\s+(\w+)")
 _FUNCTION = re.compile(
     rf"{_MODIFIERS}(?:(?:def|function\*?|(?:const\s+)?fn|fun|sub|func(?:\s*\([^)]*\))?)\s+(?:self\.)?(\w+)"
-    r"|(?:const|let)\s+(\w+)\s*(?::[^=]+)?=\s*(?:async\s*)?(?:function\b|\([^)]*(?:$|\).*=>))"
+    r"|(?:(?:const|let)\s+|(?:module\.)?exports\.)(\w+)"
+    r"\s*(?::[^=]+)?=\s*(?:async\s*)?(?:function\b|\([^)]*(?:$|\).*=>))"
     # A method or a function of a language that has no keyword for it.
     r"|(?:[\w:<>\[\],*&]+\s+){0,3}\*?(\w+)\s*(?:<.*>)?\((?:[^;=]*$|.*\)[^;=()]*\{\s*$))"
 )
@@ -110,11 +111,15 @@ class Source:
         )
         return range(start, stop)
 
-    def text_around(self, title: str) -> str:
-        """Its block, from the blank line above it, since parameters may stand there."""
-        lines, block = self._text.split("\n"), self.block_of(title)
+    def with_heading(self, block: range) -> range:
+        """From the blank line above it, since parameters may stand there."""
+        lines = self._text.split("\n")
         start = next((n for n in range(block.start, 0, -1) if not lines[n].strip()), 0)
-        return "\n".join(lines[start : block.stop])
+        return range(start, block.stop)
+
+    def text_around(self, title: str) -> str:
+        lines = self._text.split("\n")
+        return "\n".join(lines[n] for n in self.with_heading(self.block_of(title)))
 
     def docstring_of(self, function: str) -> str:
         for before, piece in pairwise(self.pieces):

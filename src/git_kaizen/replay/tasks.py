@@ -39,6 +39,7 @@ REASONS = {
     "passes_before": "its tests pass without it",
     "flaky": "its tests gave different results on the same tree",
 }
+_TOLD_BY_LOG = "no_report", "fails_with_change", "flaky"
 _MOST_FAILURES_AT_START = 5
 _MOST_FILES = 15
 # The later changes that are tried as traps, and how many are searched for them.
@@ -141,7 +142,7 @@ class TaskFinder:
         except SetupFailed as failure:
             return Drop(change.oid, change.head.subject, "setup_failed", str(failure.log))
         except Dropped as dropped:
-            detail = str(log) if dropped.reason == "no_report" else dropped.detail
+            detail = str(log) if dropped.reason in _TOLD_BY_LOG else dropped.detail
             return Drop(change.oid, change.head.subject, dropped.reason, detail)
 
     def _task(self, change: Change, log: Path) -> Task:
