@@ -152,7 +152,8 @@ def main(arguments):
     ]
     store("fault", fit_logistic(cases))
     variants = without_weights("fault")
-    variants["is_plain"] = patch.object(fix_confidence, "is_plain", lambda _: False)
+    for rule in ("is_plain", "names_a_preference", "mends_a_fix"):
+        variants[rule] = patch.object(fix_confidence, rule, lambda _: False)
     show_losses(
         fix_rows,
         lambda: {key: "counted" for key, one in fixes.items() if fix_confidence.is_sure(one)},

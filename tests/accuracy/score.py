@@ -14,7 +14,8 @@ from collections import Counter
 from labels import named_clones, read_rows
 
 # By file: the command that lists its pairs, and the field that holds the later commit.
-COMMANDS = {"undos": ("reverts", "undone_by"), "fixes": ("fixes", "fixed_by")}
+# The index that `fixes` builds serves `reverts` too, so it comes first.
+COMMANDS = {"fixes": ("fixes", "fixed_by"), "undos": ("reverts", "undone_by")}
 # A status, the label that it claims, and the share of the drawn pairs that must have it.
 CLAIMS = [
     ("undos", "counted", "rejected", 0.9),

@@ -22,6 +22,8 @@ ID = "3f2a9c1d8e7b"
         "fix: skip the stale warning for empty commits",
         "Fix a typo, and fix the overflow that it hid",
         "Stop at the last page\n\nFixes #31",
+        "fix: simplify the pager\n\nThe old one leaked its cursor.",
+        "fix: coverage: Fix a data race in the counters",
         "Stop at the last page\n\nThe root cause was a cursor that never ended.",
         f'docs: stop at the last page\n\nFixes: {ID} ("Page through results")',
         "Paging (#40)\n\n* fix: stop at the last page\n\n* add a test",

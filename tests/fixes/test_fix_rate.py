@@ -38,7 +38,7 @@ def test_work_matures_by_the_fix_horizon(repo, pair):
 
 def test_the_list_and_explain_show_the_pair_from_both_ends(repo, pair):
     cause, fix = pair
-    listed = repo.kaizen("fixes").stdout
+    listed = repo.kaizen("fixes", "--full").stdout
     assert f"git show {cause[:12]} {fix[:12]}" in listed and "\x1b" not in listed
     for commit in pair:
         assert repo.json("explain", commit)["fixes"] == repo.json("fixes")["fixes"] != []
@@ -74,7 +74,13 @@ def test_every_view_says_how_many_fixes_could_not_be_traced(repo, pair):
     repo.commit({"other.py": numbered("other", 8) + "limit = 1\n"}, "fix: use a calmer limit")
     assert repo.json("report")["untraced_fixes"] == {"fixes": 2, "untraced": 1}
     assert repo.json("fixes")["untraced_fixes"] == {"fixes": 2, "untraced": 1}
-    commands = ["report", "report --format=markdown", "report --format=html", "fixes", "audit"]
+    commands = [
+        "report --full",
+        "report --format=markdown",
+        "report --format=html",
+        "fixes",
+        "audit",
+    ]
     for command in [*commands, "check fix_rate --max 0.5"]:
         text = " ".join(repo.kaizen(*command.split(), status=None).stdout.split())
         assert "1 of 2 fixes could not be traced" in text and "Fix rate" not in text, command

@@ -54,6 +54,7 @@ def test_one_file_that_goes_back_beside_other_work_is_doubtful(repo, target, mes
         ("Replace the hardcoded prefix", "overwritten"),
         ("Roll back to Monday", "counted"),
         ("fixes", "doubtful"),
+        ("Scope to the prefix alone", "doubtful"),
     ],
 )
 def test_many_old_files_are_an_overwrite_under_a_subject_of_its_own(repo, target, message, status):
@@ -70,6 +71,13 @@ def test_a_stale_tree_lacks_the_additions_of_several_commits(repo, target, messa
     repo.commit({"export.py": numbered("export", 20)}, "Write invoices")
     repo.commit({"app.py": BASE, "export.py": None} | OLD | GUIDE, message, session="b")
     assert list(repo.undos().values()).count("overwritten") == 3 * is_sure
+
+
+def test_a_release_that_puts_an_older_version_number_back_overwrites_nothing(repo):
+    repo.commit({"package.json": '"version": "1.0.0"\n'})
+    repo.commit({"package.json": '"version": "1.1.0-rc.0"\n'}, "Try a candidate")
+    repo.commit({"package.json": '"version": "1.0.0"\n'} | GUIDE, "Sync the guide")
+    assert repo.undos() == {}
 
 
 def test_a_sync_that_brings_an_older_file_is_an_overwrite(repo, target):

@@ -26,6 +26,7 @@ def only_row(repo):
         ("CHANGELOG.md", "# Changes\n", "# Changes\n- Faster\n", "only notes"),
         ("pyproject.toml", 'version = "1.4"\n', 'version = "1.5"\n', "only version numbers"),
         ("app.js", BASE, BASE + "console.log(user)\n", "debugging output"),
+        ("app.py", BASE, BASE + "logger.info(user)\n", "debugging output"),
         ("app.py", BASE, BASE + "# TODO: retry\n", "only comments"),
         ("app.py", BASE, BASE + numbered("base", 9), "a second copy"),
     ],
@@ -35,7 +36,7 @@ def test_housekeeping_by_what_went_back(repo, path, before, after, reason):
         repo.commit({path: content})
     row = only_row(repo)
     assert row["status"] == "housekeeping" and reason in row["reason"]
-    assert reason in repo.kaizen("reverts").stdout
+    assert reason in repo.kaizen("reverts", "--full").stdout
 
 
 @pytest.mark.parametrize(
@@ -84,7 +85,7 @@ def test_without_a_message_the_wording_must_tell_why(repo):
         ("Add helpers", "Restore the old module", "doubtful"),
         ("Add helpers", "Remove the debugging helpers", "housekeeping"),
         ("Add helpers for now", "Remove the helpers", "housekeeping"),
-        ("Rebuild the plugin", "Tidy", "housekeeping"),
+        *((f"Helpers, {w.strip('*')}", "Tidy", "housekeeping") for w in wording.FOR_A_WHILE.listed),
     ]
     expected = statuses(repo, 2, stories)
     assert repo.undos() == expected
@@ -99,6 +100,8 @@ def test_without_a_message_the_wording_must_tell_why(repo):
         ("app.py", 25, "Remove the unused helpers", "superseded"),
         ("limits.ini", 1, "Update the module", "counted"),
         ("limits.ini", 25, "Update the module", "doubtful"),
+        ("guide.md", 25, "Remove the guide for now", "counted"),
+        ("limits.ini", 1, "Remove the duplicate limits", "housekeeping"),
     ],
 )
 def test_an_exact_reversal_of_code_needs_no_message(repo, path, days, message, status):
@@ -120,3 +123,11 @@ def test_a_small_part_of_a_removal_is_superseded_unless_that_is_a_rollback(
     footer = repo.commit({"site.py": numbered("site", 63)}, "Add a footer")
     later = repo.commit({"site.py": None}, message)
     assert repo.undos() == {(made, later): large, (footer, later): small}
+
+
+def test_a_rollback_counts_against_its_smallest_part(repo, target):
+    large = repo.commit({"db.py": numbered("migrated", 3000)}, "Migrate the database")
+    repo.wait(8)
+    files = {"app.py": BASE, "db.py": numbered("db", 30), "why.md": "It was too slow.\n"}
+    later = repo.commit(files, "Revert to the state of Monday")
+    assert repo.undos() == {(target, later): "counted", (large, later): "counted"}

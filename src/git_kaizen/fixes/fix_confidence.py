@@ -20,8 +20,10 @@ from git_kaizen.history.path_names import Kind
 from git_kaizen.history.words import words
 from git_kaizen.text import DAY
 
-LEAST_CHANCE_OF_A_FAULT = 0.83
+LEAST_CHANCE_OF_A_FAULT = 0.85
 _MOST_PLAIN_LINES, _LEAST_PLAIN_LIKELIHOOD, _MOST_PLAIN_EDITS = 8, 0.7, 1
+# In a larger commit, a line is often one that it only brought from elsewhere.
+_MOST_LINES_OF_A_PLAIN_CAUSE = 150
 # A commit this small edited its lines on purpose, so their earlier writers are no rivals.
 _LINES_OF_A_SMALL_CAUSE = 20
 # A body tells what went wrong before it lists what was changed.
@@ -53,7 +55,17 @@ class FixEvidence(NamedTuple):
 
 def is_sure(evidence: FixEvidence) -> bool:
     chance = fitted.chance("fault", fault_signals(evidence))
-    return chance >= LEAST_CHANCE_OF_A_FAULT or is_plain(evidence)
+    is_likely = chance >= LEAST_CHANCE_OF_A_FAULT and not names_a_preference(evidence)
+    return (is_likely or is_plain(evidence)) and not mends_a_fix(evidence)
+
+
+def names_a_preference(evidence: FixEvidence) -> bool:
+    return bool(vocabulary.PREFERENCE.find(evidence.fix.title))
+
+
+def mends_a_fix(evidence: FixEvidence) -> bool:
+    """An earlier fix has often only left in a part of a fault that was there before it."""
+    return says_fix(evidence.cause.commit.message)
 
 
 def fault_signals(evidence: FixEvidence) -> dict[str, float]:
@@ -88,8 +100,8 @@ def is_plain(evidence: FixEvidence) -> bool:
         and evidence.edits_since <= _MOST_PLAIN_EDITS
         and evidence.subject_names_a_symptom
         and _subject_says_fix(evidence.fix)
-        # Such a commit has often only left in a fault that was there before it.
-        and not (evidence.cause.is_rewrite or says_fix(evidence.cause.commit.message))
+        and evidence.cause.lines_added <= _MOST_LINES_OF_A_PLAIN_CAUSE
+        and not evidence.cause.is_rewrite
     )
 
 

@@ -51,9 +51,11 @@ def _read_subject(parsed: Subject) -> bool | None:
     if parsed.type:
         if scope.endswith(("deps", "deps-dev")):
             return False  # The type that update bots give a new version.
+        if parsed.type != "fix":
+            return False
         if _IMPROVING.match(summary) and _MENDING.isdisjoint(words(summary)):
-            return False  # Many projects give this type to any small change.
-        return parsed.type == "fix" and _mends(f"fix {scope} {summary}")
+            return None  # Many projects give this type to any small change.
+        return _mends(f"{scope} fix {summary}")
     subject = f"{scope} {summary}"
     said = set(words(vocabulary.NO_FAULT.sub(" ", subject)))
     if said & vocabulary.FIX:

@@ -15,6 +15,8 @@ class NamedCauses(NamedTuple):
     """By position. Each of `named` holds the commits that one name may mean: none if unknown."""
 
     named: list[set[int]]
+    # Those that an id names, unlike the number of a pull request.
+    by_id: set[int]
     mentioned: set[int]
 
 
@@ -32,4 +34,7 @@ def named_causes(fix: int, graph: Graph, namer: Namer) -> NamedCauses:
 
     message = parse_message(commit.message)
     mentioned = {position for mention in message.mentions for position in meant([mention])}
-    return NamedCauses(list(map(meant, message.causes)), mentioned)
+    named = list(map(meant, message.causes))
+    with_ways = zip(named, message.causes, strict=True)
+    by_id = {n for found, ways in with_ways if ways[0].kind == "id" for n in found}
+    return NamedCauses(named, by_id, mentioned)

@@ -26,6 +26,7 @@ from git_kaizen.lines.owners import Owner
 TRACED_KINDS: tuple[Kind, ...] = ("code", "config", "test")
 _LEAST_LIKELIHOOD = 0.25
 _MOST_EDITS_COUNTED = 3
+_CLOSE_CLUES = ("removed", "restored", "other_form", "beside")
 
 
 class Cause(NamedTuple):
@@ -72,7 +73,10 @@ class Tracer:
                 target = _likeliest(meant, chances)
                 clue = suspects[target].strongest if target in suspects else None
                 evidence = ("message", "lines") if clue else ("message",)
-                sure = not self._is_import(target)
+                # Agents often blame the wrong pull request, so the lines must not speak against it.
+                is_borne_out = clue in _CLOSE_CLUES or not self._hunks
+                is_meant = target in self._pointed_to.by_id or is_borne_out
+                sure = is_meant and not self._is_import(target)
                 causes.append(Cause(target, evidence, clue, 1.0, sure, self._paths))
         if causes:
             return list(dict.fromkeys(causes))

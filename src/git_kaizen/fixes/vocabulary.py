@@ -78,6 +78,11 @@ MENDING_VERBS = FIX | word_set("""
     prevent avoid handle guard correct respect preserve restore resolve ensure escape pass honor
     check skip tolerate ignore
 """)
+# A fix with such a subject mostly changes what worked as it was meant to.
+PREFERENCE = Phrases("""
+    harden*, clarif*, reduce, relax, prefer, improve*, instead of, rather than, feedback, minor,
+    warning*, verbos*, logging, noise, pin, unpin
+""")
 # A commit with such a subject is passed over for the one that wrote a line before it.
 RESTRUCTURING = Phrases("refactor*, cleanup*, clean up*")
 # One with such a subject has often only passed on a fault that was there before it.

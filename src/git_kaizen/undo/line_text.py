@@ -22,7 +22,10 @@ _LARGEST_VERSION_CHANGE = 100
 _SMALLEST_COPY, _COPIED_SHARE = 4, 0.9
 _VERSION = re.compile(rb"\d+(?:\.\d+){2,}(?:[-+.]?(?:[a-z]+\.?\d[\w.]*|dev|SNAPSHOT))?")
 _SHORT_VERSION = re.compile(rb"\d+(?:\.\d+)*(?:[-.]?(?:dev|rc|a|b)\d*)?")
-_DEBUG_OUTPUT = re.compile(rb"console\.(?:log|debug)\(|dbg!\(|breakpoint\(|debugger\b|.*\[DEBUG")
+_DEBUG_OUTPUT = re.compile(
+    rb"console\.(?:log|debug)\(|log(?:ger)?\.(?:debug|info)\(|dbg!\(|breakpoint\(|debugger\b"
+    rb"|.*\[DEBUG"
+)
 _CONFLICT_MARKER = b"<<<<<<< "
 # How a patch shows a submodule's version.
 _SUBMODULE = b"Subprojectcommit"
@@ -68,7 +71,7 @@ def _is_worth_reading(content: UndoContent, changes: Changes) -> bool:
     pair = content.pair
     return (
         pair.confirmed
-        and content.mostly_undoes
+        and (content.mostly_undoes or content.file_put_back)
         and any(map(is_work, content.kinds))
         and not (pair.declared and pair.lines_changed > _LARGEST_VERSION_CHANGE)
         and not any(map(changes.is_unread, pair.key))

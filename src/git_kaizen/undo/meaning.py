@@ -78,7 +78,9 @@ def _why_housekeeping(evidence: UndoEvidence) -> str:
 def _of_silent(evidence: UndoEvidence) -> UndoPair:
     content, _, wording = evidence
     pair = content.pair
-    if chance_of_rejection(evidence) >= LEAST_CHANCE_OF_REJECTION:
+    # The model doubts a small part of a large commit, but a rollback means all of its parts.
+    is_rollback = wording.revert and (content.file_put_back or content.only_undoes)
+    if chance_of_rejection(evidence) >= LEAST_CHANCE_OF_REJECTION or is_rollback:
         return pair
     if not (wording.revert or wording.restore or wording.fault):
         if wording.successor:
@@ -86,8 +88,9 @@ def _of_silent(evidence: UndoEvidence) -> UndoPair:
         if evidence.share_of_later < _MAX_SHARE_OF_A_SWEEP and not content.lines_return:
             sizes = f"{pair.lines_reversed:,} of the later commit's {content.later_lines:,} lines"
             return pair.of_kind("superseded", f"it is {sizes}")
-    # Settings and texts also go back when their time is over, so there it must be soon.
+    # Settings and texts also go back when their time is over, so there it must be soon, or said.
     is_soon = pair.age <= RECENT and (evidence.is_code or not content.file_deleted)
-    if (content.only_undoes and "code" in content.kinds) or (content.is_exact and is_soon):
+    is_meant = content.is_exact and (is_soon or wording.fault)
+    if (content.only_undoes and "code" in content.kinds) or is_meant:
         return pair
     return pair.of_kind("doubtful", "neither the message nor the change tells why")

@@ -15,7 +15,7 @@ _OPENING = 600
 _PATHS_OF_A_TOPIC = 5
 
 REVERT = Phrases("revert*, undo, roll back, rollback, back out")
-RESTORE = Phrases("restor*, bring back, go back")
+RESTORE = Phrases("restor*, bring back, go back, put back, scope to, out of scope, unrelated")
 FAULT = Phrases("""
     broke, broken, breaks, caused, causing, fail*, regress*, wrong*, mistake*, accident*, flaky,
     crash*, for now, not work*
@@ -25,9 +25,10 @@ SUCCESSOR = Phrases("""
     supersed*, obsolete, outdated, dead, old, legacy, unused, redundant, no longer, replac*,
     consolidat*, migrat*, move*
 """)
-LITTER = Phrases("tracking, temp, temporary, debug*")
+LITTER = Phrases("tracking, temp, temporary, debug*, duplicate*")
 FOR_A_WHILE = Phrases("""
-    temporar*, temp, for now, for testing, debug*, do not merge, rebuild, regenerate*
+    temporar*, temp, for now, for today, until, for testing, debug*, dummy, do not merge, revert me,
+    revert-me, rebuild, regenerate*, to bump, to trigger
 """)
 SYNC = Phrases("sync, merge main, merge master, recover")
 _REVERTED_PULL = re.compile(r"merge (?:remote-tracking )?branch '(?:\w+/)?(?:main|master)' ", re.I)
