@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 from git_kaizen.attribution.author import Author
 from git_kaizen.config import Config
+from git_kaizen.index.facts import NOWHERE
 from git_kaizen.metrics.catalogue import CATALOGUE
 from git_kaizen.metrics.filters import Filters
 from git_kaizen.metrics.measurement import Measurement
@@ -62,6 +63,7 @@ class World:
             commit=SimpleNamespace(oid=str(next(_SERIAL)), time=time, landed=time),
             matured=True,
             row=None,
+            place=NOWHERE,
             readable=True,
             reverted=chance.random() < rate,
             lines=SimpleNamespace(added=added, surviving=surviving, removed_by=()),
@@ -85,6 +87,7 @@ def analysis_of(sessions, as_of):
     return SimpleNamespace(
         window=window,
         config=Config(),
+        session_facts=SimpleNamespace(records={}),
         records=records,
         work=work,
         sessions=sessions,

@@ -24,6 +24,8 @@ class Config:
     survival_days: int = field(default=14, metadata=_DEFINES_SCORES)
     abandon_days: int = 30
     follow_moves: bool = field(default=True, metadata=_DEFINES_SCORES)
+    # Checked by `metrics/comparison.py`.
+    decide_by: str = "line_survival"
     ignore_paths: tuple[str, ...] = ()
     generated_paths: tuple[str, ...] = ()
     code_paths: tuple[str, ...] = ()
@@ -68,6 +70,10 @@ def _checked(key: str, value: Any) -> Any:
         if str(value).lower() in ("true", "false"):
             return str(value).lower() == "true"
         wanted = "true or false"
+    elif key == "decide_by":
+        if isinstance(value, str):
+            return value
+        wanted = "a metric's name, such as revert_rate"
     elif isinstance(value, dict):
         return value
     elif key == "replay":

@@ -4,6 +4,7 @@
                                   [--repeated REPO] [--repeated-all REPO] [--memory REPO]
                                   [--first-pulls REPO] [--repeated-pulls REPO]
                                   [--blame REPO] [--window-time REPO] [--window-memory REPO]
+                                  [--most-rounds N]
 
 A named repository is only read: the runs happen in one that borrows its objects. Without
 one, a case uses a generated history, and its limit (set for a real one) is not enforced.
@@ -40,6 +41,7 @@ from generated import GeneratedHistory
 
 REPORT = ["git", "kaizen", "report"]
 PULLS = ["git", "kaizen", "pulls", "--all"]
+most_rounds = 100
 READ_DIFFS = """
 import pydriller
 for commit in pydriller.Repository(".", only_no_merge=True).traverse_commits():
@@ -106,7 +108,7 @@ def peak_megabytes(repo, window=("--all",)):
 
 def medians(ours, reference, rounds):
     """Taken in turns, so that a drifting machine weighs on both alike."""
-    pairs = [(ours(), reference()) for _ in range(rounds)]
+    pairs = [(ours(), reference()) for _ in range(min(rounds, most_rounds))]
     return tuple(map(statistics.median, zip(*pairs, strict=True)))
 
 
@@ -320,12 +322,15 @@ def isolate(home):
 
 
 def main():
+    global most_rounds
     parser = argparse.ArgumentParser(usage=__doc__)
     cases = ON_A_HISTORY | SELF_CONTAINED
     parser.add_argument("cases", nargs="*", help=", ".join(cases))
     for name in ON_A_HISTORY:
         parser.add_argument(f"--{name}", type=os.path.abspath, metavar="REPO")
+    parser.add_argument("--most-rounds", type=int, default=most_rounds, metavar="N")
     options, missed = vars(parser.parse_args()), False
+    most_rounds = options["most_rounds"]
     for name in options["cases"] or cases:
         limit, case = cases[name]
         with tempfile.TemporaryDirectory() as scratch:

@@ -15,7 +15,7 @@ from git_kaizen.store.read import read_records
 
 from scratch import Repo, numbered
 
-REPLAYER = {"KAIZEN_AGENT": "replayer", "KAIZEN_SESSION": "z"}
+REWRITER = {"KAIZEN_AGENT": "rewriter", "KAIZEN_SESSION": "z"}
 
 
 def start_topic(repo):
@@ -42,8 +42,8 @@ def topic(_template, tmp_path):
     return repo
 
 
-@pytest.fixture(params=[{}, REPLAYER], ids=["person", "agent"])
-def replayer(request):
+@pytest.fixture(params=[{}, REWRITER], ids=["person", "agent"])
+def rewriter(request):
     return request.param
 
 
@@ -67,14 +67,14 @@ def rebase(repo, todo, *options, status=0):
     ids = dict(zip("abc", repo.git("rev-list", "--reverse", "main..").split(), strict=False))
     plan = repo.path.parent / "todo"
     plan.write_text(todo.format(**ids).replace("; ", "\n") + "\n")
-    env = REPLAYER | {"GIT_SEQUENCE_EDITOR": f"cp {plan}", "GIT_EDITOR": "echo edited >"}
+    env = REWRITER | {"GIT_SEQUENCE_EDITOR": f"cp {plan}", "GIT_EDITOR": "echo edited >"}
     repo.git("rebase", "-i", *options, "main", env=env, status=status)
 
 
-def test_an_amend_copies_the_same_record_and_links_the_commits(topic, replayer):
+def test_an_amend_copies_the_same_record_and_links_the_commits(topic, rewriter):
     old, before = topic.head(), topic.records("commit")
     topic.write({"c": numbered("c", 6)})
-    topic.git("commit", "-a", "--amend", "-m", "better", env=replayer)
+    topic.git("commit", "-a", "--amend", "-m", "better", env=rewriter)
     assert credits(topic) == ["a", "b", "c"]
     assert topic.records("commit") == before
     (link,) = topic.records("link")
@@ -92,7 +92,7 @@ def test_writing_most_of_an_amended_commit_earns_a_share(topic, session, expecte
 def test_rewording_a_persons_root_commit_earns_nothing(repo):
     Hooks(repo.open()).install()
     repo.commit({"a": "1\n"})
-    repo.git("commit", "--amend", "-m", "reworded", env=REPLAYER)
+    repo.git("commit", "--amend", "-m", "reworded", env=REWRITER)
     assert repo.records() == []
 
 
@@ -111,9 +111,9 @@ def test_the_main_rewrites_work_in_every_storage_format(any_repo):
 
 
 @pytest.mark.parametrize("backend", ["--merge", "--apply"])
-def test_a_rebase_credits_the_writers(topic, backend, replayer):
+def test_a_rebase_credits_the_writers(topic, backend, rewriter):
     move_main(topic)
-    topic.git("rebase", backend, "main", env=replayer)
+    topic.git("rebase", backend, "main", env=rewriter)
     assert credits(topic) == ["", "a", "b", "c"]
     assert len(topic.records("commit")) == 3
 
@@ -146,7 +146,7 @@ def test_a_commit_added_at_an_edit_stop_is_new_work(topic, moved):
     topic.git("rebase", "--continue")
     topic.write({"b": numbered("b", 5)})
     topic.git("add", "b")
-    topic.git("rebase", "--continue", env=REPLAYER)
+    topic.git("rebase", "--continue", env=REWRITER)
     assert credits(topic) == [""] * moved + ["a", "n", "b", "c"]
 
 
@@ -182,7 +182,7 @@ def test_an_autosquash_starts_python_once(topic, tmp_path):
     for name in "ab":
         topic.commit({name: numbered(name, 5)}, f"fixup! {name}", session=name.upper())
     trace = {"GIT_TRACE": str(tmp_path / "trace")}
-    topic.git("rebase", "-i", "--autosquash", "main", env=REPLAYER | trace)
+    topic.git("rebase", "-i", "--autosquash", "main", env=REWRITER | trace)
     assert credits(topic) == ["Aa", "Bb", "c"]
     assert (tmp_path / "trace").read_text().count("--show-object-format") == 1
 
@@ -223,8 +223,8 @@ def test_resolving_a_conflict_earns_nothing(topic, by_hand):
     topic.write({"b": "resolved\n"})
     topic.git("add", "b")
     if by_hand:
-        topic.git("commit", "-m", "resolved", env=REPLAYER)
-    topic.git("rebase", "--continue", env=REPLAYER)
+        topic.git("commit", "-m", "resolved", env=REWRITER)
+    topic.git("rebase", "--continue", env=REWRITER)
     assert credits(topic) == ["", "a", "b", "c"]
 
 
@@ -236,31 +236,31 @@ def test_an_aborted_rebase_changes_nothing(topic):
     assert credits(topic) == ["a", "b", "c", ""]
 
 
-def test_cherry_picks_credit_the_writers(topic, replayer):
+def test_cherry_picks_credit_the_writers(topic, rewriter):
     move_main(topic, {"b": "conflict\n"})
     topic.git("switch", "-q", "main")
-    topic.git("cherry-pick", "main..topic", env=replayer, status=1)
+    topic.git("cherry-pick", "main..topic", env=rewriter, status=1)
     topic.write({"b": "resolved\n"})
     topic.git("add", "b")
-    topic.git("cherry-pick", "--continue", env=replayer)
+    topic.git("cherry-pick", "--continue", env=rewriter)
     topic.commit({"d": "1\n"})
     assert credits(topic) == ["", "a", "b", "c", ""]
 
 
-def test_cherry_picks_committed_later_credit_the_writers(topic, replayer):
+def test_cherry_picks_committed_later_credit_the_writers(topic, rewriter):
     topic.git("switch", "-q", "main")
     topic.git("cherry-pick", "--no-commit", "topic~2", "topic")
-    topic.git("commit", "-m", "two of three", env=replayer)
+    topic.git("commit", "-m", "two of three", env=rewriter)
     topic.commit({"d": "1\n"})
     assert credits(topic) == ["ac", ""]
 
 
-def test_a_squash_merge_credits_every_writer(topic, replayer):
+def test_a_squash_merge_credits_every_writer(topic, rewriter):
     topic.commit({"a": numbered("d", 4)}, session="d")
     move_main(topic)
     topic.git("switch", "-q", "main")
     topic.git("merge", "--squash", "topic")
-    topic.git("commit", "-m", "all", env=replayer)
+    topic.git("commit", "-m", "all", env=rewriter)
     assert credits(topic) == ["", "abcd"]
 
 
@@ -293,19 +293,19 @@ def test_a_squash_keeps_its_writers_across_a_rename_and_a_conflict(topic):
     assert credits(topic)[-1] == "de"
 
 
-def test_a_soft_reset_may_be_committed_on_another_branch(topic, replayer):
+def test_a_soft_reset_may_be_committed_on_another_branch(topic, rewriter):
     topic.git("reset", "--soft", "HEAD~")
     topic.git("switch", "-q", "main")
-    topic.git("commit", "-m", "belongs here", env=replayer)
+    topic.git("commit", "-m", "belongs here", env=rewriter)
     assert credits(topic) == ["c"]
 
 
-def test_a_soft_reset_credits_every_writer(topic, replayer):
+def test_a_soft_reset_credits_every_writer(topic, rewriter):
     topic.commit({"b": numbered("d", 4)}, session="d")
     topic.git("reset", "--soft", "HEAD~1")
     topic.git("reset", "--soft", "HEAD~2")
     topic.git("switch", "-qc", "tidy")
-    topic.git("commit", "-m", "all", env=replayer)
+    topic.git("commit", "-m", "all", env=rewriter)
     topic.commit({"e": "1\n"})
     assert credits(topic) == ["a", "bcd", ""]
 
@@ -317,9 +317,9 @@ def test_a_soft_reset_needs_no_older_reflog(topic):
     assert credits(topic) == ["a", "bc"]
 
 
-def test_a_soft_reset_and_an_amend_fold_commits(topic, replayer):
+def test_a_soft_reset_and_an_amend_fold_commits(topic, rewriter):
     topic.git("reset", "--soft", "HEAD~2")
-    topic.git("commit", "--amend", "--no-edit", env=replayer)
+    topic.git("commit", "--amend", "--no-edit", env=rewriter)
     assert credits(topic) == ["abc"]
 
 
@@ -371,5 +371,5 @@ def test_a_change_too_large_to_compare_follows_a_plain_squash(topic, monkeypatch
     monkeypatch.setattr("git_kaizen.capture.sources._MAX_PATCH_BYTES", 10)
     topic.git("reset", "--soft", "HEAD~2")
     topic.git("-c", "core.hooksPath=", "commit", "-m", "both")
-    catch_up(topic.open(), missed_commits(topic.open(), 1), identify(topic.open(), REPLAYER))
+    catch_up(topic.open(), missed_commits(topic.open(), 1), identify(topic.open(), REWRITER))
     assert credits(topic) == ["a", "bc"]

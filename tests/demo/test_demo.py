@@ -41,9 +41,7 @@ def test_all_of_its_history(demo):
 
 def test_it_has_a_tempting_false_winner_beside_a_real_one(demo):
     report = demo.json("report")
-    assert report["finding"].startswith(
-        "On like work, tdd-workflow keeps more of its lines and has fewer fixes traced to it than "
-    )
+    assert "tdd-workflow" in report["finding"].partition(":")[0]
     found = demo.json("compare", "scaffolder", "refactorer")["comparisons"][0]
     assert found["raw_difference"] > 0.08 > 0.03 > abs(found["difference"])
     assert found["winner"] is None

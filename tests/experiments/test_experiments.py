@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 import pytest
 from sessions import add_records, add_sessions
+from trials import PLAN, V1, V2, register, registered_long_ago, state
 
 import git_kaizen
 from git_kaizen.errors import BadInput
@@ -12,49 +13,17 @@ from git_kaizen.experiments.arms import assign
 from git_kaizen.experiments.plan import parse_plan, read_plan
 from git_kaizen.experiments.registry import experiment_record, read_registry
 from git_kaizen.metrics.measurement import Measurement
-from git_kaizen.queries.experiments import experiments
 from git_kaizen.records import timestamp
 from git_kaizen.store.append import append
 from git_kaizen.store.read import read_records
 
 from scratch import DAY, START, numbered
 
-PLAN = {
-    "name": "trial",
-    "hypothesis": "It lasts.",
-    "metric": "revert_rate",
-    "ledger": "history",
-    "treatment": {"prompt": "v2"},
-    "control": {"prompt": "v1"},
-    "min_sample": 30,
-    "min_improvement": 0.2,
-    "deadline": "2999-01-01",
-}
-V1, V2 = {"labels": {"prompt": "v1"}}, {"labels": {"prompt": "v2"}}
-
-
-def register(repo, *options, status=0, **changes):
-    text = "".join(f"{k}: {v}\n" for k, v in (PLAN | changes).items() if v is not None)
-    (path := repo.path.parent / "plan.yaml").write_text(text)
-    return repo.kaizen("experiment", "register", path, *options, status=status)
-
-
-def registered_long_ago(repo, **changes):
-    """At the repository's own time. The stored figure is never the one that decides."""
-    plan, stored = parse_plan(PLAN | changes, "plan"), Measurement.proportion(1, 200, 200, 200)
-    append(repo.open(), [experiment_record(plan, stored, repo.now - 90 * DAY, repo.now)])
-    return plan
-
 
 def add_baseline(repo):
     """A third of 300 matured commits are reverted."""
     add_sessions(repo, 200, wiped=100)
     repo.wait(31)
-
-
-def state(repo, as_of=None):
-    [found] = experiments(repo.open(), None, "HEAD", as_of and timestamp(as_of)).found
-    return found
 
 
 def test_a_plan_is_stored_once_with_its_baseline_and_a_forecast(repo):
@@ -83,7 +52,8 @@ def test_a_plan_is_stored_once_with_its_baseline_and_a_forecast(repo):
         ({"metric": "stall_resume_rate", "ledger": "events"}, ["no_source"]),
         ({"metric": "denials_per_session", "ledger": "events"}, ["no_denominator (1 over 0)"]),
         ({"metric": "noop_streak", "ledger": "sessions"}, ["no interval", "self-witnessed"]),
-        ({"control": {"prompt": "v2", "a": "b"}}, ["in both", "headroom of 0.0000"]),
+        ({"control": {"prompt": "v2", "a": "b"}}, ["in both"]),
+        ({"control": None}, ["headroom of 0.0000"]),
     ],
 )
 def test_a_plan_that_could_never_be_decided_is_refused_with_every_reason(repo, changes, reasons):

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from git_kaizen.history import deltas
+from git_kaizen.index import fix_rows, growth
 from git_kaizen.metrics.analysis import analyse
 from git_kaizen.metrics.window import Query
 
@@ -64,6 +65,16 @@ def test_a_window_that_grows_with_the_branch_equals_a_fresh_one(repo):
         repo.git("update-ref", "refs/heads/main", line[back])
         forget(repo)
         assert facts(repo, "60d") == found, back
+
+
+def test_fixes_that_are_traced_on_other_cores_get_the_same_causes(repo, monkeypatch):
+    GeneratedHistory(3, commits=300, step=2 * DAY, with_fixes_and_state=True).write(repo.path)
+    alone = facts(repo, None, True)
+    assert len(alone[2]) > 10
+    forget(repo)
+    monkeypatch.setattr(growth, "_WORTH_A_WORKER", range(1000))
+    monkeypatch.setattr(fix_rows, "_FIXES_WORTH_A_WORKER", 1)
+    assert facts(repo, None, True) == alone
 
 
 def test_a_first_report_reads_its_window_a_margin_and_what_is_named(repo, diffed):

@@ -180,6 +180,6 @@ def test_the_finding_compares_only_groups_that_have_commits(repo):
     add_sessions(repo, 2, labels={"prompt": "v1"})
     add_sessions(repo, 2)
     repo.kaizen("metrics", "record", "idler", "--success", "--session-id", "idle")
-    assert "only one group" in repo.json("report")["finding"]
-    assert "at least 56 more commits" in repo.json("report", "--by", "label:prompt")["finding"]
+    assert "only agent named is claude" in repo.json("report")["finding"]
+    assert "only prompt named is v1" in repo.json("report", "--by", "label:prompt")["finding"]
     assert "did you mean `prompt`" in repo.json("report", "--by", "label:promt")["warnings"][-1]

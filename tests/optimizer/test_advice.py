@@ -4,7 +4,7 @@ import pytest
 from briefed import CLAUDE, History, troubled_history
 
 from git_kaizen import MetricsStore, OptimizationLoop
-from git_kaizen.optimizer.rejections import reason_given
+from git_kaizen.optimizer.reasons import reason_given
 
 from scratch import numbered
 
@@ -20,32 +20,21 @@ def test_undone_paths_are_named_as_they_are_today(repo):
     repo.commit({"gone.py": None})
     repo.git("mv", "pay", "billing")
     repo.commit()
-    [found] = advice(repo, "undone_paths")
-    rows = {row["path"]: (row["reverted"], row["commits"]) for row in found.evidence["paths"]}
+    found = advice(repo, "undone_paths")
+    rows = {r["path"]: (r["reverted"], r["commits"]) for f in found for r in f.evidence["paths"]}
     assert rows == {"billing/middle.py": (6, 8), "kept.py": (6, 8)}
-    assert found.evidence["paths"][0]["undone"][0][:10] in found.finding
     for command in (("metrics", "optimize"), ("memory", "brief", "claude")):
         shown = str(repo.json(*command))
         assert "billing/middle.py" in shown and "pay/" not in shown and "gone.py" not in shown
 
 
-def test_a_folder_is_named_if_none_of_its_files_stands_out(repo):
-    history = History(repo)
-    history.commit({f"pay/{n}.py": numbered(f"pay{n}", 9) for n in range(5)}, "Begin")
-    for n in range(30):
-        history.work(f"pay/{n}.py" if n < 5 else "calm.py", undone=n < 4)
-    history.write()
-    [found] = advice(repo, "undone_paths")
-    assert [(row["path"], row["reverted"]) for row in found.evidence["paths"]] == [("pay/", 4)]
-
-
-def test_trouble_that_is_the_same_everywhere_gives_no_place_and_no_size(repo):
+def test_trouble_that_is_the_same_everywhere_gives_no_place(repo):
     history = History(repo)
     history.commit({f"{n}.py": numbered(f"base{n}", 9) for n in range(3)}, "Begin")
     for n in range(60):
         history.work(f"{n % 3}.py", 150 if n % 2 else 6, undone=n % 5 == 0)
     history.write()
-    assert advice(repo, "undone_paths") == advice(repo, "large_changes") == []
+    assert advice(repo, "undone_paths") == []
 
 
 def test_one_revert_of_many_commits_is_weak_evidence_and_the_output_says_so(repo):
@@ -60,24 +49,22 @@ def test_one_revert_of_many_commits_is_weak_evidence_and_the_output_says_so(repo
     assert "too little evidence" in repo.kaizen("metrics", "optimize").stdout
 
 
-def test_the_size_beyond_which_work_stops_lasting(repo):
-    history = History(repo)
-    for n in range(45):
-        history.work(f"{n}.py", (30, 150, 300)[n % 3], undone=n % 3 == 2 and n < 30)
-    history.write()
-    [found] = advice(repo, "large_changes")
-    counts = {"limit": 200, "troubled": 10, "commits": 15, "smaller_troubled": 0}
-    assert counts.items() <= found.evidence.items() and "200 lines" in found.advice
+def test_reverts_without_a_reason_give_no_advice(repo):
+    troubled_history(repo)
+    for n in range(4):
+        repo.revert(repo.commit({"lib/calm0.py": numbered(f"try{n}", 70)}, f"Try {n}{CLAUDE}"))
+    assert list(repo.undos().values()) == ["counted"] * 4 and not advice(repo, "undone_paths")
 
 
-def test_a_rejected_change_comes_with_its_reason(repo):
-    repo.commit({"pay.py": numbered("pay", 9)})
-    tried = repo.commit({"pay.py": numbered("pay", 15)}, "Retry failed charges" + CLAUDE)
-    repo.git("revert", "--no-commit", tried)
-    repo.commit(message=f'Revert "Retry"\n\nThis reverts commit {tried}.\n\nIt charged\ntwice.')
-    [found] = advice(repo, "rejected_change")
-    assert tried[:10] in found.advice
-    assert "`Retry failed charges`" in found.finding and "`It charged twice.`" in found.finding
+def test_an_item_names_the_file_the_commit_and_the_newest_reason(repo):
+    troubled_history(repo, "pay.py")
+    explained = repo.git("rev-list", "-1", "--grep=^Revert", "HEAD")
+    grown = (repo.path / "pay.py").read_text() + numbered("retry", 9)
+    repo.revert(repo.commit({"pay.py": grown}, "Retry failed charges" + CLAUDE))
+    [found] = advice(repo, "undone_paths")
+    assert found.advice == f"Before you change `pay.py`, read commit {explained[:10]}."
+    assert found.finding.startswith("7 of this agent's 9 commits there were undone")
+    assert found.finding.endswith(f"undone by {explained[:10]}: `It charged customers twice.`.")
 
 
 @pytest.mark.parametrize(

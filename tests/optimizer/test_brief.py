@@ -22,7 +22,7 @@ def test_a_long_memory_and_much_advice_share_2500_characters(repo):
     repo.write({".kaizen/agents/claude/memory.md": memory})
     text = brief(repo)
     assert 2300 < len(text) <= 2500
-    parts = "- Lesson number 0.", "(The rest is in", "- Read what was", "## Performance Summary"
+    parts = "- Lesson number 0.", "(The rest is in", "- Before you change", "## Performance Summary"
     assert sorted(parts, key=text.index) == list(parts)
     shown = repo.json("memory", "brief", "claude")
     assert (shown["memory"], shown["text"]) == (memory.strip(), text.removesuffix("\n"))

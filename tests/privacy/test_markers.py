@@ -17,7 +17,14 @@ from scratch import Repo, numbered
 # Any other command must be run below.
 ONLY_READING = {
     *("report", "compare", "pulls", "reverts", "fixes", "explain", "blame", "check", "audit"),
-    *("metrics show", "metrics list", "metrics export", "metrics backtest", "memory brief"),
+    *(
+        "digest",
+        "metrics show",
+        "metrics list",
+        "metrics export",
+        "metrics backtest",
+        "memory brief",
+    ),
     *("experiment list", "experiment show", "replay show", "completion", "complete", "manual"),
 }
 PLAN = """\

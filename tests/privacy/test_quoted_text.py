@@ -36,5 +36,5 @@ def test_the_optimizers_records_cite_commits_and_quote_none(repo):
     stored = str(repo.records())
     assert "merger" not in stored and "charged" not in stored
     rules = {record["content"]["rule"] for record in repo.records("recommendation")}
-    assert rules == {"undone_paths", "rejected_change"}
+    assert rules == {"undone_paths"}
     assert repo.git("rev-list", "-1", "--grep=^Revert", "HEAD") in stored

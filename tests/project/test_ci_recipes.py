@@ -13,7 +13,7 @@ from git_kaizen.yaml_text import parse_yaml
 from published import ROOT, blocks
 from scratch import Repo, numbered
 
-GITHUB, GITLAB, GITHUB_BRANCH, GITLAB_BRANCH = blocks("ci.md", "yaml")
+GITHUB, DIGEST, GITLAB, GITHUB_BRANCH, GITLAB_BRANCH = blocks("ci.md", "yaml")
 
 
 @pytest.fixture
@@ -29,7 +29,9 @@ def job(repo, tmp_path, home, wheel, offline_pip, monkeypatch):
     return checkout
 
 
-@pytest.mark.parametrize("workflow", [GITHUB, GITHUB_BRANCH], ids=["report", "branch"])
+@pytest.mark.parametrize(
+    "workflow", [GITHUB, DIGEST, GITHUB_BRANCH], ids=["report", "digest", "branch"]
+)
 def test_actionlint_accepts_the_workflow(tmp_path, workflow):
     if not shutil.which("actionlint"):
         pytest.skip("actionlint is not installed")
@@ -48,6 +50,15 @@ def test_the_github_steps_publish_the_report(job, tmp_path):
     assert "| night-shift |" in summary.read_text()
     assert "night-shift" in (job.path / steps[-2]["with"]["path"]).read_text()
     assert done.stdout.startswith("inconclusive")
+
+
+def test_the_weekly_job_posts_the_digest(job, tmp_path):
+    """It installs as the job above does. A shell function stands in for `gh`."""
+    _, install, *steps = parse_yaml(DIGEST, "GitHub")["jobs"]["digest"]["steps"]
+    assert install in parse_yaml(GITHUB, "GitHub")["jobs"]["report"]["steps"]
+    script = "\n".join(['gh() { echo "$@"; cat "$6"; }', *(step["run"] for step in steps)])
+    posted = job.run("bash", "-e", "-c", script, env={"RUNNER_TEMP": tmp_path}).stdout
+    assert "issue create --title Agent digest, 2" in posted and "| commits landed | 1 |" in posted
 
 
 def test_the_gitlab_script_publishes_the_report(job, tmp_path):

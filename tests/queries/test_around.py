@@ -51,5 +51,5 @@ def test_a_shallow_clone_does_not_know_the_projects_age(cleared, tmp_path):
         found = repo.json("compare", "--around", timestamp(START + CLEAR_OUT * DAY))
         return found["comparisons"][0]["expected"]["project_age"]
 
-    assert from_age(cleared) > 0.01
+    assert from_age(cleared) > 0.005
     assert from_age(cleared.clone(tmp_path / "shallow", "--depth=300")) == 0

@@ -57,7 +57,9 @@ def test_the_report_names_the_real_winner_and_not_the_one_with_easier_work(shop)
     assert (real["status"], real["winner"]) == ("different", "claude")
     assert abs(tempting["raw_difference"]) > 0.1 and tempting["winner"] is None
     assert tempting["low"] < 0 < tempting["high"] and tempting["overlap"] > 0.5
-    assert report["finding"].startswith("On like work, claude keeps more of its lines than codex")
+    assert report["finding"].startswith(
+        "Prefer claude to codex: on like work, it keeps more of its"
+    )
     ours = git_kaizen.report(shop.path, since=None).comparisons
     assert [one.winner for one in ours] == [row["winner"] for row in report["comparisons"]]
     assert "| claude is better |" in shop.kaizen("report", "--all", "--format=markdown").stdout
@@ -65,7 +67,7 @@ def test_the_report_names_the_real_winner_and_not_the_one_with_easier_work(shop)
 
 def test_unattributed_work_is_compared_and_not_called_human(shop):
     finding = shop.json("compare", "codex", "unattributed", "--all")["finding"]
-    assert finding.startswith("On like work, unattributed work keeps more of its lines than codex")
+    assert "on like work, unattributed work keeps more of its lines than codex" in finding
 
 
 def test_compare_names_what_drives_the_raw_gap(shop):
@@ -87,7 +89,7 @@ def test_one_file_and_its_commit_are_named(repo):
     trim = repo.commit({"big.py": numbered("big", 40)})
     found = repo.json("compare", "one", "two")
     assert survival(found)["status"] == "not_comparable"
-    assert "too little matured work" in found["finding"]
+    assert "it takes 30 matured commits each" in found["finding"]
     drivers = {
         (row["kind"], row["name"], row["raw_difference_without"]) for row in found["drivers"]
     }
@@ -99,7 +101,7 @@ def test_a_model_is_found_in_any_spelling_and_times_are_not_comparable(shop):
     assert shop.json("compare", "Opus 4.5", "unattributed")["by"] == "model"
     found = shop.json("compare", "2024-01", "2024-04", "--by", "month", "--all")
     assert {row["status"] for row in found["comparisons"]} == {"not_comparable"}
-    assert found["finding"].startswith("No fair comparison is possible")
+    assert found["recommendation"]["action"] == "record"
 
 
 def test_around_finds_the_drop_with_the_others_as_control(shop):

@@ -83,7 +83,7 @@ def test_text_fits_eighty_columns_and_carries_no_escape(repo):
     for command in (["report"], ["reverts"], ["explain", target]):
         text = repo.kaizen(*command).stdout
         assert "\x1b" not in text and max(map(len, text.splitlines())) <= 80
-    assert "too little matured work" in " ".join(repo.kaizen("report").stdout.split())
+    assert "nothing to choose between" in " ".join(repo.kaizen("report").stdout.split())
 
 
 @pytest.mark.parametrize(("no_color", "coloured"), [("", True), ("1", False)])
@@ -158,8 +158,8 @@ def test_each_table_lists_the_groups_that_matter_to_it(repo):
     for n in range(22):
         repo.commit({f"f{n}.py": f"x = {n}\n"}, session=f"busy{n}")
     repo.record("session", session_id="idle", agent="claude", phase="start")
-    text = repo.kaizen("report", "--by", "session").stdout
-    reverts, value = text.split("witness:")
+    text = repo.kaizen("report", "--by", "session", "--full").stdout
+    reverts, value = text.partition("Every figure")[0].split("witness:")
     assert "idle" in value and "idle" not in reverts
 
 

@@ -46,7 +46,7 @@ def test_a_drop_is_found_in_a_steady_history():
     found = change(work(Random(1), "a", drop))
     assert (found.comparison.winner, found.controlled) == ("before", False)
     assert found.comparison.difference == pytest.approx(-0.15, abs=0.05)
-    assert found.drift < 0.02
+    assert found.drift < 0.025
 
 
 def test_the_same_drop_is_no_finding_where_such_drops_come_and_go():
@@ -106,7 +106,7 @@ def test_work_near_the_date_counts_more():
 
 def test_a_short_history_is_given_the_usual_drift():
     found = change(steady("a", 800, 0.82, start=MOMENT - 20 * DAY, days=40))
-    assert (found.other_dates, found.drift) == (0, pytest.approx(0.024, abs=0.001))
+    assert (found.other_dates, found.drift) == (0, pytest.approx(0.031, abs=0.001))
     assert found.comparison.high > found.drift
 
 

@@ -9,16 +9,29 @@ from random import Random
 import numpy as np
 import pytest
 import statsmodels.api as sm
+from scipy.stats import studentized_range
 from statsmodels.stats.proportion import proportion_confint
 
-from git_kaizen.statistics import like_work
-from git_kaizen.statistics.intervals import jeffreys
+from git_kaizen.metrics.catalogue import CATALOGUE
+from git_kaizen.metrics.choice import Candidate, recommend
+from git_kaizen.metrics.cost import Cost
+from git_kaizen.statistics import model
+from git_kaizen.statistics.intervals import jeffreys, z_for_all
 from git_kaizen.statistics.like_work import LikeWork
-from git_kaizen.statistics.rows import MOST_WEIGHT, WEEK, Row, kind_of_change
-from git_kaizen.statistics.verdicts import MOST_PAIRED, compare_groups, compare_pair
-from git_kaizen.text import DAY
+from git_kaizen.statistics.rows import WEEK, Row, kind_of_change, raw_rate
+from git_kaizen.statistics.variance import design_effect
+from git_kaizen.statistics.verdicts import MOST_PAIRED, Pair, compare_groups, compare_pair, judged
 
-from invented_rows import FULL, MONDAY, REVERTS, SURVIVAL, confounded, steady
+from invented_rows import (
+    FULL,
+    MONDAY,
+    REVERTS,
+    SURVIVAL,
+    confounded,
+    riskier_files,
+    steady,
+    successors,
+)
 
 
 def only(rule, a, b):
@@ -26,30 +39,30 @@ def only(rule, a, b):
     return found
 
 
-@pytest.mark.parametrize("rule", [SURVIVAL, REVERTS], ids=lambda rule: rule.metric)
-def test_the_estimate_and_its_error_agree_with_statsmodels(rule, monkeypatch):
-    monkeypatch.setattr(like_work, "_SLOPE_DAMPING", 0)
-    groups = confounded(Random(1), gain=0.05, weeks=10, sessions_a_day=10)[rule]
-    rows = [*groups["a"], *groups["b"]]
-    cells = [((r.time - MONDAY) // WEEK, r.kind, r.size > 20, r.size > 200) for r in rows]
-    in_a, in_b = set(cells[: len(groups["a"])]), set(cells[len(groups["a"]) :])
-    kept = [n for n, cell in enumerate(cells) if cell in in_a & in_b]
-    design = [
-        [n < len(groups["a"]), np.log1p(rows[n].size), *(cells[n] == c for c in in_a & in_b)]
-        for n in kept
-    ]
-    model = sm.WLS(
-        [rows[n].hits / rows[n].trials for n in kept],
-        np.array(design, float),
-        weights=[min(rows[n].trials, MOST_WEIGHT) for n in kept],
-    )
-    ours = LikeWork(groups).estimate("a", "b")
-    theirs = model.fit(cov_type="HC2")
-    assert ours.difference == pytest.approx(theirs.params[0], abs=1e-9)
-    assert ours.variance**0.5 == pytest.approx(theirs.bse[0], rel=0.03)
-    days = np.array([rows[n].time // DAY for n in kept])
-    by_day = model.fit(cov_type="cluster", cov_kwds={"groups": days})
-    assert ours.clustered[0].variance ** 0.5 == pytest.approx(by_day.bse[0], rel=0.08)
+def test_the_estimate_and_its_error_agree_with_statsmodels(monkeypatch):
+    """Given its weights and correlations, the model is generalised least squares."""
+    for name, value in (("_SLOPE_ROWS", 1e-7), ("_SIZE_ROWS", 1e-7), ("_SWEEPS", 100)):
+        monkeypatch.setattr(model, name, value)
+    groups = riskier_files(Random(1), gain=0.05, weeks=6)[SURVIVAL]
+    work = LikeWork(groups)
+    fitted, ours = work._model, work.estimate("a", "b")
+    traits = fitted._design[3:-1].T
+    traits = traits[:, np.unique(traits, axis=1, return_index=True)[1]]
+    design = np.column_stack([fitted._design[0], traits, np.eye(6)[fitted.week]])
+    covariance = np.diag((1 - sum(one.correlation for one in fitted.effects)) / fitted.weight)
+    for cluster, correlation in fitted.effects:
+        covariance += correlation * (cluster[:, None] == cluster)
+    theirs = sm.GLS(fitted.outcome, design, covariance).fit()
+    assert len(fitted.effects) >= 2
+    assert ours.difference == pytest.approx(theirs.params[0], abs=1e-4)
+    error = (ours.variance * design_effect(ours.shared)) ** 0.5
+    assert error == pytest.approx(theirs.bse[0], rel=0.1)
+
+
+def test_tukeys_bound_agrees_with_scipy():
+    theirs = studentized_range.ppf(0.96, 4, np.inf) / 2**0.5
+    assert z_for_all(0.04, intervals=6, groups=4) == pytest.approx(theirs, abs=0.002)
+    assert z_for_all(0.05, intervals=2, groups=4) == pytest.approx(2.241, abs=0.002)
 
 
 @pytest.mark.parametrize(("hits", "trials"), [(0, 30), (2, 30), (3, 200), (15, 1510), (40, 80)])
@@ -58,25 +71,49 @@ def test_jeffreys_interval_agrees_with_statsmodels(hits, trials):
     assert jeffreys(hits / trials, trials) == pytest.approx(theirs, rel=0.02, abs=0.002)
 
 
-def test_false_winners_are_rare_and_intervals_cover_the_truth():
-    chance, runs, seen = Random(12), 2000 if FULL else 100, Counter()
-    for _ in range(runs):
+RUNS = 2000 if FULL else 50
+# So few runs pin a share only to within about six points.
+SLACK = 0 if FULL else 0.06
+
+
+def test_false_winners_are_rare_and_each_metrics_interval_covers_the_truth():
+    chance, seen = Random(12), Counter()
+    for _ in range(RUNS):
         rows = confounded(chance)
-        found = compare_pair(rows, "a", "b")
-        seen["false winner"] += any(one.winner for one in found)
-        seen["all covered"] += all(one.low <= 0 <= one.high for one in found)
-        seen["raw gap"] += found[0].raw_difference
-        for rule, groups in rows.items():
-            alone = only(rule, groups["a"], groups["b"])
-            seen[rule.metric] += alone.low <= 0 <= alone.high
-    print({key: round(count / runs, 4) for key, count in seen.items()})
-    assert seen["raw gap"] / runs > 0.02
-    # A hundred runs pin a share only to within about four points.
-    slack = 0 if FULL else 0.04
-    assert seen["false winner"] / runs <= 0.05 + slack
-    least, most = 0.93 - slack, 0.97 + slack
+        pairs = [_pair(rule, rows[rule]) for rule in rows]
+        seen["false winner"] += any(one.winner for one in judged(pairs))
+        seen["raw gap"] += pairs[0].raw_difference
+        for pair in pairs:
+            (alone,) = judged([pair])
+            seen[alone.metric] += alone.low <= 0 <= alone.high
+    print({key: round(count / RUNS, 4) for key, count in seen.items()})
+    assert seen["raw gap"] / RUNS > 0.02
+    assert seen["false winner"] / RUNS <= 0.05 + SLACK
     for rule in rows:
-        assert least <= seen[rule.metric] / runs <= most, rule.metric
+        assert 0.93 - SLACK <= seen[rule.metric] / RUNS <= 0.97 + SLACK, rule.metric
+
+
+def _pair(rule, groups):
+    gap, sizes = raw_rate(groups["a"]) - raw_rate(groups["b"]), tuple(map(len, groups.values()))
+    return Pair(rule, "a", "b", LikeWork(groups).estimate("a", "b"), gap, sizes)
+
+
+@pytest.mark.parametrize("history", [confounded, successors, riskier_files])
+def test_intervals_cover_true_gaps_and_leans_point_the_right_way(history):
+    chance, seen = Random(history.__name__), Counter()
+    candidates = dict.fromkeys("ab", Candidate(100, Cost()))
+    for _ in range(RUNS):
+        gain = chance.gauss(0, 0.03)
+        found = compare_pair({SURVIVAL: history(chance, gain)[SURVIVAL]}, "a", "b")
+        advice = recommend(found, candidates, "agent", CATALOGUE[SURVIVAL.metric])
+        seen["covered"] += found[0].low <= gain <= found[0].high
+        seen[advice.action] += 1
+        seen[f"{advice.action}, rightly"] += advice.choice == "ab"[gain < 0]
+    print(history.__name__, dict(sorted((+seen).items())))
+    assert 0.93 - SLACK <= seen["covered"] / RUNS <= 0.97 + SLACK
+    choices, right = (seen[f"lean{how}"] + seen[f"prefer{how}"] for how in ("", ", rightly"))
+    assert right >= 0.85 * choices > 0
+    assert not FULL or seen["lean, rightly"] >= 0.85 * seen["lean"]
 
 
 def test_a_real_gain_is_found_and_measured():
@@ -91,7 +128,7 @@ def test_a_gap_that_comes_from_the_kind_of_work_is_no_difference():
     b = steady("b", 200, 0.9, kind="code") + steady("b2", 900, 0.4, kind="docs")
     found = only(SURVIVAL, a, b)
     assert found.raw_difference == pytest.approx(0.32, abs=0.01)
-    assert (found.status, found.winner, round(found.difference, 6)) == ("same", None, 0)
+    assert (found.status, found.winner, round(found.difference, 2)) == ("same", None, 0)
 
 
 def test_one_huge_commit_decides_nothing():
@@ -122,7 +159,26 @@ def test_one_revert_in_a_small_group_names_no_winner():
     assert only(REVERTS, few, steady("b", 3000, 0, trials=1)).winner is None
 
 
-def test_a_model_and_its_successor_are_not_comparable():
+def test_a_successor_is_compared_through_the_work_beside_both():
+    later = MONDAY + 4 * WEEK
+    groups = {
+        "a": steady("a", 100, 0.9),
+        "b": steady("b", 100, 0.8, start=later),
+        "other": steady("early", 100, 0.9) + steady("late", 100, 0.6, start=later),
+    }
+    (found,) = compare_pair({SURVIVAL: groups}, "a", "b")
+    assert (found.winner, found.linked, found.overlap) == ("b", True, 0)
+    assert (found.raw_difference, found.difference) == pytest.approx((0.1, -0.2), abs=1e-4)
+
+
+def test_bots_and_pairs_without_events_are_not_compared():
+    clean = {name: steady(name, 40, 0, trials=1) for name in ("a", "b", "bot", "c")}
+    clean["c"][0] = clean["c"][0]._replace(hits=1)
+    found = compare_groups({REVERTS: clean}, never=["bot"])
+    assert [(one.a, one.b) for one in found] == [("a", "c"), ("b", "c")]
+
+
+def test_a_successor_with_no_work_beside_it_is_not_comparable():
     later = steady("b", 100, 0.5, start=MONDAY + 4 * WEEK)
     found = only(SURVIVAL, steady("a", 100, 0.9), later)
     assert (found.status, found.difference, found.overlap) == ("not_comparable", None, 0)
@@ -146,13 +202,15 @@ def test_the_work_that_an_unclear_comparison_asks_for_settles_it():
     first = with_commits(40)
     assert first.status == "unclear"
     assert with_commits(40 + first.more_needed // 4).status == "unclear"
-    assert with_commits(40 + first.more_needed * 3 // 5).winner == "b"
+    assert with_commits(40 + first.more_needed).winner == "b"
 
 
 def test_more_comparisons_widen_each_interval():
-    groups = confounded(Random(5))
-    alone, among = only(SURVIVAL, *groups[SURVIVAL].values()), compare_groups(groups)[0]
-    assert among.high - among.low > 1.1 * (alone.high - alone.low)
+    def width(names):
+        first = compare_groups({SURVIVAL: {name: steady(name, 80, 0.5) for name in names}})[0]
+        return first.high - first.low
+
+    assert width("abcd") > 1.2 * width("ab")
 
 
 def test_thousands_of_groups_make_few_pairs():

@@ -120,7 +120,7 @@ def test_one_commit_and_an_empty_window_still_give_a_page(repo):
     repo.commit({"a.py": "a = 1\n"})
     assert "Commits by week" in repo.kaizen("report", "--format", "html").stdout
     empty = repo.kaizen("report", "--format", "html", "--since", "2025-01-01").stdout
-    assert "No commit in this window can be scored" in empty
+    assert "no commit in this window can be scored" in empty
 
 
 @pytest.mark.parametrize("kind", ["demo", "long names"])
@@ -144,6 +144,12 @@ def test_a_browser_shows_the_page_whole_and_asks_for_nothing(kind, repo, tmp_pat
         page.on("pageerror", lambda error: seen.append(error.message))
         page.on("request", lambda request: seen.append(request.url))
         page.goto(file.as_uri())
+        for width in (390, 1280) if kind == "demo" else ():
+            page.set_viewport_size({"width": width, "height": 900})
+            (chart,) = page.locator("figure:visible").all()
+            assert "Line survival on like work" in chart.inner_text()
+            assert chart.evaluate("chart => chart.getBoundingClientRect().bottom") <= 900
+            assert page.evaluate("document.documentElement.scrollHeight") <= 3 * 900
         page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
         for width, scheme in [(390, "light"), (390, "dark"), (1280, "light"), (1280, "dark")]:
             page.set_viewport_size({"width": width, "height": 900})
@@ -154,9 +160,9 @@ def test_a_browser_shows_the_page_whole_and_asks_for_nothing(kind, repo, tmp_pat
         assert seen == [file.as_uri()] and len(inks) == 2
         assert page.locator("script").count() == 0
         assert page.locator("figure").count() == page.locator("figure:has(svg)").count() > 8
-        gaps = page.locator("figure", has_text="Line survival, like for like")
-        assert gaps.count() == (2 if kind == "demo" else 0)
-        undos = page.locator("article", has_text="% undone after")
-        assert undos.count() == len(repo.json("reverts")["reverts"])
+        incidents = page.locator("details", has_text="incidents in detail").locator("article")
+        assert incidents.count() == min(
+            100, repo.json("digest", "--since=90d")["period"]["incidents"]
+        )
         experiments = page.locator("article", has_text="hypothesis")
         assert experiments.count() == (2 if kind == "demo" else 0)

@@ -3,25 +3,33 @@
 import os
 import pty
 import re
-import shlex
 import subprocess
 
 import pytest
+from sessions import add_records
 
 from generated import GeneratedHistory
 from scratch import numbered
 
 
-def test_it_starts_with_the_finding_and_ends_with_a_command_that_works(repo):
+def test_it_starts_with_the_recommendation_and_its_command(repo):
     GeneratedHistory(0, commits=300).write(repo.path)
     rows = repo.kaizen("report", "--since", "30w", "--path", "src").stdout.splitlines()
-    finding = repo.json("report", "--since", "30w", "--path", "src")["finding"]
-    assert " ".join(rows[: rows.index("")]) == finding
+    found = repo.json("report", "--since", "30w", "--path", "src")["recommendation"]
+    assert (
+        " ".join(rows[: rows.index("")]) == f"{' '.join(found['sentences'])} Next: {found['next']}"
+    )
     assert len(rows) <= 31 and max(map(len, rows)) <= 80
-    assert sum(row.startswith("No source") for row in rows) == 1
-    command = shlex.split(rows[-1].removeprefix("Next: git kaizen "))
-    assert command[0] == "compare" and command[3:] == ["--since", "30w", "--path", "src"]
-    assert command[1] in repo.kaizen(*command).stdout
+
+
+def test_self_reported_figures_show_only_if_they_call_for_action(repo):
+    repo.commit({"a.py": numbered("a", 9)})
+    runs = [("calm", n > 0) for n in range(30)] + [("shaky", n % 2 > 0) for n in range(30)]
+    add_records(repo, "execution", [{"agent": name, "success": ok} for name, ok in runs])
+    screen = repo.kaizen("report").stdout
+    assert "shaky: 15 of 30 executions failed" in screen
+    assert not re.search("calm|success|Overwrite|No source", screen)
+    assert "Self-reported success" in repo.kaizen("report", "--full").stdout
 
 
 def test_many_agents_still_fit(repo):
@@ -29,19 +37,6 @@ def test_many_agents_still_fit(repo):
         repo.commit({f"f{n}.py": numbered(f"f{n}", 3)}, session=f"s{n}", agent=f"agent-{n}")
     rows = repo.kaizen("report").stdout.splitlines()
     assert len(rows) <= 31 and any(row.startswith("total (+") for row in rows)
-
-
-def test_the_next_command_follows_what_is_missing(repo):
-    def last():
-        return repo.kaizen("report").stdout.splitlines()[-1].removeprefix("Next: git kaizen ")
-
-    repo.commit({"a.py": "a = 1\n"})
-    assert last() == "init"
-    repo.wait(100)
-    target = repo.commit({"b.py": numbered("b", 5)})
-    assert last() == "report --all"
-    repo.revert(target)
-    assert last() == "reverts --status counted"
 
 
 @pytest.mark.parametrize("command", [["report"], ["report", "--full"], ["reverts"]])

@@ -43,4 +43,4 @@ def test_blame_tells_an_unknown_agent_from_lines_that_it_did_not_follow(unknown)
 
 
 def test_the_streak_of_sessions_without_value_is_not_shown_as_their_number(unknown):
-    assert "no-op streak" in unknown.kaizen("report").stdout
+    assert "no-op streak" in unknown.kaizen("report", "--full").stdout

@@ -10,7 +10,7 @@ from git_kaizen.config import CONFIG_PATH, Config
 from git_kaizen.errors import BadInput
 from git_kaizen.text import nearest
 
-Table = dict[str, dict[str, list[str]]]
+AgentTable = dict[str, dict[str, list[str]]]
 
 _COLUMNS = list(Signs._fields)
 _SHAPES = {
@@ -22,7 +22,7 @@ _SHAPES = {
 _ANY_TEXT = re.compile(r".*\S.*")
 
 
-def agent_table(config: Config) -> Table:
+def agent_table(config: Config) -> AgentTable:
     """Every row has every column. A configured row adds to the built-in one of its name."""
     table = {name: _row(agent.signs) for name, agent in AGENTS.items()}
     for name, row in config.agents.items():

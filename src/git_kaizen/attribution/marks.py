@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from git_kaizen.agents.table import Table
+from git_kaizen.agents.table import AgentTable
 from git_kaizen.attribution.assisted import read_assistant, read_signature
 from git_kaizen.attribution.author import BOT, UNATTRIBUTED, Author
 from git_kaizen.attribution.blocks import Mark, models_and_sessions
@@ -23,7 +23,7 @@ _PROSE_LINE = re.compile(r"\n[ \t]*(?![A-Z][\w-]*: )\S")
 
 
 class Marks:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: AgentTable) -> None:
         def column(name: str) -> dict[str, str]:
             return {value.lower(): tool for tool, row in table.items() for value in row[name]}
 

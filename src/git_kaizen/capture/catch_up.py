@@ -10,7 +10,7 @@ from git_kaizen.capture.hook_state import NO_COMMIT
 from git_kaizen.capture.identity import Identity
 from git_kaizen.capture.other_tools import Snapshot, is_by_other_tool
 from git_kaizen.capture.resets import left_by_reset
-from git_kaizen.capture.rewrites import after_amend, after_replay
+from git_kaizen.capture.rewrites import after_amend, after_possible_rewrite
 from git_kaizen.git.reflog import NEW_WORK, head_before, is_amend, recent_moves
 from git_kaizen.git.repository import Repository
 from git_kaizen.store.claims import claims_on
@@ -64,7 +64,7 @@ def catch_up(repo: Repository, missed: Iterable[Missed], who: Identity) -> None:
         if commit.amended:
             after_amend(repo, commit.amended, commit.oid, who, [], commit.left)
         else:
-            after_replay(repo, commit.oid, commit.parents, who, [], commit.left)
+            after_possible_rewrite(repo, commit.oid, commit.parents, who, [], commit.left)
 
 
 def _lacks_record(claims: list[Record], *, ran_hooks: bool) -> bool:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from git_kaizen.agents.table import Table
+    from git_kaizen.agents.table import AgentTable
     from git_kaizen.git.repository import Repository
 
 OWN_VARIABLES = ("KAIZEN_AGENT", "KAIZEN_SESSION", "KAIZEN_MODEL", "KAIZEN_LABELS")
@@ -91,7 +91,7 @@ def with_copies(repo: Repository, variables: Mapping[str, str]) -> dict[str, str
     return {prefix + name: value for prefix in prefixes for name, value in variables.items()}
 
 
-def _with_stripped_variables(table: Table) -> Mapping[str, str]:
+def _with_stripped_variables(table: AgentTable) -> Mapping[str, str]:
     if "KAIZEN_RUN" in os.environ or "KAIZEN_AGENT" in os.environ:
         return os.environ
     for prefix in _kept_prefixes(table):
@@ -101,7 +101,7 @@ def _with_stripped_variables(table: Table) -> Mapping[str, str]:
     return os.environ
 
 
-def _kept_prefixes(table: Table) -> list[str]:
+def _kept_prefixes(table: AgentTable) -> list[str]:
     return [prefix for row in table.values() for prefix in row.get("kept_prefixes", ())]
 
 
@@ -124,7 +124,7 @@ def short_text(value: object) -> str | None:
     return value.strip()[:_MAX_TEXT] or None if isinstance(value, str) else None
 
 
-def _flavor(table: Table, environ: Mapping[str, str]) -> str | None:
+def _flavor(table: AgentTable, environ: Mapping[str, str]) -> str | None:
     author = environ.get("GIT_AUTHOR_NAME", "")
     for name, row in table.items():
         if author.endswith(tuple(row.get("author_suffixes", ()))):
@@ -153,7 +153,7 @@ def _is_marked(row: dict[str, list[str]], environ: Mapping[str, str]) -> bool:
     return False
 
 
-def _innermost(marked: list[str], table: Table) -> list[str]:
+def _innermost(marked: list[str], table: AgentTable) -> list[str]:
     """Of nested agents, the one whose markers the nearest ancestor process lacks."""
     pid = str(os.getppid())
     for _ in range(_MAX_ANCESTORS):

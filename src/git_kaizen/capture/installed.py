@@ -12,7 +12,7 @@ from git_kaizen.agents import checksum_of_agents
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from git_kaizen.agents.table import Table
+    from git_kaizen.agents.table import AgentTable
     from git_kaizen.git.repository import Repository
 
 # Raise the number when the shims in `hooks/` change. A hook that others call then replaces them.
@@ -29,12 +29,12 @@ COLUMNS = (
 )
 
 
-def installed_agents(repo: Repository) -> Table:
+def installed_agents(repo: Repository) -> AgentTable:
     """The built-in agents, with the marks that `init` took from the config."""
     built_in = read_file(os.path.join(repo.state_dir, BUILT_IN_MARKS))
     if not built_in.startswith(f"{SHIM_VERSION}\n"):
         built_in = built_in_marks()
-    table: Table = {}
+    table: AgentTable = {}
     for line in (built_in + read_file(os.path.join(repo.state_dir, CONFIGURED_MARKS))).split("\n"):
         if line.count("\t") == 2:
             name, column, value = line.split("\t")

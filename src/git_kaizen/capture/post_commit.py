@@ -27,9 +27,9 @@ def after_commit(repo: Repository) -> KaizenError | None:
     hook_state.remove_abandoned(repo)
     left = left_by_reset(repo, moves)
     if noted or left or _is_rebasing(repo):
-        from git_kaizen.capture.rewrites import after_replay
+        from git_kaizen.capture.rewrites import after_possible_rewrite
 
-        return after_replay(repo, moves[0].oid, moves[0].parents, who, noted, left)
+        return after_possible_rewrite(repo, moves[0].oid, moves[0].parents, who, noted, left)
     if who is None or "cherry-pick" in moves[0].action:
         return None
     return claim_commit(repo, moves[0].oid, who)

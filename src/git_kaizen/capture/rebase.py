@@ -9,9 +9,9 @@ from git_kaizen.git.repository import Repository
 from git_kaizen.relink.rewrite import Rewrite
 from git_kaizen.store.claims import claims_on
 
-# For each command, the states in which a commit is its replay. At an `edit` stop the replay is
+# For each command, the states in which a commit is its rewrite. At an `edit` stop the rewrite is
 # over, or was a fast-forward; a fixup stops at a conflict.
-_REPLAYING_STATES = {
+_REWRITING_STATES = {
     **dict.fromkeys(("pick", "p", "reword", "r", "edit", "e", "merge", "m"), ("running",)),
     **dict.fromkeys(("fixup", "f", "squash", "s"), ("running", "stopped")),
 }
@@ -24,22 +24,22 @@ def in_rebase(repo: Repository) -> bool:
 def journalled(repo: Repository) -> list[Rewrite]:
     """The rewrites so far, in order, from the journal that the post-commit shim keeps.
 
-    A line is `COMMIT STATE STEP`, and a step's replay is the first commit made under it. Or it is
+    A line is `COMMIT STATE STEP`, and a step's rewrite is the first commit made under it. Or it is
     `COMMIT follows HEAD ID`, and COMMIT amends ID unless that is its parent.
     """
     rows = _rows(repo, "rebase-merge/kaizen-journal", 4)
     if not rows:
         return []
     names: dict[str, list[str]] = {}
-    replayed = set()
+    rewritten = set()
     for commit, state, command, *words in rows:
         with_message = words[0] in ("-C", "-c")
         if state == "follows":
             names.setdefault(commit, []).insert(0, words[0])
-        elif state in _REPLAYING_STATES.get(command, ()) and (with_message or command[0] != "m"):
-            if words[with_message] not in replayed:
+        elif state in _REWRITING_STATES.get(command, ()) and (with_message or command[0] != "m"):
+            if words[with_message] not in rewritten:
                 names.setdefault(commit, []).append(words[with_message])
-            replayed.add(words[with_message])
+            rewritten.add(words[with_message])
     rewrites = []
     with ObjectReader(repo) as reader:
         asked = ([f"{c}^", *(f"{name}^{{commit}}" for name in names[c])] for c in names)
@@ -54,9 +54,9 @@ def journalled(repo: Repository) -> list[Rewrite]:
 
 
 def applied(repo: Repository) -> list[Rewrite]:
-    """The replays of `rebase --apply`, which runs no post-commit hook.
+    """The rewrites of `rebase --apply`, which runs no post-commit hook.
 
-    Git pairs a skipped commit with whatever HEAD was: the base, another commit's replay, or new
+    Git pairs a skipped commit with whatever HEAD was: the base, another commit's rewrite, or new
     work that was committed at the stop.
     """
     pairs = _rows(repo, "rebase-apply/rewritten", 2)

@@ -21,7 +21,7 @@ from git_kaizen.relink.rewrite import Rewrite, carry
 from git_kaizen.store.claims import claims_on
 
 
-def after_replay(
+def after_possible_rewrite(
     repo: Repository,
     commit: str,
     parents: list[str],
@@ -29,7 +29,7 @@ def after_replay(
     noted: list[str],
     left: list[str],
 ) -> KaizenError | None:
-    """For a commit that may replay others: in a rebase, with noted sources, or after a reset."""
+    """For a commit that may rewrite others: in a rebase, with noted sources, or after a reset."""
     rewrites = rebase.journalled(repo)
     if any(rewrite.commit == commit for rewrite in rewrites):
         return None  # The post-rewrite hook follows.

@@ -41,7 +41,7 @@ def compare(
 ) -> None:
     """Compare two groups on like work, or before with after.
 
-    Like work has the same week, kind of file and size of change. The raw gap stands beside the
+    Like work has the same week, kind, size and place of change. The raw gap stands beside the
     fair one, with the files, commits and weeks that drive it. With --around, name the work that
     changed by --agent, --model or --author, and everyone else's is the control.
     """

@@ -96,7 +96,7 @@ def list_(as_of: str | None, branch: str, as_json: bool) -> None:
 def show(name: str, as_of: str | None, branch: str, as_json: bool) -> None:
     """Show an experiment's plan, progress and decision.
 
-    NAME is its name or its id. The arms' figures stay hidden until it is decided.
+    NAME is its name or its id. The metric stays hidden until it is decided.
     """
     found, _, warnings = _read(Repository(), name, branch, as_of)
     document = view.standings_document(found, with_plan=True)
@@ -111,8 +111,8 @@ def show(name: str, as_of: str | None, branch: str, as_json: bool) -> None:
 def evaluate(name: str | None, as_of: str | None, branch: str, as_json: bool) -> None:
     """Decide an experiment that is due, once; without NAME, all that are.
 
-    It uses the first min_sample matured sessions of each arm, and records `adopt`, `reject`,
-    `inconclusive` or `expired`. Until then it is `collecting`.
+    It uses the first min_sample sessions of each arm, failed ones too, once they have matured. It
+    records `adopt`, `reject`, `inconclusive` or `expired`. Until then it is `collecting`.
     """
     repo = Repository()
     found, analysis, warnings = _read(repo, name, branch, as_of)

@@ -8,6 +8,7 @@ from git_kaizen.attribution.entire import unfetched_warnings
 from git_kaizen.cli.output import (
     OUTCOME_CODES,
     chosen_format,
+    every_pair_option,
     json_option,
     print_document,
     print_json,
@@ -25,6 +26,7 @@ from git_kaizen.git.repository import Repository
 from git_kaizen.metrics.window import Query
 from git_kaizen.queries.branch import explain_branch, is_range
 from git_kaizen.queries.explain import explain as explain_commit
+from git_kaizen.queries.explain_pull import PullCommits, explain_pull, find_pull
 from git_kaizen.queries.undos import list_undos
 from git_kaizen.undo.status import STATUSES
 from git_kaizen.views.json_view import explanation_json, reverts_json
@@ -34,20 +36,24 @@ from git_kaizen.views.undo_text import explanation_document, reverts_document
 @click.command()
 @filter_options
 @status_option(STATUSES)
+@every_pair_option
 @json_option
-def reverts(query: Query, statuses: tuple[str, ...], as_json: bool) -> None:
-    """List each undo with its evidence, newest first."""
+def reverts(query: Query, statuses: tuple[str, ...], full: bool, as_json: bool) -> None:
+    """List each undoing commit with what it undid, newest first.
+
+    Pairs that do not count get one line. --status, --full and --json list them.
+    """
     with progress_bar() as progress:
         found = list_undos(Repository(), query, statuses, progress)
     warn(found.warnings)
     if as_json:
         print_json(reverts_json(found))
     else:
-        print_document(reverts_document(found))
+        print_document(reverts_document(found, is_chosen=bool(statuses), full=full))
 
 
 @click.command()
-@click.argument("revision", metavar="[REV|A..B]", default="HEAD")
+@click.argument("revision", metavar="[REV|A..B|#N]", default="HEAD")
 @as_of_option
 @branch_option
 @click.option(
@@ -70,10 +76,21 @@ def explain(
 
     For A..B: who made the commits that B has and A lacks, whose recent work they replace, and what
     they undo, fix or overwrite. With --strict or --format markdown, REV stands for REV^..REV.
+
+    '#341', in quotes, is a pull request: the fate of what it landed, or else its branch.
     """
-    form = chosen_format(form, as_json)
-    if not (is_range(revision) or strict or form == "markdown"):
-        _explain_commit(revision, Query(branch, None, as_of), form)
+    form, query = chosen_format(form, as_json), Query(branch, None, as_of)
+    with progress_bar() as progress:
+        pull = find_pull(Repository(), revision, query, progress)
+    is_of_fate = not (strict or form == "markdown")
+    if pull and is_of_fate and len(pull.landed) > 1:
+        _explain_pull(pull, query, form)
+    elif pull and is_of_fate and pull.landed:
+        _explain_commit(pull.landed[0], query, form)
+    elif pull:
+        _explain_branch(pull.revisions, form, strict)
+    elif is_of_fate and not is_range(revision):
+        _explain_commit(revision, query, form)
     elif as_of is not None or branch != "HEAD":
         raise BadInput(
             "--as-of and --branch are for one commit's later fate, not for a range of commits",
@@ -92,6 +109,18 @@ def _explain_commit(revision: str, query: Query, form: str) -> None:
         print_json(explanation_json(found))
     else:
         print_document(explanation_document(found))
+
+
+def _explain_pull(pull: PullCommits, query: Query, form: str) -> None:
+    from git_kaizen.views.pull_explanation import pull_document, pull_json
+
+    with progress_bar() as progress:
+        found = explain_pull(Repository(), pull, query, progress)
+    warn(found.warnings)
+    if form == "json":
+        print_json(pull_json(found))
+    else:
+        print_document(pull_document(pull.number, found))
 
 
 def _explain_branch(revisions: str, form: str, strict: bool) -> None:

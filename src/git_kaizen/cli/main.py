@@ -17,7 +17,12 @@ from git_kaizen.text import nearest
 
 # By task, each command with the module that defines it. Only one module is ever imported.
 _TASKS = {
-    "Who does lasting work?": {"report": "report", "compare": "compare", "pulls": "pulls"},
+    "Who does lasting work?": {
+        "report": "report",
+        "digest": "digest",
+        "compare": "compare",
+        "pulls": "pulls",
+    },
     "Why?": {"reverts": "history", "fixes": "fixes", "explain": "history", "blame": "blame"},
     "What should change, and did it help?": {
         "metrics": "metrics",

@@ -6,7 +6,7 @@ import io
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,11 +23,10 @@ _FORMATS = ("terminal", "json", "markdown", "csv", "html")
 _SUFFIXES = {".json": "json", ".md": "markdown", ".csv": "csv", ".html": "html", ".htm": "html"}
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-_format_option = click.option(
-    "--format",
-    "form",
-    type=click.Choice(_FORMATS, case_sensitive=False),
-    help="What to write.  [default: by the ending of --output, else terminal]",
+every_pair_option = click.option(
+    "--full",
+    is_flag=True,
+    help="List every pair, with its evidence and the command that checks it.",
 )
 _output_option = click.option(
     "-o",
@@ -69,15 +68,28 @@ def survive_closed_output() -> None:
             setattr(sys, name, text)
 
 
-def format_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    return _format_option(_output_option(command))
+def format_options(
+    formats: Sequence[str] = _FORMATS,
+) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    option = click.option(
+        "--format",
+        "form",
+        type=click.Choice(formats, case_sensitive=False),
+        help="What to write.  [default: by the ending of --output, else terminal]",
+    )
+    return lambda command: option(_output_option(command))
 
 
-def chosen_format(form: str | None, as_json: bool, output: str = "-") -> str:
+def chosen_format(
+    form: str | None, as_json: bool, output: str = "-", formats: Sequence[str] = _FORMATS
+) -> str:
     """By --json or --format, else by the ending of --output."""
     if as_json and form not in (None, "json"):
         raise BadInput(f"--json and --format {form} contradict each other", "give one of them")
-    return "json" if as_json else form or _SUFFIXES.get(Path(output).suffix.lower(), "terminal")
+    form = "json" if as_json else form or _SUFFIXES.get(Path(output).suffix.lower(), "terminal")
+    if form not in formats:
+        raise BadInput(f"this command writes no {form}", f"give --format {' or '.join(formats)}")
+    return form
 
 
 def print_json(fields: Mapping[str, Any], output: str = "-") -> None:

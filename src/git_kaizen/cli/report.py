@@ -38,8 +38,12 @@ _COMMITS_WORTH_LOADING = 500
 )
 @filter_options
 @repository_options
-@format_options
-@click.option("--full", is_flag=True, help="Unfold the details, such as a table for each metric.")
+@format_options()
+@click.option(
+    "--full",
+    is_flag=True,
+    help="Unfold the details: self-reported figures, overwrites, every count.",
+)
 @json_option
 def report(
     query: Query,
@@ -52,8 +56,8 @@ def report(
 ) -> None:
     """Show whose work lasts.
 
-    One screen has the finding, each group's figures and the like-for-like comparisons. --full and
-    the other formats give every count and 95% interval. The HTML page adds charts and evidence.
+    One screen has the recommendation, each group's figures and the like-for-like comparisons.
+    --full has the rest. The HTML page adds charts and incidents.
     """
     form = chosen_format(form, as_json, output)
     if form == "html":

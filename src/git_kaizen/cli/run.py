@@ -51,16 +51,17 @@ def run(
     chosen = parse_labels(os.environ.get("KAIZEN_LABELS", "")) | _labels(labels)
     session_id = new_session_id()
     continued = continued_session(repo, command)
-    arm: dict[str, str] = {}
-    if experiment is not None:
-        from git_kaizen.experiments.arms import assign
-
-        earlier = continued.session_id if continued else None
-        chosen, arm = assign(repo, experiment, chosen, session_id, earlier)
     model = model or os.environ.get("KAIZEN_MODEL")
     variables = session_variables(agent, session_id, model, chosen)
+    if experiment is not None:
+        from git_kaizen.experiments.arms import assign, record_start
+
+        earlier = continued.session_id if continued else None
+        dealt = assign(repo, experiment, chosen, session_id, earlier)
+        variables = session_variables(agent, session_id, model, dealt.labels) | dealt.variables
+        warn(record_start(repo, dealt.plan_id, variables))
     hooks_fire = Hooks(repo).records_commits()
-    outcome = run_session(repo, command, variables | arm, continued, hooks_fire=hooks_fire)
+    outcome = run_session(repo, command, variables, continued, hooks_fire=hooks_fire)
     warn(outcome.warnings)
     if outcome.interrupted:
         # A shell stops a loop only if the command died of the signal.

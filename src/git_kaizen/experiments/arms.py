@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import random
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from git_kaizen.capture.briefs import TRIAL_ARMS, arm_of_session
+from git_kaizen.capture.identity import identify
 from git_kaizen.config import Config
 from git_kaizen.errors import BadInput
 from git_kaizen.experiments.registry import Experiment, read_registry
@@ -16,6 +17,8 @@ from git_kaizen.git.repository import Repository
 from git_kaizen.metrics.metric import Metric
 from git_kaizen.metrics.sessions import Session
 from git_kaizen.metrics.slices import Slice
+from git_kaizen.records import new_record
+from git_kaizen.store.append import append, delay_warnings
 from git_kaizen.store.read import RecordSet, read_records
 from git_kaizen.text import DAY
 
@@ -23,6 +26,7 @@ from git_kaizen.text import DAY
 class Assignment(NamedTuple):
     """All of the session's labels, and the variables that tell its command the arm."""
 
+    plan_id: str
     labels: dict[str, str]
     variables: dict[str, str]
 
@@ -39,16 +43,32 @@ def usable(whole: Slice, metric: Metric) -> list[Session]:
 
 
 def enrolled(experiment: Experiment, whole: Slice) -> dict[str, list[Session]]:
-    """Each arm's sessions that began after registration, in the order in which they mature."""
-    plan, metric, config = experiment.plan, experiment.metric, whole.analyses[0].config
+    """Each arm's sessions that began after registration, in the order in which they ended.
+
+    In the order of maturing, a sample would favour failures, which wait for no review.
+    """
+    plan = experiment.plan
     arms: dict[str, list[Session]] = {arm: [] for arm in plan.arms}
-    for session in usable(whole, metric):
+    sessions = [*whole.sessions, *_unmerged(whole)]
+    for session in sorted(sessions, key=lambda session: (_ended(session), session.id)):
         arm = plan.arm_of(dict(session.author.labels))
         if arm and _began_after(session, experiment.registered):
             arms[arm].append(session)
-    for sessions in arms.values():
-        sessions.sort(key=lambda session: (matures(session, metric, config), session.id))
     return arms
+
+
+def _unmerged(whole: Slice) -> Iterator[Session]:
+    """Those that are known only by commits on other branches, which an analysis leaves out."""
+    facts, window = whole.analyses[0].session_facts, whole.analyses[0].window
+    for name in facts.records.keys() - {session.id for session in whole.sessions}:
+        own = tuple(record for record in facts.records[name] if record.time <= window.as_of)
+        if (times := [record.time for record in own]) and window.holds(min(times)):
+            yield Session(name, facts.of_session(name), min(times), max(times), (), own, False)
+
+
+def _ended(session: Session) -> float:
+    """By its own records: a squashed commit is dated when it was merged."""
+    return max((r.time for r in session.records if r.kind != "event"), default=session.ended)
 
 
 def _began_after(session: Session, moment: float) -> bool:
@@ -97,7 +117,15 @@ def assign(
     if continued:
         arm = plan.arm_of(_labels_of(records, continued)) or arm
     variables = {"KAIZEN_EXPERIMENT": plan.name, "KAIZEN_ARM": arm}
-    return Assignment({**plan.arms[arm], **given}, variables)
+    return Assignment(plan.id, {**plan.arms[arm], **given}, variables)
+
+
+def record_start(repo: Repository, plan_id: str, variables: dict[str, str]) -> list[str]:
+    """So that the session counts even if it is killed. Gives the warnings."""
+    who = identify(repo, variables)
+    assert who
+    record = new_record("session", phase="start", experiment=plan_id, **who.fields())
+    return delay_warnings(append(repo, [record]))
 
 
 def _labels_of(records: RecordSet, tool_session_id: str) -> dict[str, str]:

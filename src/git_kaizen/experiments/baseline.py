@@ -8,7 +8,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
-from git_kaizen.experiments.arms import arm_slice, usable
+from git_kaizen.experiments.arms import arm_slice, matures, usable
+from git_kaizen.experiments.delivery import Delivery, delivery_of
 from git_kaizen.experiments.plan import Plan
 from git_kaizen.experiments.registry import Experiment
 from git_kaizen.metrics.measurement import ENOUGH
@@ -25,6 +26,13 @@ def with_baseline(experiment: Experiment, whole: Slice) -> Experiment:
     metric = experiment.metric
     part = baseline_work(experiment.plan, metric, whole, experiment.since, experiment.registered)
     return replace(experiment, baseline=metric.measure(part, True))
+
+
+def baseline_delivery(experiment: Experiment, whole: Slice) -> Delivery:
+    """Of the window's sessions that had matured by the registration."""
+    metric, config = experiment.metric, whole.analyses[0].config
+    own = [session for session in whole.sessions if session.ended >= experiment.since]
+    return delivery_of([s for s in own if matures(s, metric, config) <= experiment.registered])
 
 
 def baseline_work(plan: Plan, metric: Metric, whole: Slice, since: float, until: float) -> Slice:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from git_kaizen.experiments.delivery import Delivery
 from git_kaizen.metrics.measurement import ENOUGH, Measurement
 from git_kaizen.metrics.metric import Metric
 from git_kaizen.statistics.intervals import newcombe, size_to_detect
@@ -23,6 +24,7 @@ class Result(NamedTuple):
     improvement: float | None = None
     low: float | None = None
     high: float | None = None
+    by_delivery: bool = False
 
 
 def compare(metric: Metric, treatment: Measurement, control: Measurement, wanted: float) -> Result:
@@ -46,9 +48,29 @@ def compare_like_work(
     better, worse = arms if metric.higher_is_better else reversed(arms)
     estimate = LikeWork(arms).estimate(better, worse)
     if not estimate.has_like_work:
-        alike = "the same weeks, kinds of file and sizes of change"
+        alike = "the same weeks and kinds of file"
         return Result("inconclusive", f"the arms have too little work from {alike}")
     return _by_rule(estimate.difference, *estimate.interval(), wanted)
+
+
+def after_delivery(result: Result, delivery: Mapping[str, Delivery]) -> Result:
+    """An arm that is shown to deliver less often is rejected, whatever the metric says.
+
+    A baseline's sessions had other tasks, so doing better than they did adopts nothing.
+    """
+    for outcome, worse, better in (
+        ("reject", "treatment", "control"),
+        ("reject", "treatment", "baseline"),
+        ("adopt", "control", "treatment"),
+    ):
+        low, high = delivery.get(worse), delivery.get(better)
+        if low and high and low.is_shown_below(high):
+            reason = (
+                f"the {worse} delivers less often: in {low.delivered:,} of {low.sessions:,} "
+                f"sessions, and the {better} in {high.delivered:,} of {high.sessions:,}"
+            )
+            return result._replace(outcome=outcome, reason=reason, by_delivery=True)
+    return result
 
 
 def _by_rule(gain: float, low: float, high: float, wanted: float) -> Result:

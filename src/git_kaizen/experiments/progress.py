@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from git_kaizen.experiments.arms import arm_slice, enrolled, matures
-from git_kaizen.experiments.baseline import with_baseline
-from git_kaizen.experiments.comparison import Result, compare, compare_like_work
+from git_kaizen.experiments.baseline import baseline_delivery, with_baseline
+from git_kaizen.experiments.comparison import Result, after_delivery, compare, compare_like_work
+from git_kaizen.experiments.delivery import Delivery, delivery_of
 from git_kaizen.experiments.registry import Decision, Experiment, read_registry
 from git_kaizen.git.repository import Repository
 from git_kaizen.metrics.analysis import Analysis, analyse
@@ -32,6 +33,8 @@ class Standing:
     is_due: bool = False
     # What `evaluate` would record now. Nothing else may show it, or people would peek.
     pending: Decision | None = None
+    # By arm. Until it is decided, of all sessions so far, whose work may yet land.
+    delivery: dict[str, Delivery] = field(default_factory=dict)
 
     @property
     def status(self) -> str:
@@ -77,8 +80,10 @@ def _reaching_back(repo: Repository, analysis: Analysis, start: float) -> Slice:
 
 
 def decided(experiment: Experiment) -> Standing:
-    sessions = experiment.decision.sessions if experiment.decision else {}
-    return Standing(experiment, sessions, dict.fromkeys(sessions, 0))
+    decision = experiment.decision
+    assert decision
+    maturing = dict.fromkeys(decision.sessions, 0)
+    return Standing(experiment, decision.sessions, maturing, delivery=decision.delivery)
 
 
 def standing(experiment: Experiment, whole: Slice) -> Standing:
@@ -90,8 +95,12 @@ def standing(experiment: Experiment, whole: Slice) -> Standing:
         return found
     plan, window, counts = experiment.plan, whole.analyses[0].window, found.matured
     arms: dict[str, Measurement] = {}
+    delivery = {arm: delivery_of(sessions) for arm, sessions in ripe.items()}
+    if not plan.control:
+        delivery["baseline"] = baseline_delivery(experiment, whole)
     if min(counts.values()) == plan.min_sample:
         result, arms = _judge(experiment, whole, ripe)
+        result = after_delivery(result, delivery)
     else:
         had = " and ".join(f"{count:,} in {arm}" for arm, count in counts.items())
         reason = f"by the deadline {had} had matured, of {plan.min_sample:,} sessions an arm"
@@ -99,21 +108,23 @@ def standing(experiment: Experiment, whole: Slice) -> Standing:
     decision = Decision(
         result.outcome, result.reason, window.as_of, window.tip.oid, counts, arms, *result[2:]
     )
-    return replace(found, pending=decision)
+    return replace(found, pending=replace(decision, delivery=delivery))
 
 
 def _sample(experiment: Experiment, whole: Slice) -> tuple[Standing, dict[str, list[Session]]]:
-    """Sessions count in the order in which they matured, so the sample is the same at any look."""
+    """Sessions count in the order in which they ended, so a later look adds none to a sample."""
     plan, analysis = experiment.plan, whole.analyses[0]
     now = analysis.window.known_until
-    ripe, young = {}, {}
+    ripe, young, delivery = {}, {}, {}
     for arm, sessions in enrolled(experiment, whole).items():
-        times = [matures(session, experiment.metric, analysis.config) for session in sessions]
-        ripe[arm] = sessions[: min(plan.min_sample, sum(t <= min(now, plan.ends) for t in times))]
-        young[arm] = sum(now < time <= plan.ends for time in times)
+        times = {s: matures(s, experiment.metric, analysis.config) for s in sessions}
+        in_time = [session for session in sessions if times[session] <= plan.ends]
+        ripe[arm] = [session for session in in_time[: plan.min_sample] if times[session] <= now]
+        young[arm] = sum(now < times[session] for session in in_time)
+        delivery[arm] = delivery_of(sessions)
     counts = {arm: len(sessions) for arm, sessions in ripe.items()}
     is_due = min(counts.values()) == plan.min_sample or now > plan.ends
-    return Standing(experiment, counts, young, is_due), ripe
+    return Standing(experiment, counts, young, is_due, delivery=delivery), ripe
 
 
 def _judge(

@@ -36,7 +36,7 @@ class Forecast:
     """Samples are sessions an arm. Days include maturing, and are None without any sessions."""
 
     baseline: Measurement
-    headroom: float
+    headroom: float | None
     advised_sample: int | None
     sessions_a_day: float
     days: int | None
@@ -63,9 +63,10 @@ def admit(plan: Plan, analysis: Analysis, *, allow_self_witnessed: bool) -> Fore
     sessions, evidence = _sessions_behind(baseline, metric, part), baseline
     if controlled and (rows := matured_rows(metric, part)):
         evidence = replace(baseline, effective_size=effective_trials(_as_compared(rows)))
-    advised = advised_sample(
-        metric, evidence, sessions, plan.min_improvement, controlled=controlled
-    )
+    advised = None
+    if baseline.value is not None:
+        wanted = plan.min_improvement
+        advised = advised_sample(metric, evidence, sessions, wanted, controlled=controlled)
     pace = _pace(whole, metric)
 
     def days(sample: int | None) -> int | None:
@@ -75,7 +76,7 @@ def admit(plan: Plan, analysis: Analysis, *, allow_self_witnessed: bool) -> Fore
 
     needed = days(plan.min_sample)
     warnings = list(_doubts(plan, baseline, advised, needed, analysis.window.as_of))
-    headroom = metric.headroom(baseline) or 0.0
+    headroom = metric.headroom(baseline)
     return Forecast(baseline, headroom, advised, pace, needed, days(advised), warnings)
 
 
@@ -115,7 +116,11 @@ def _faults_of_metric(
     name, headroom = metric.name, metric.headroom(baseline)
     if plan.ledger != metric.ledger:
         yield f"{name} reads the ledger `{metric.ledger}`, not {plan.ledger!r}"
-    if headroom is None:
+    if plan.control and metric.ledger == "history" and baseline.status != "ok":
+        # The control arm is the rival, and so little work says nothing of what is possible.
+        if plan.min_improvement > 1:
+            yield f"an improvement of {plan.min_improvement:g} is more than a share can make"
+    elif headroom is None:
         counts = f"{baseline.numerator:,} over {baseline.denominator:,}"
         yield f"{name} is {baseline.status} ({counts}): {cure(metric, baseline)}"
     elif plan.min_improvement > headroom + ROUNDING:
@@ -146,9 +151,11 @@ def _pace(whole: Slice, metric: Metric) -> float:
 def _doubts(
     plan: Plan, baseline: Measurement, advised: int | None, days: int | None, now: float
 ) -> Iterator[str]:
-    if baseline.status != "ok":
+    if baseline.status != "ok" and baseline.value is not None:
         yield f"the baseline is {baseline.status}, so the forecast is rough"
-    if advised is None:
+    if baseline.value is None:
+        yield "no work has matured yet, so nothing tells whether min_sample is enough"
+    elif advised is None:
         yield "the baseline is too uncertain for any sample to be enough; add a `control` arm"
     elif plan.min_sample < advised:
         yield (

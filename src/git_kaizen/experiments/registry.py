@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from git_kaizen.errors import BadInput
+from git_kaizen.experiments.delivery import Delivery
 from git_kaizen.experiments.plan import Plan, parse_plan
 from git_kaizen.metrics.catalogue import CATALOGUE
 from git_kaizen.metrics.measurement import Measurement
@@ -39,6 +40,10 @@ class Decision:
     improvement: float | None = None
     low: float | None = None
     high: float | None = None
+    # Whether delivery decided, and not the metric.
+    by_delivery: bool = False
+    # By arm, or `baseline`. Empty in the records of earlier releases.
+    delivery: dict[str, Delivery] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -123,6 +128,7 @@ def experiment_record(
 def decision_record(experiment: Experiment, decision: Decision) -> dict[str, Any]:
     fields = asdict(decision) | {"arms": {arm: _stored(m) for arm, m in decision.arms.items()}}
     del fields["time"]
+    fields["delivery"] = {arm: found._asdict() for arm, found in decision.delivery.items()}
     fields["baseline"] = _stored(experiment.baseline)
     stamp = timestamp(decision.time)
     return new_record("decision", timestamp=stamp, experiment=experiment.plan.id, **fields)
@@ -137,7 +143,7 @@ def _experiment(record: Record) -> Experiment:
     if plan.metric not in CATALOGUE:
         raise ValueError
     baseline = _measurement(record.fields.get("baseline"), CATALOGUE[plan.metric])
-    if baseline.low is None:
+    if baseline.low is None and not plan.control:
         raise ValueError
     given = record.text("since")
     since = parse_time(given) if given else record.time - _DEFAULT_WINDOW
@@ -149,6 +155,8 @@ def _decision(record: Record, experiment: Experiment) -> Decision:
     sessions, measured = _mapping(fields.get("sessions")), _mapping(fields.get("arms"))
     if fields.get("outcome") not in OUTCOMES:
         raise ValueError
+    delivery = _mapping(fields.get("delivery", {}))
+    improvement, low, high = _amounts(fields, ("improvement", "low", "high"))
     return Decision(
         fields["outcome"],
         record.text("reason") or "",
@@ -156,8 +164,21 @@ def _decision(record: Record, experiment: Experiment) -> Decision:
         record.text("tip") or "",
         {arm: _count(sessions.get(arm)) for arm in arms},
         {arm: _measurement(measured[arm], experiment.metric) for arm in arms if arm in measured},
-        *_amounts(fields, ("improvement", "low", "high")),
+        improvement,
+        low,
+        high,
+        fields.get("by_delivery") is True,
+        {arm: _delivery(delivery[arm]) for arm in (*arms, "baseline") if arm in delivery},
     )
+
+
+def _delivery(value: Any) -> Delivery:
+    sessions, delivered, *costs = map(_mapping(value).get, Delivery._fields)
+    if _count(delivered) > _count(sessions):
+        raise ValueError
+    if not all(c is None or (type(c) in (int, float) and 0 <= c < _LARGEST) for c in costs):
+        raise ValueError
+    return Delivery(_count(sessions), _count(delivered), *costs)
 
 
 def _measurement(value: Any, metric: Metric) -> Measurement:

@@ -12,6 +12,7 @@ from git_kaizen.git.objects import ObjectReader
 from git_kaizen.git.sandbox import Sandbox
 
 _SUBMODULE = "160000"
+_ON_EVERY_CORE = ("-c", "checkout.workers=0")
 _MAX_TEXT_BYTES = 1 << 20
 # A folder that an agent left may hold a named pipe where git expects a file.
 _CAPTURE_SECONDS = 300
@@ -113,7 +114,7 @@ class Trees:
         (git_dir / "HEAD").write_text("ref: refs/heads/main\n")
         (git_dir / "config").write_text(_SETTINGS.format(hash_name=self._git.hash_name))
         env = {"GIT_INDEX_FILE": str(git_dir / "index"), "GIT_WORK_TREE": str(folder)}
-        self._git.run("read-tree", "--reset", "-u", tree, env=env)
+        self._git.run(*_ON_EVERY_CORE, "read-tree", "--reset", "-u", tree, env=env)
         if commit:
             made = self._git.run("commit-tree", "-m", "Start", f"{tree}^{{tree}}", env=_SIGNATURE)
             options = "--revs", "-q", "--window=0", "--compression=1"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Generator, Sequence
 from pathlib import Path
+from sys import intern
 from typing import NamedTuple
 
 from git_kaizen.git.process import failure
@@ -63,10 +64,12 @@ def _stream(
             whole = (len(fields) - 1) // _FIELD_COUNT * _FIELD_COUNT
             pending = [b"\0".join(fields[whole:])]
             texts = iter(b"\0".join(fields[:whole]).decode(errors="replace").split("\0"))
-            for oid, tree, parents, at, written, *rest in zip(
+            for oid, tree, parents, at, written, name, email, message in zip(
                 *[texts] * _FIELD_COUNT, strict=False
             ):
                 times = int(at or 0), int(written or 0)
-                yield Commit(oid.lstrip(), tree, tuple(parents.split()), *times, *rest)
+                # Ids and authors recur, and equal strings would each take memory.
+                ids = intern(oid.lstrip()), tree, tuple(map(intern, parents.split()))
+                yield Commit(*ids, *times, intern(name), intern(email), message)
         if git.wait():
             raise failure("rev-list", git.errors)

@@ -78,17 +78,19 @@ def map_patches(
     digest: Callable[[str, bytes | None], bytes],
     advance: Callable[[int], None],
     meanwhile: Callable[[], object] | None = None,
+    saves_memory: bool = False,
 ) -> Iterator[tuple[str, bytes]]:
     """Each commit with what `digest` makes of its patch, which is None if it is too large.
 
     `digest` may run in other processes; `meanwhile` runs in this one. `advance` gets how many more
     are done. A missing object ends a git, and what it was asked for is then left out.
+    If it `saves_memory`, it uses one small git and no worker, and `meanwhile` runs after that.
     """
     most = _MOST_WORKERS if len(requests) < _LONG_HISTORY else _MOST_WORKERS_ON_LONG
-    count = min(cores(), most, ceil(len(requests) / _COMMITS_WORTH_A_WORKER))
+    count = min(1 if saves_memory else cores(), most, ceil(len(requests) / _COMMITS_WORTH_A_WORKER))
     runs = _runs(requests, count)
     has_room = len(requests) < _LONG_HISTORY and count <= _MOST_WORKERS_ON_LONG
-    room = _MORE_MEMORY if has_room else ()
+    room = _MORE_MEMORY if has_room and not saves_memory else ()
 
     def work(git: Process) -> Iterator[tuple[str, bytes]]:
         for request, patch in _patches(git, map(runs.__getitem__, turns)):
@@ -108,12 +110,14 @@ def map_patches(
                 if count > 1:
                     git.read_in_batches()
                 workers.append(stack.enter_context(Worker(partial(work, git), count > 1)))
-        if meanwhile:
+        if meanwhile and not saves_memory:
             meanwhile()
         while done := listener.read(1 << 16):
             advance(len(done))
         for worker in workers:
             yield from worker.results()
+    if meanwhile and saves_memory:
+        meanwhile()
 
 
 def _runs(requests: Sequence[Request], workers: int) -> list[Sequence[Request]]:

@@ -6,7 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from git_kaizen.git.repository import Repository
 
-# The actions that add a commit without replaying or replacing another.
+# The actions that add a commit without copying or replacing another.
 NEW_WORK = ("commit", "commit (initial)", "commit (merge)", "revert")
 _EARLIER_MOVES = 15
 

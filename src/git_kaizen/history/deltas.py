@@ -52,6 +52,7 @@ class Deltas:
         commits: Sequence[Commit],
         progress: Progress | None = None,
         meanwhile: Callable[[], object] | None = None,
+        saves_memory: bool = False,
     ) -> None:
         """`meanwhile` runs while git does."""
         commits = list({c.oid: c for c in commits if c.oid not in self._asked}.values())
@@ -66,7 +67,8 @@ class Deltas:
             if commit.oid not in self.by_id:
                 before = [trees.get(parent, parent) for parent in commit.parents[:1]]
                 alike.setdefault((commit.tree, *before), []).append(commit)
-        reader = _Reader(self._sandbox, [group[0] for group in alike.values()], progress)
+        firsts = [group[0] for group in alike.values()]
+        reader = _Reader(self._sandbox, firsts, progress, saves_memory)
         reader.read(meanwhile)
         for group in alike.values():
             if delta := reader.deltas.get(group[0].oid):
@@ -107,8 +109,10 @@ def _cache_key(commit: Commit) -> str:
 class _Reader:
     """At most three rounds, whatever the number of commits. Most histories need the first only."""
 
-    def __init__(self, sandbox: Sandbox, commits: list[Commit], progress: Progress | None) -> None:
-        self._sandbox, self._progress = sandbox, progress
+    def __init__(
+        self, sandbox: Sandbox, commits: list[Commit], progress: Progress | None, saves_memory: bool
+    ) -> None:
+        self._sandbox, self._progress, self._saves_memory = sandbox, progress, saves_memory
         self._commits = {commit.oid: commit for commit in commits}
         self._unread: dict[str, list[Draft]] = {}
         self._oversized: set[str] = set()
@@ -133,7 +137,9 @@ class _Reader:
             if self._progress:
                 self._progress(done, len(self._commits))
 
-        for oid, data in map_patches(self._sandbox, requests, self._parse, advance, meanwhile):
+        for oid, data in map_patches(
+            self._sandbox, requests, self._parse, advance, meanwhile, self._saves_memory
+        ):
             if data:
                 self.deltas[oid] = Delta.loads(data)
                 self._oversized.discard(oid)

@@ -1,4 +1,4 @@
-"""Recognise the import of existing code that starts a history. Its committer wrote none of it."""
+"""Recognise an import of existing code. Its committer wrote none of it."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from git_kaizen.history.delta import Delta
 from git_kaizen.history.graph import Graph
+from git_kaizen.history.words import Phrases
 
 # A host's first commit often holds only a README or a licence, and the code follows.
 _FIRST_COMMITS = 5
@@ -16,14 +17,19 @@ _SAYS_IMPORT = re.compile(
     r"|import (?:of |the )?(?:existing|from|code|sources?))",
     re.IGNORECASE,
 )
+_SAYS_BROUGHT_IN = Phrases("""
+    vendor, vendored, vendoring, copy over, copied over, subtree, into monorepo, into the monorepo
+""")
 
 
 def is_import(graph: Graph, position: int, read_delta: Callable[[], Delta | None]) -> bool:
     commit = graph.commits[position]
     if not commit.parents:
         return True
-    if position >= _FIRST_COMMITS or not (delta := read_delta()):
+    says_so = bool(_SAYS_IMPORT.search(commit.subject) or _SAYS_BROUGHT_IN.find(commit.subject))
+    is_early = position < _FIRST_COMMITS
+    if not (is_early or says_so) or not (delta := read_delta()):
         return False
     new = [file.added for file in delta.files if not file.old_path]
     is_large = len(new) >= _MANY_FILES and sum(new) >= _MANY_LINES
-    return is_large or bool(new and _SAYS_IMPORT.search(commit.subject))
+    return is_large or bool(is_early and says_so and new)

@@ -130,9 +130,11 @@ class Namer:
         else:
             subjects = [claim.value]
         for subject in subjects:
-            yield "words", self._words.get(subject, ())
             parsed = parse_subject(subject)
-            yield "words", self._words.get(_loosely(parsed), ())
+            alike = self._words.get(_loosely(parsed), ())
+            by_id = self._graph.by_id
+            yield "words", [oid for oid in alike if by_id[oid].subject[:LONGEST_LINE] == subject]
+            yield "words", alike
             if claim.named:
                 yield "words", self._squashed.get(subject, ())
                 yield "words", self._words.get(f"#{parsed.pull_request}", ())
@@ -161,19 +163,18 @@ class Namer:
     def _listed(self, read: Callable[[Message], list[str]]) -> dict[str, list[str]]:
         index = defaultdict(list)
         for commit in self._graph.commits:
-            for text in read(parse_message(commit.message)) if len(commit.parents) < 2 else ():
+            for text in read(Message(commit.message)) if len(commit.parents) < 2 else ():
                 index[text].append(commit.oid)
         return index
 
     @cached_property
     def _words(self) -> dict[str, list[str]]:
-        """By subject, exact and loose, and by `#number`."""
+        """By loose subject, and by `#number`. The parsed messages are not kept."""
         index = defaultdict(list)
         for commit in self._graph.commits:
-            message = parse_message(commit.message)
+            message = Message(commit.message)
             subject = message.subject
-            names = {commit.subject[:LONGEST_LINE], _loosely(subject)}
-            names.add(_loosely(subject._replace(title=subject.summary)))
+            names = {_loosely(subject), _loosely(subject._replace(title=subject.summary))}
             if message.pull_request is not None:
                 names.add(f"#{message.pull_request}")
                 if commit.parents[1:]:
@@ -185,5 +186,5 @@ class Namer:
 
 
 def _loosely(subject: Subject) -> str:
-    """Marked with a space, so that it is never taken for an exact subject."""
+    """Marked with a space, so that it is never taken for a number."""
     return " " + subject.title.rstrip(".").casefold()

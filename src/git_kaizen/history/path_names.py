@@ -87,7 +87,7 @@ _CODE_NAMES = _words("Makefile Dockerfile CMakeLists.txt Rakefile")
 _DOCS_SUFFIXES = _words("md mdx mdc markdown rst adoc asciidoc txt tex org pod rdoc 1 5 7 8")
 _CONFIG_SUFFIXES = _words("""
     yaml yml toml ini cfg conf config properties env jsonc json5 plist csproj sln props tfvars hcl
-    lock
+    lock pbxproj
 """)
 _DATA_SUFFIXES = _words("""
     json jsonl ndjson csv tsv xml log dat db sqlite sqlite3 parquet po pot xlf png jpg jpeg gif

@@ -41,6 +41,23 @@ class ChangedFile(NamedTuple):
     first_line: int
 
 
+class Place(NamedTuple):
+    """Where a commit's lines went, as things stood when it was made. `file` got the most.
+
+    `changes` is the logarithm of one plus a file's commits in the 14 days before, averaged over the
+    added lines. `reworks` counts only those that removed at least half as much as they added.
+    `young` is the lines of at most that age that it removed, for each that it added, up to 1.
+    """
+
+    file: str = ""
+    changes: float = 0.0
+    reworks: float = 0.0
+    young: float = 0.0
+
+
+NOWHERE = Place()
+
+
 class LeftOutFile(NamedTuple):
     """A file that is in no score, with the reason for its kind and the lines added to it."""
 

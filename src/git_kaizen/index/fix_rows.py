@@ -4,13 +4,19 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from itertools import chain
 
 from git_kaizen.fixes.finder import FixSearch
 from git_kaizen.index.schema import insert
 from git_kaizen.lines.owners import Owner
+from git_kaizen.workers import Worker
+
+_FilesBefore = Mapping[int, Sequence[Sequence[Owner]]]
 
 _SHOWN = ("evidence", "clue", "likelihood", "paths")
+_FIXES_WORTH_A_WORKER, _MOST_BATCHES = 200, 5
 
 
 def write_fixes(database: sqlite3.Connection, search: FixSearch, said: Iterable[int]) -> set[int]:
@@ -20,14 +26,33 @@ def write_fixes(database: sqlite3.Connection, search: FixSearch, said: Iterable[
     return set(fixes)
 
 
-def write_causes(
-    database: sqlite3.Connection,
-    search: FixSearch,
-    files_before: Mapping[int, Sequence[Sequence[Owner]]],
-) -> None:
-    rows = [
-        (fix, cause.target, cause.is_sure, json.dumps({n: getattr(cause, n) for n in _SHOWN}))
-        for fix, versions in files_before.items()
-        for cause in search.causes(fix, versions)
-    ]
-    insert(database, "causes", rows)
+@contextmanager
+def writing_causes(
+    database: sqlite3.Connection, search: FixSearch, fixes: int, apart: bool
+) -> Iterator[Callable[[_FilesBefore], None]]:
+    """Gives a function that takes fixes with their files, as the history of lines passes them.
+
+    If `apart`, all but the last of a few batches are traced on other cores meanwhile.
+    """
+    waiting: dict[int, Sequence[Sequence[Owner]]] = {}
+    workers: list[Worker] = []
+
+    def rows() -> Iterator[tuple[int, int, bool, str]]:
+        for fix, versions in waiting.items():
+            for cause in search.causes(fix, versions):
+                shown = json.dumps({name: getattr(cause, name) for name in _SHOWN})
+                yield fix, cause.target, cause.is_sure, shown
+
+    def take(files_before: _FilesBefore) -> None:
+        waiting.update(files_before)
+        if not apart:
+            insert(database, "causes", list(rows()))
+            waiting.clear()
+        elif len(waiting) > max(_FIXES_WORTH_A_WORKER, fixes / _MOST_BATCHES):
+            workers.append(stack.enter_context(Worker(rows, apart)))
+            waiting.clear()
+
+    with ExitStack() as stack:
+        yield take
+        last = list(rows())
+        insert(database, "causes", chain(*(worker.results() for worker in workers), last))

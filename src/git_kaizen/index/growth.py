@@ -59,7 +59,10 @@ from git_kaizen.undo.finder import Found, UndoSearch
 from git_kaizen.workers import Worker
 
 # Commits. With more, the worker's copy of the history would take too much memory.
-_WORTH_A_WORKER = range(500, 40_000)
+_LONG_HISTORY = 40_000
+_WORTH_A_WORKER = range(500, _LONG_HISTORY)
+# Reading so little of a history that long, workers would hold more memory than all the rest.
+_SMALL_SHARE_OF_HISTORY = 0.1
 
 
 class Growth:
@@ -95,7 +98,9 @@ class Growth:
         forget_from(database, COMMIT_TABLES, kept)
         new = commit_rows.with_own_change(graph, max(kept, first_read))
         meanwhile = partial(self._read_messages, max(kept, first_read))
-        self._deltas.load(new, self._progress, meanwhile)
+        length = len(graph.commits)
+        saves_memory = length >= _LONG_HISTORY and len(new) < _SMALL_SHARE_OF_HISTORY * length
+        self._deltas.load(new, self._progress, meanwhile, saves_memory)
         deltas, shallow = self._deltas.by_id, self._shallow
         commit_rows.write(database, graph, kept, first_read, deltas, shallow, self._sandbox)
 
@@ -184,13 +189,16 @@ class Growth:
         def find_undos() -> list[Found]:
             return [undos.run(changes, self._sandbox, self._cache)]
 
-        with Worker(find_undos, apart=len(graph.commits) - start in _WORTH_A_WORKER) as worker:
+        apart = len(graph.commits) < _LONG_HISTORY and len(graph.commits) - start in _WORTH_A_WORKER
+        with Worker(find_undos, apart) as worker:
             search = self._fix_search(changes)
             asked = fix_rows.write_fixes(database, search, fixes)
-            trace = partial(fix_rows.write_causes, database, search)
-            lines = line_rows.follow_lines(
-                database, lines_start, changes, self._config, asked, trace
-            )
+            # Only then are all patches at hand, so that no worker has to read any.
+            is_first = lines_start == first_read
+            with fix_rows.writing_causes(database, search, len(asked), apart and is_first) as trace:
+                lines = line_rows.follow_lines(
+                    database, lines_start, changes, self._config, asked, trace
+                )
             (found,) = worker.results()
         undo_rows.write_found(database, graph, found)
         line_rows.write(database, lines_start, changes, lines)

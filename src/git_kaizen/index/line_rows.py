@@ -18,6 +18,7 @@ from git_kaizen.config import Config
 from git_kaizen.history.changes import Changes
 from git_kaizen.history.delta import FileChange, count_packed, pack, unpack
 from git_kaizen.history.kinds import SCORED, PathKinds
+from git_kaizen.index import place_rows
 from git_kaizen.index.schema import insert
 from git_kaizen.lines.history import LineHistory, Memory, Removal
 from git_kaizen.lines.owners import Owner
@@ -123,6 +124,8 @@ def write(database: sqlite3.Connection, start: int, changes: Changes, followed: 
         if len(commit.parents) < 2
     )
     insert(database, "work", work)
+    removals = ((removal, count_packed(lines)) for _, removal, lines in followed.removals)
+    place_rows.write(database, start, changes, removals)
 
 
 def _changed_lines(files: Iterable[FileChange], kinds: PathKinds, reached: int) -> list[int]:

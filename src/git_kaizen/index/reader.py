@@ -14,6 +14,7 @@ from git_kaizen.attribution.author import Author
 from git_kaizen.git.mailmap import Person
 from git_kaizen.history.delta import unpack
 from git_kaizen.history.path_names import Kind
+from git_kaizen.history.subject import parse_subject
 from git_kaizen.index.facts import (
     READ,
     SHALLOW_EDGE,
@@ -24,6 +25,7 @@ from git_kaizen.index.facts import (
     IndexedCommit,
     LeftOutFile,
     LineRemoval,
+    Place,
     Undo,
 )
 from git_kaizen.index.schema import read_fields
@@ -81,6 +83,12 @@ class Index:
         beyond = self.rows("SELECT 1 FROM commits WHERE state != ? LIMIT 1", SHALLOW_EDGE)
         return edge if beyond else math.inf
 
+    def names_pulls(self) -> bool:
+        """Whether a good part of the latest first-parent commits have a pull request's number."""
+        query = "SELECT subject FROM commits WHERE is_first_parent ORDER BY position DESC LIMIT 50"
+        numbers = [parse_subject(subject).pull_request for (subject,) in self.rows(query)]
+        return 5 * sum(map(bool, numbers)) >= len(numbers)
+
     def path_kinds(self) -> dict[bytes, Kind]:
         return dict(self.rows("SELECT path, kind FROM paths"))
 
@@ -114,6 +122,14 @@ class Index:
             (commits[row[0]], row[-1] == READ, row[1] > 0, row[2] > 0, row[3], row[4:-1])
             for row in rows
         ]
+
+    def places(self, span: range) -> dict[int, Place]:
+        """By position, for the commits that added a line to a scored file."""
+        query = "SELECT * FROM places WHERE position >= ? AND position < ?"
+        return {
+            position: Place(os.fsdecode(file), changes, reworks, young)
+            for position, file, changes, reworks, young in self.rows(query, span.start, span.stop)
+        }
 
     def line_removals(self, span: range, oldest_age: float) -> dict[int, list[LineRemoval]]:
         """By the position of the commit that added the lines, in the order in which they went."""

@@ -13,7 +13,7 @@ from itertools import chain
 from typing import Any
 
 # Raise it whenever a table changes, or a fact would come out differently.
-VERSION = 34
+VERSION = 37
 
 _TABLES = """
 CREATE TABLE notes (name TEXT PRIMARY KEY, json TEXT);
@@ -46,6 +46,9 @@ CREATE TABLE work (
     position INTEGER PRIMARY KEY, touches_code INTEGER, has_unread_lines INTEGER, lines INTEGER,
     -- The lines that it really added or removed, by kind of file.
     code INTEGER, test INTEGER, config INTEGER, docs INTEGER, data INTEGER
+);
+CREATE TABLE places (  -- the columns of facts.Place
+    position INTEGER PRIMARY KEY, file BLOB, changes REAL, reworks REAL, young REAL
 );
 CREATE TABLE added_lines (position INTEGER PRIMARY KEY, counted BLOB);
 CREATE TABLE restored_lines (position INTEGER PRIMARY KEY, offsets BLOB);
@@ -82,6 +85,7 @@ COMMIT_TABLES = ("commits", "file_changes", "absent_objects", "line_credit")
 PAIR_TABLES = ("pairs", "relands", "restored_lines", "fix_commits", "causes")
 LINE_TABLES = (
     "work",
+    "places",
     "added_lines",
     "line_removals",
     "earlier_forms",

@@ -6,7 +6,7 @@ import os
 import shutil
 from pathlib import Path
 
-from git_kaizen.agents.table import Table, agent_table
+from git_kaizen.agents.table import AgentTable, agent_table
 from git_kaizen.capture import hook_state
 from git_kaizen.capture.identity import SESSIONS
 from git_kaizen.capture.installed import COLUMNS, CONFIGURED_MARKS
@@ -51,7 +51,7 @@ def remove_shims(repo: Repository) -> None:
                 path.unlink(missing_ok=True)
 
 
-def _configured_marks(table: Table) -> str:
+def _configured_marks(table: AgentTable) -> str:
     built_in = agent_table(Config())
     marks = [
         (name, column, value)

@@ -57,6 +57,8 @@ class Analysis:
     pull_facts: PullFacts = NO_PULLS
     # By id, each fix in the window: whether it has no sure cause.
     fix_commits: Mapping[str, bool] = field(default_factory=dict)
+    # Whether the branch's latest commits say that they came in pull requests.
+    names_pulls: bool = False
 
 
 def analyse(
@@ -139,6 +141,7 @@ def _read(
             pulls=with_outcomes(pull_facts, index, window, config, work, detail),
             pull_facts=pull_facts,
             fix_commits=index.fix_commits(window.since),
+            names_pulls=index.names_pulls(),
         )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from operator import attrgetter
 
 from git_kaizen.errors import BadInput
-from git_kaizen.metrics import events, history, landing, self_reported, sources, value
+from git_kaizen.metrics import alerts, events, history, landing, self_reported, sources, value
 from git_kaizen.metrics.metric import Metric
 from git_kaizen.metrics.rates import Rate
 from git_kaizen.metrics.untraced import UntracedFixes
@@ -73,6 +73,7 @@ CATALOGUE = _by_name(
         higher_is_better=False,
         advantage="overwrites others' work less often",
         margin=0.01,
+        alert=alerts.any_overwrite,
         caption="Commits that overwrote another hand's work",
     ),
     Metric(
@@ -142,6 +143,7 @@ CATALOGUE = _by_name(
         reads=(_CODE_PATH,),
         higher_is_better=False,
         form="count",
+        alert=alerts.long_streak,
     ),
 )
 # What executions say of themselves. Reports show these, but no gate or experiment may use them.
@@ -153,6 +155,7 @@ SELF_REPORTED = _by_name(
         source=sources.EXECUTIONS,
         unit="executions",
         compute=self_reported.success_rate,
+        alert=alerts.many_failures,
     ),
     Metric(
         name="avg_quality_score",

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from git_kaizen.attribution.author import BOT, UNKNOWN
+from git_kaizen.config import CONFIG_PATH
+from git_kaizen.errors import BadInput
 from git_kaizen.metrics.catalogue import CATALOGUE
 from git_kaizen.metrics.metric import Metric
 from git_kaizen.metrics.rates import Rate
 from git_kaizen.metrics.slices import Slice
 from git_kaizen.statistics.rows import Row
 from git_kaizen.statistics.verdicts import Rule
+from git_kaizen.text import nearest
 
-# The metric that ranks has the most evidence in it, so it gets the largest part of the 5%.
-_RANKING_PRIORITY = 3
+# These groups are no one agent or model.
+NEVER_COMPARED = BOT, UNKNOWN
 
 
 def compared_metrics() -> list[Metric]:
@@ -21,9 +25,11 @@ def compared_metrics() -> list[Metric]:
     return sorted(own, key=lambda metric: not metric.ranks)
 
 
-def rule_of(metric: Metric) -> Rule:
-    priority = _RANKING_PRIORITY if metric.ranks else 1
-    return Rule(metric.name, metric.higher_is_better, metric.margin, priority)
+def deciding_metric(part: Slice) -> Metric:
+    name, known = part.analyses[0].config.decide_by, [m.name for m in compared_metrics()]
+    if name not in known:
+        raise BadInput(f"{CONFIG_PATH}: `decide_by` cannot be {name!r:.80}", nearest(name, known))
+    return CATALOGUE[name]
 
 
 def matured_rows(metric: Metric, part: Slice) -> list[Row]:
@@ -31,8 +37,17 @@ def matured_rows(metric: Metric, part: Slice) -> list[Row]:
     return metric.compute.rows(part).matured if isinstance(metric.compute, Rate) else []
 
 
-def rows_by_group(parts: Mapping[str, Slice]) -> dict[Rule, dict[str, list[Row]]]:
+def rules(whole: Slice) -> dict[Rule, Metric]:
+    """The one that decides comes first."""
+    deciding = deciding_metric(whole)
     return {
-        rule_of(metric): {name: matured_rows(metric, part) for name, part in parts.items()}
-        for metric in compared_metrics()
+        Rule(metric.name, metric.higher_is_better, metric.margin, metric is deciding): metric
+        for metric in sorted(compared_metrics(), key=lambda metric: metric is not deciding)
+    }
+
+
+def rows_by_group(whole: Slice, parts: Mapping[str, Slice]) -> dict[Rule, dict[str, list[Row]]]:
+    return {
+        rule: {name: matured_rows(metric, part) for name, part in parts.items()}
+        for rule, metric in rules(whole).items()
     }

@@ -32,6 +32,8 @@ class Dimension:
     is_time: bool = False
     # What is not known of the work in the group `unknown`, if there can be one and it has no key.
     lacks: str = ""
+    # What one of its groups is, if one could choose between them and it has no key.
+    choice: str = ""
 
     @property
     def usage(self) -> str:
@@ -154,9 +156,15 @@ def _by_repository(whole: Slice, _key: str) -> dict[str, Slice]:
 DIMENSIONS = {
     dimension.name: dimension
     for dimension in (
-        Dimension("agent", _by_author(lambda author, _: author.agent), lacks="agent"),
-        Dimension("flavor", _by_author(lambda author, _: author.flavor), lacks="tool"),
-        Dimension("model", _by_author(lambda author, _: model_name(author)), lacks="model"),
+        Dimension(
+            "agent", _by_author(lambda author, _: author.agent), lacks="agent", choice="agent"
+        ),
+        Dimension(
+            "flavor", _by_author(lambda author, _: author.flavor), lacks="tool", choice="tool"
+        ),
+        Dimension(
+            "model", _by_author(lambda author, _: model_name(author)), lacks="model", choice="model"
+        ),
         Dimension("session", _by_author(lambda author, _: author.session_id), lacks="session"),
         Dimension(
             "author",
@@ -165,6 +173,7 @@ DIMENSIONS = {
                 lambda pull, _: {pull.person.name or UNKNOWN: pull},
             ),
             lacks="author",
+            choice="author",
         ),
         Dimension("path", _by_file(_folder), needs_files=True),
         Dimension("kind", _by_file(lambda _path, kind, _: kind), needs_files=True),

@@ -49,8 +49,9 @@ def surviving_lines(part: Slice) -> Rows:
             maturing += lines.added
         elif lines.added:
             remover = lines.removed_by[0][0].oid if lines.removed_by else None
-            oid, _, _, time, kind, size, session, _ = item.row or _row(item)
-            rows.append(Row(oid, lines.surviving, lines.added, time, kind, size, session, remover))
+            oid, _, _, time, kind, size, session, _, place = item.row or _row(item)
+            hits, trials = lines.surviving, lines.added
+            rows.append(Row(oid, hits, trials, time, kind, size, session, remover, place))
     return Rows(rows, [], maturing)
 
 
@@ -58,7 +59,7 @@ def _row(item: Work) -> Row:
     """The commit as one trial without a hit. Most rates and groups share it, so it is kept."""
     commit, session = item.commit, item.authors[0].session_id
     kind, size = kind_and_size(item.changed_lines)
-    item.row = Row(commit.oid, 0, 1, commit.time, kind, size, session, None)
+    item.row = Row(commit.oid, 0, 1, commit.time, kind, size, session, None, item.place)
     return item.row
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from git_kaizen.history.kinds import SCORED
+from git_kaizen.index.facts import Place
 from git_kaizen.metrics.pulls import Pull
 from git_kaizen.metrics.rates import Rows
 from git_kaizen.metrics.slices import Slice
@@ -47,7 +48,9 @@ def _row(pull: Pull) -> Row:
     # All those that one pull request took in land or fail with it.
     cause = f"#{pull.landing.through}" if pull.landing and pull.landing.through else None
     hits = int(pull.landing is not None)
-    return Row(f"#{pull.number}", hits, 1, pull.time, kind, size, session, cause)
+    files = [(n, path) for k in lines for path, n in pull.files[k].items()]
+    place = Place(max(files, default=(0, ""))[1])
+    return Row(f"#{pull.number}", hits, 1, pull.time, kind, size, session, cause, place)
 
 
 def funnel(pulls: Sequence[Pull]) -> Funnel | None:

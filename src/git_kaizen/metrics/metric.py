@@ -36,6 +36,8 @@ class Metric:
     caption: str | None = None
     # Whether groups are listed in its order.
     ranks: bool = False
+    # The report folds such a metric away, but for this sentence on a group that calls for action.
+    alert: Callable[[Measurement], str] | None = None
     # Whether it falls when older lines go faster, and rises as a project ages.
     follows_churn: bool = False
     # Work has matured so many days after it reached the branch.

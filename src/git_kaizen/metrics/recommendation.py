@@ -11,7 +11,8 @@ LEAN_CHANCE = 0.9
 class Recommendation(NamedTuple):
     """`basis` is the outcome that decided, and `chance` that `choice` is the better in it.
 
-    `next` is a command. The first of the `sentences` gives the decision.
+    `next` is a command. The first of the `sentences` gives the decision. `groups` are those
+    of a report that they name.
     """
 
     action: Action
@@ -20,3 +21,4 @@ class Recommendation(NamedTuple):
     sentences: tuple[str, ...]
     chance: float | None = None
     next: str | None = None
+    groups: tuple[str, ...] = ()

@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
-from git_kaizen.attribution.author import BOT
+from git_kaizen.attribution.author import BOT, UNATTRIBUTED
 from git_kaizen.attribution.entire import unfetched_warnings
 from git_kaizen.metrics.catalogue import CATALOGUE, SELF_REPORTED
-from git_kaizen.metrics.comparison import compared_metrics, rows_by_group
+from git_kaizen.metrics.choice import Candidate, recommend
+from git_kaizen.metrics.comparison import (
+    NEVER_COMPARED,
+    compared_metrics,
+    deciding_metric,
+    rows_by_group,
+)
 from git_kaizen.metrics.cost import Cost, cost_of
 from git_kaizen.metrics.dimensions import dimension_named, shown_group, split
-from git_kaizen.metrics.finding import MIXED, finding
 from git_kaizen.metrics.landing import Funnel, funnel
 from git_kaizen.metrics.left_out import LeftOut, by_kind
 from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.metrics.metric import Metric
 from git_kaizen.metrics.oddities import oddities
+from git_kaizen.metrics.recommendation import Recommendation
 from git_kaizen.metrics.slices import Slice
-from git_kaizen.metrics.sources import HISTORY
 from git_kaizen.metrics.untraced import UntracedFixes
 from git_kaizen.metrics.value import Review, review
 from git_kaizen.records import timestamp
@@ -49,7 +53,10 @@ class Group:
 
 @dataclass(frozen=True)
 class Report:
-    """Times are UTC in ISO 8601. `finding` is one sentence on what the `comparisons` show."""
+    """Times are UTC in ISO 8601. `finding` is one sentence on what the `comparisons` show.
+
+    It is also the first of the `recommendation`, unless a replay or an experiment has decided.
+    """
 
     # None if several repositories are pooled.
     tip: str | None
@@ -59,47 +66,56 @@ class Report:
     totals: Group
     groups: list[Group]
     finding: str
+    recommendation: Recommendation
     warnings: list[str]
     # Experiments that wait for their evaluation, by name.
     due: tuple[str, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
     comparisons: tuple[Comparison, ...] = ()
-    next_command: str = ""
     until: str | None = None
     # By metric, for those that have one.
     caveats: dict[str, str] = field(default_factory=dict)
     untraced_fixes: UntracedFixes = field(default_factory=UntracedFixes)
 
-    def leading_comparisons(self, most: int) -> list[Comparison]:
-        """The best group's wins first; then the metric that ranks, and named agents' pairs."""
-        wins = Counter((one.metric, one.winner) for one in self.comparisons if one.winner)
+    @property
+    def is_of_choices(self) -> bool:
+        """Whether one could choose between such groups, as between agents but not weeks."""
+        dimension = dimension_named(self.by)
+        return bool(dimension.takes_key or dimension.choice)
 
-        def place(one: Comparison) -> tuple[bool, bool, int, int]:
-            mixed = len(MIXED.keys() & {one.a, one.b})
-            ranks = CATALOGUE[one.metric].ranks
-            return one.winner is None, not ranks, mixed, -wins[one.metric, one.winner or ""]
+    def leading_comparisons(self, most: int) -> list[Comparison]:
+        """Those behind the recommendation; then wins, the metric that decides, and real choices."""
+        named, basis = set(self.recommendation.groups), self.recommendation.basis
+
+        def place(one: Comparison) -> tuple[bool, ...]:
+            pair, decides = {one.a, one.b}, one.metric == basis
+            is_untested = one.status == "not_comparable"
+            is_behind = decides and pair <= named
+            return not is_behind, not one.winner, is_untested, not decides, UNATTRIBUTED in pair
 
         return sorted(self.comparisons, key=place)[:most]
 
     def groups_with_commits(self, most: int) -> tuple[list[Group], int]:
-        """The largest or, of spans of time, the latest; and how many more there are."""
+        """The recommendation's, then the largest or the latest; and how many more there are."""
         working = [group for group in self.groups if group.commits]
-        if dimension_named(self.by).is_time:
-            return _chosen(working, working[::-1], most)
-        return _chosen(working, sorted(working, key=lambda group: -group.commits), most)
+        by_size = sorted(working, key=lambda group: -group.commits)
+        preferred = working[::-1] if dimension_named(self.by).is_time else by_size
+        named = set(self.recommendation.groups)
+        preferred.sort(key=lambda group: group.name not in named)
+        return _chosen(working, preferred, max(most, len(named)))
 
     def groups_with_sessions(self, metrics: Sequence[Metric], most: int) -> tuple[list[Group], int]:
         """Those that matter most to each of these metrics in turn, and how many more there are."""
-        ranked = [self._by_importance(metric) for metric in metrics]
+        ranked = [self.by_importance(metric) for metric in metrics]
         in_turn = {g.name: g for row in zip_longest(*ranked) for g in row if g}
         return _chosen([g for g in self.groups if g.name in in_turn], [*in_turn.values()], most)
 
     def groups_for(self, metric: Metric, most: int) -> tuple[list[Group], int]:
         """The groups that a table of one metric lists, and how many more have a figure."""
         measured = [group for group in self.groups if group.figure(metric).is_shown]
-        return _chosen(measured, self._by_importance(metric), most)
+        return _chosen(measured, self.by_importance(metric), most)
 
-    def _by_importance(self, metric: Metric) -> list[Group]:
+    def by_importance(self, metric: Metric) -> list[Group]:
         """The groups with a figure: those that fall furthest short first, then the largest."""
 
         def importance(group: Group) -> tuple[float, int]:
@@ -133,7 +149,7 @@ def _chosen(groups: list[Group], preferred: list[Group], most: int) -> tuple[lis
 
 def score(whole: Slice, by: str) -> Report:
     parts = split(whole, by)
-    return report_of(whole, by, parts, compare_groups(rows_by_group(parts)))
+    return report_of(whole, by, parts, compare_groups(rows_by_group(whole, parts), NEVER_COMPARED))
 
 
 def report_of(
@@ -151,6 +167,13 @@ def report_of(
         for analysis in analyses
         for warning in analysis.warnings
     ]
+    metric = deciding_metric(whole)
+    candidates = {
+        group.name: Candidate(group.matured[metric.name].sample, group.cost)
+        for group in ranked
+        if any(group.metrics[one.name].is_shown for one in compared_metrics())
+    }
+    recommendation = recommend(comparisons, candidates, by, metric)
     return Report(
         tip=windows[0].tip.oid if alone else None,
         since=timestamp(min(starts)) if starts else None,
@@ -159,7 +182,8 @@ def report_of(
         by=by,
         totals=measure("total", whole),
         groups=ranked,
-        finding=finding(comparisons, _matured_commits(ranked), by),
+        finding=recommendation.sentences[0],
+        recommendation=recommendation,
         warnings=[
             *warnings,
             *unfetched_warnings(item.authors for item in whole.work),
@@ -192,16 +216,6 @@ def measure(name: str, part: Slice) -> Group:
         cost_of(part.sessions),
         funnel(part.pulls),
     )
-
-
-def _matured_commits(groups: list[Group]) -> dict[str, int]:
-    """For each group with work to score, the most that any compared metric has matured."""
-    names = [metric.name for metric in compared_metrics() if metric.source is HISTORY]
-    return {
-        group.name: max(group.matured[name].sample for name in names)
-        for group in groups
-        if any(group.metrics[name].is_shown for name in names)
-    }
 
 
 def _place(group: Group) -> tuple[float, int, int, str]:

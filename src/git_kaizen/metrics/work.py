@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from git_kaizen.attribution.author import Author
 from git_kaizen.config import Config
 from git_kaizen.history.kinds import SCORED
-from git_kaizen.index.facts import ChangedFile, IndexedCommit, Undo
+from git_kaizen.index.facts import NOWHERE, ChangedFile, IndexedCommit, Place, Undo
 from git_kaizen.index.reader import Index
 from git_kaizen.metrics.lines import Lines, after_removals, total
 from git_kaizen.metrics.portions import Portion, credit_by_file, portions
@@ -35,6 +35,7 @@ class Work:
     changed_lines: tuple[int, ...]
     # Some or all of its files could not be read. If that leaves no line, `surviving` is None.
     has_unread_lines: bool = False
+    place: Place = NOWHERE
     undos: tuple[Undo, ...] = ()
     # Whether it wiped out another hand's work while doing something else.
     overwrites: bool = False
@@ -135,10 +136,11 @@ def read_work(
     period, matured_by = config.survival_days * DAY, known_until - config.revert_horizon_days * DAY
     oldest_age = max(period, CURVE_DAYS * DAY) if detail else period
     fixed_by, fix_horizon_start = index.fixed_by(span), known_until - config.fix_horizon_days * DAY
-    work = {}
+    work, places = {}, index.places(span)
     for commit, readable, code, unread, added, changed in index.work(span):
         matured, lines = commit.landed <= matured_by, Lines(added, added)
         item = Work(commit, commit.authors, readable, code, matured, lines, changed, unread)
+        item.place = places.get(commit.position, NOWHERE)
         item.fixed_by = fixed_by.get(commit.position)
         item.past_fix_horizon = commit.landed <= fix_horizon_start
         work[commit.position] = item

@@ -15,9 +15,9 @@ from git_kaizen.history.progress import Progress
 from git_kaizen.metrics.analysis import analyse
 from git_kaizen.metrics.window import Query, open_window
 from git_kaizen.metrics.work import Work
-from git_kaizen.optimizer.advice import advise
 from git_kaizen.optimizer.lesson import Lesson
 from git_kaizen.optimizer.past import Change, read_past, scored_paths
+from git_kaizen.optimizer.undone_paths import advise
 from git_kaizen.records import timestamp
 from git_kaizen.statistics.ratios import Ratio, Table, pooled_ratio
 from git_kaizen.text import DAY
@@ -122,8 +122,8 @@ def _busiest_files(own: Sequence[Change], lessons: Sequence[Lesson]) -> set[str]
 
 def _pointers(change: Change, lessons: Sequence[Lesson], busiest: set[str]) -> Iterator[str]:
     for lesson in lessons:
-        if lesson.points_at(change):
-            yield from (lesson.rule, ALL_ADVICE, *[PATH_ADVICE] * bool(lesson.paths))
+        if change.paths.intersection(lesson.paths):
+            yield from (lesson.rule, ALL_ADVICE, PATH_ADVICE)
     if busiest & change.paths:
         yield BUSIEST_FILES
 

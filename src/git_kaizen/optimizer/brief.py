@@ -9,11 +9,11 @@ from git_kaizen.capture.briefs import NEW_AGENT
 from git_kaizen.executions.memory import read_memory
 from git_kaizen.git.repository import Repository
 from git_kaizen.index.facts import Undo
-from git_kaizen.metrics.filters import Filters, folder_of
+from git_kaizen.metrics.filters import Filters
 from git_kaizen.metrics.profiles import Profile, Profiles
-from git_kaizen.optimizer.advice import advise
 from git_kaizen.optimizer.lesson import Lesson
 from git_kaizen.optimizer.past import Past, read_past
+from git_kaizen.optimizer.undone_paths import advise
 from git_kaizen.store.executions import is_plain_name
 
 _MOST_UNDONE = 5
@@ -38,22 +38,16 @@ def make_brief(
     memory: str | None,
     wanted: Sequence[str] = (),
 ) -> Brief:
-    """`wanted` are files, folders or patterns. Advice that names no path holds for them too."""
+    """`wanted` are files, folders or patterns."""
     lessons = advise(past, profile.agent)
-    lessons = [one for one in lessons if not one.paths or concerns(wanted, one.paths)]
+    lessons = [one for one in lessons if concerns(wanted, one.paths)]
     undone = [replace(undo, paths=tuple(past.today(undo.paths))) for undo in profile.undone]
     undone = [undo for undo in undone if not wanted or concerns(wanted, undo.paths)]
     return Brief(profile, since, memory, lessons, undone[:_MOST_UNDONE], wanted)
 
 
-def concerns(wanted: Sequence[str], places: Sequence[str]) -> bool:
-    """Whether one of the places is wanted, or is a folder that holds what is."""
-    filters, folders = Filters(path=tuple(wanted)), [folder_of(path) for path in wanted]
-    return any(
-        filters.keeps_path(place)
-        or (place.endswith("/") and any(folder.startswith(place) for folder in folders))
-        for place in places
-    )
+def concerns(wanted: Sequence[str], files: Sequence[str]) -> bool:
+    return any(map(Filters(path=tuple(wanted)).keeps_path, files))
 
 
 def hook_briefs(

@@ -15,9 +15,9 @@ from git_kaizen.metrics.measurement import ENOUGH
 from git_kaizen.metrics.profiles import Profile, read_profiles
 from git_kaizen.metrics.window import Query
 from git_kaizen.optimizer import self_reports, witnessed
-from git_kaizen.optimizer.advice import advise
 from git_kaizen.optimizer.lesson import Lesson
 from git_kaizen.optimizer.past import read_past
+from git_kaizen.optimizer.undone_paths import advise
 from git_kaizen.optimizer.values import AgentAnalysis, Optimization, Recommendation
 from git_kaizen.records import encode, timestamp
 from git_kaizen.store.documents import ANALYSIS, RECOMMENDATION, document_record, documents

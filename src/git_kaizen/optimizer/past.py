@@ -16,22 +16,23 @@ from git_kaizen.index.facts import Undo
 from git_kaizen.metrics.analysis import Analysis
 from git_kaizen.metrics.history import kind_and_size
 from git_kaizen.metrics.work import Work
-from git_kaizen.statistics.rows import SIZE_CLASSES
+
+# The largest small change and the largest medium one, in lines.
+_SIZE_CLASSES = (20, 200)
 
 
 class Change(NamedTuple):
-    """A commit. `paths` are its scored files, and `size` is the lines that it changed in them."""
+    """A commit. `paths` are its scored files."""
 
     work: Work
     paths: frozenset[str]
-    size: int
     # Equal for like work: the kind of change and the class of its size.
     likeness: tuple[str, int]
 
     @classmethod
     def of(cls, work: Work, paths: Iterable[str]) -> Change:
         kind, size = kind_and_size(work.changed_lines)
-        return cls(work, frozenset(paths), size, (kind, bisect_left(SIZE_CLASSES, size)))
+        return cls(work, frozenset(paths), (kind, bisect_left(_SIZE_CLASSES, size)))
 
     @property
     def oid(self) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from git_kaizen.errors import BadInput
 from git_kaizen.git.commits import read_commits, shallow_commits
 from git_kaizen.history.progress import Progress
-from git_kaizen.metrics.comparison import compared_metrics, matured_rows, rule_of
+from git_kaizen.metrics.comparison import matured_rows, rules
 from git_kaizen.metrics.filters import Filters
 from git_kaizen.metrics.finding import change_finding
 from git_kaizen.metrics.older_lines import older_losses
@@ -70,7 +70,7 @@ def around(
 
 
 def _rows(whole: Slice) -> dict[Rule, list[Row]]:
-    return {rule_of(metric): matured_rows(metric, whole) for metric in compared_metrics()}
+    return {rule: matured_rows(metric, whole) for rule, metric in rules(whole).items()}
 
 
 def _conditions(pool: Pool) -> dict[Rule, dict[str, Conditions]]:
@@ -81,7 +81,7 @@ def _conditions(pool: Pool) -> dict[Rule, dict[str, Conditions]]:
         for commit in (item.commit for item in analysis.work):
             earlier = None if is_shallow else commit.position
             found[commit.oid] = Conditions(losses[commit.oid], earlier)
-    return {rule_of(metric): found for metric in compared_metrics() if metric.follows_churn}
+    return {rule: found for rule, metric in rules(pool.whole).items() if metric.follows_churn}
 
 
 def _moment(pool: Pool, when: str) -> float:

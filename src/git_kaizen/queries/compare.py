@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from git_kaizen.agents.models import normal_model
 from git_kaizen.errors import BadInput
 from git_kaizen.history.progress import Progress
 from git_kaizen.metrics.catalogue import CATALOGUE
-from git_kaizen.metrics.comparison import rows_by_group
+from git_kaizen.metrics.comparison import NEVER_COMPARED, rows_by_group
 from git_kaizen.metrics.dimensions import split
 from git_kaizen.metrics.drivers import Driver, drivers
 from git_kaizen.metrics.scores import Report, report_of
 from git_kaizen.metrics.slices import Slice
 from git_kaizen.metrics.window import Query
 from git_kaizen.queries.pool import Repositories, read_pool
+from git_kaizen.queries.report import concluded
 from git_kaizen.statistics.verdicts import ENOUGH_ROWS, compare_pair
 from git_kaizen.text import nearest
 
@@ -42,19 +43,27 @@ def compare(
 ) -> PairReport:
     """Without `by`, the names are those of two agents, or else of two models."""
     pool = read_pool(repositories, query, progress, detail=True)
-    by, parts = _groups(pool.whole, by, names)
-    a, b = parts
-    found = compare_pair(rows_by_group(parts), a, b, ENOUGH_ROWS)
+    by, every, (a, b) = _groups(pool.whole, by, names)
+    parts = {name: every[name] for name in (a, b)}
+    for name in parts.keys() & NEVER_COMPARED:
+        raise BadInput(
+            f"{name} is a mix of whatever could not be told apart, so it is never compared",
+            hint=f"name another {by}; `git kaizen report --by {by}` lists them",
+        )
+    found = compare_pair(rows_by_group(pool.whole, every), a, b, ENOUGH_ROWS)
     report = report_of(pool.whole, by, parts, found)
     return PairReport(
         a,
         b,
-        replace(report, warnings=pool.warnings + report.warnings),
+        concluded(report, pool, (a, b)),
         [d for one in found for d in drivers(CATALOGUE[one.metric], parts[a], parts[b])],
     )
 
 
-def _groups(whole: Slice, by: str | None, names: tuple[str, str]) -> tuple[str, dict[str, Slice]]:
+def _groups(
+    whole: Slice, by: str | None, names: tuple[str, str]
+) -> tuple[str, dict[str, Slice], tuple[str, str]]:
+    """The dimension, all of its groups, and the two that are named."""
     splits = {key: split(whole, key) for key in ([by] if by else _TRIED_KEYS)}
     found = {key: [_group_named(name, splits[key]) for name in names] for key in splits}
     key = min(splits, key=lambda one: found[one].count(None))
@@ -70,7 +79,7 @@ def _groups(whole: Slice, by: str | None, names: tuple[str, str]) -> tuple[str, 
         )
     if a == b:
         raise BadInput(f"both names stand for the {key} {a}", hint="name two different groups")
-    return key, {name: splits[key][name] for name in (a, b)}
+    return key, splits[key], (a, b)
 
 
 def _group_named(wanted: str, names: Collection[str]) -> str | None:

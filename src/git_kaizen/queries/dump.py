@@ -280,7 +280,7 @@ TABLES = {
 }
 
 
-class Table(NamedTuple):
+class FilledTable(NamedTuple):
     """`rows` can be read once."""
 
     columns: dict[str, str]
@@ -297,7 +297,7 @@ class Origin(NamedTuple):
 class Dump(NamedTuple):
     """By repository, its tables by name."""
 
-    repositories: dict[str, dict[str, Table]]
+    repositories: dict[str, dict[str, FilledTable]]
     origins: dict[str, Origin]
     warnings: list[str]
 
@@ -320,7 +320,9 @@ def dump(
     pool = read_pool(repositories, replace(query, unsure_causes=True), progress, detail=True)
     analyses = {name or one.name: one for one in sorted(pool.analyses, key=lambda one: one.name)}
     tables = {
-        key: {table: Table(columns, rows(analysis)) for table, (columns, rows) in TABLES.items()}
+        key: {
+            table: FilledTable(columns, rows(analysis)) for table, (columns, rows) in TABLES.items()
+        }
         for key, analysis in analyses.items()
     }
     own = [f"{key}: {warning}" for key, one in analyses.items() for warning in one.warnings]

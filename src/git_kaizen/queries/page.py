@@ -4,22 +4,21 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from git_kaizen.attribution.author import UNKNOWN
 from git_kaizen.config import Config
 from git_kaizen.experiments.progress import Standing, standings
 from git_kaizen.history.progress import Progress
-from git_kaizen.index.facts import Undo
 from git_kaizen.metrics import trends
 from git_kaizen.metrics.audit import Audit, audit_metrics
 from git_kaizen.metrics.dimensions import split
+from git_kaizen.metrics.incidents import Incident, ranked_incidents
 from git_kaizen.metrics.scores import Report, score
 from git_kaizen.metrics.slices import Slice
 from git_kaizen.metrics.window import Query
 from git_kaizen.metrics.work import CURVE_DAYS
-from git_kaizen.queries.next_command import next_command
 from git_kaizen.queries.pool import Pool, Repositories, read_pool
 from git_kaizen.queries.report import report_on
 from git_kaizen.sync.website import find_website
@@ -27,10 +26,10 @@ from git_kaizen.sync.website import find_website
 _MOST_SERIES, _MOST_WEEKS, _MOST_PATHS = 6, 156, 10
 
 
-class ListedUndo(NamedTuple):
+class ListedIncident(NamedTuple):
     """A commit's page on its host is `commit_pages` and then its id."""
 
-    undo: Undo
+    incident: Incident
     repository: str
     commit_pages: str | None
 
@@ -47,7 +46,7 @@ class Page:
     weeks: list[trends.Week]
     # The commits of those groups, and under None of all others, by the start of their week.
     volume: dict[str | None, Counter[int]]
-    undos: list[ListedUndo]
+    incidents: list[ListedIncident]
     paths: list[trends.UndonePath]
     audit: Audit
     # Each with the name of its repository.
@@ -68,14 +67,14 @@ def page(
     curves = {name: trends.survival_curve(parts[name].work, as_of, days) for name in series}
     weeks = trends.weeks(pool.whole, _MOST_WEEKS)
     return Page(
-        replace(report, next_command=next_command(report, pool, repositories, query)),
+        report,
         sorted(analysis.name for analysis in pool.analyses),
         config,
         [one for one in _other_groupings(report, pool.whole) if one.groups],
         {name: curve for name, curve in curves.items() if len(curve) > 1},
         weeks,
         _volume(weeks, parts, series),
-        _undos(pool),
+        _incidents(pool),
         _most_undone(pool),
         audit_metrics(pool.whole),
         _experiments(pool),
@@ -102,17 +101,15 @@ def _volume(
     return commits
 
 
-def _undos(pool: Pool) -> list[ListedUndo]:
-    """Each pair once: those that count first, and within that the newest."""
-    listed: dict[tuple[str, str], ListedUndo] = {}
+def _incidents(pool: Pool) -> list[ListedIncident]:
+    """Each once, the worst first."""
+    listed: dict[tuple[str, str], ListedIncident] = {}
     for analysis in pool.analyses:
         website = find_website(pool.repositories[analysis.name])
-        for undo in reversed(analysis.undos):
-            row = ListedUndo(undo, analysis.name, website.commit_pages if website else None)
-            listed.setdefault((undo.target.oid, undo.undone_by.oid), row)
-    return sorted(
-        listed.values(), key=lambda row: (row.undo.status != "counted", -row.undo.undone_by.time)
-    )
+        for incident in ranked_incidents(analysis):
+            row = ListedIncident(incident, analysis.name, website.commit_pages if website else None)
+            listed.setdefault((incident.commit.oid, incident.kind), row)
+    return sorted(listed.values(), key=lambda row: -row.incident.weight)
 
 
 def _most_undone(pool: Pool) -> list[trends.UndonePath]:

@@ -38,6 +38,9 @@ class Pool:
     # False if a repository could not be read.
     complete: bool
     warnings: list[str]
+    # What was asked for.
+    query: Query
+    paths: Sequence[str]
 
     @cached_property
     def whole(self) -> Slice:
@@ -84,7 +87,7 @@ def read_pool(
     warnings = [*(f"left out {failure}" for failure in failures), *repeats]
     if len(found) > 1:
         warnings += [*_shared(found), *_unlike_settings(found)]
-    return Pool(found, repositories, not failures, warnings)
+    return Pool(found, repositories, not failures, warnings, query, wanted.paths)
 
 
 def _open_all(

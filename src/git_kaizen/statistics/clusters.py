@@ -7,8 +7,8 @@ from collections.abc import Hashable, Sequence
 from itertools import compress, repeat
 from operator import add, mul, ne, not_
 
-from git_kaizen.statistics.intervals import Z
 from git_kaizen.statistics.rows import WEEK, WEEK_OFFSET, Row, column
+from git_kaizen.statistics.variance import Seen, Sharing, design_effect
 from git_kaizen.text import DAY
 
 # The hits and the trials of one independent unit: a session, or a commit that has none.
@@ -58,7 +58,7 @@ def effective_units(counts: Sequence[int]) -> float:
     squares = [((count - mean) ** 2, times) for count, times in Counter(counts).items()]
     # Counts have long tails: allow for one more unit as far out as the farthest that was seen.
     variance = (_total(squares) + max(squares)[0]) / len(counts)
-    return len(counts) / _guarded(variance / mean, squares)
+    return len(counts) / design_effect(seen=[_seen(squares, mean, variance)])
 
 
 def _tally(keys: Sequence[Hashable], hits: Sequence[int], trials: Sequence[int]) -> _Tally:
@@ -87,9 +87,9 @@ def _effective_size(tally: _Tally) -> float:
         tally = Counter({(size - hit, size): times for (hit, size), times in tally.items()})
     rate = hits / trials
     squares = _squares(tally, rate, trials)
-    seen = _guarded(_total(squares) / (trials * rate * (1 - rate)), squares)
+    seen = design_effect(seen=[_seen(squares, trials * rate * (1 - rate))])
     # Rare hits mostly miss the few large clusters, so ask what those would have done.
-    feared = 1 + _correlation(tally, rate) * (trials / floor - 1)
+    feared = design_effect([Sharing(_correlation(tally, rate), trials / floor)])
     return max(floor, trials / max(1.0, seen, feared))
 
 
@@ -99,7 +99,7 @@ def _seen_size(tally: _Tally) -> float:
     if tally.total() < 2:
         return trials
     rate = hits / trials
-    effect = _total(_squares(tally, rate, trials)) / (trials * rate * (1 - rate))
+    effect = _seen(_squares(tally, rate, trials), trials * rate * (1 - rate)).effect
     return max(_kish_size(tally, trials), trials / max(1.0, effect))
 
 
@@ -132,10 +132,8 @@ def _correlation(tally: _Tally, rate: float) -> float:
     return max(_DOUBT**pairs, alike - rate) / (1 - rate)
 
 
-def _guarded(effect: float, squares: _Squares) -> float:
-    """A design effect of at least 1. Its excess grows as Student's t, if few units make it up."""
-    if effect <= 1:
-        return 1.0
-    freedom = _total(squares) ** 2 / sum(square * square * times for square, times in squares)
-    t = Z + (Z**3 + Z) / (4 * freedom)
-    return 1 + (effect - 1) * (t / Z) ** 2
+def _seen(squares: _Squares, independent: float, variance: float | None = None) -> Seen:
+    """With a `variance`, that is taken in place of the sum of the squares."""
+    fourth_powers = sum(square * square * times for square, times in squares)
+    found = Seen.of(_total(squares), fourth_powers, independent)
+    return found if variance is None else found._replace(effect=variance / independent)

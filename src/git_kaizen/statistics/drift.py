@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from statistics import fmean, median
 from typing import NamedTuple
 
-# That of line survival in 18 public histories: 2.4 points where a fifth of the work fares badly.
-_USUAL_DRIFT = 0.054
+# Fitted to line survival in public histories: 3.3 points where a fifth of the work fares badly.
+_USUAL_DRIFT = 0.07
 # The usual drift counts as so many dates of the history's own that have no chance in them.
 _USUAL_DATES = 3
 _LEAST_TROUBLE = 0.02

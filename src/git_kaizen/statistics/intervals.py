@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from statistics import NormalDist
 
 # For 95%.
 Z = 1.959963984540054
@@ -36,6 +37,22 @@ def newcombe(one: float, around_one: Interval, other: float, around_other: Inter
     below = math.hypot(one - around_one[0], around_other[1] - other)
     above = math.hypot(around_one[1] - one, other - around_other[0])
     return one - other - below, one - other + above
+
+
+def z_for_all(error_rate: float, intervals: int, groups: int | None = None) -> float:
+    """So that all intervals hold together: Bonferroni's, or Tukey's if they pair few `groups`."""
+    normal = NormalDist()
+    low, high = (normal.inv_cdf(1 - error_rate / 2 / count) for count in (1, intervals))
+    while groups and high - low > 0.001:
+        z = (low + high) / 2
+        # The chance that all the groups' errors lie within this reach above the lowest.
+        reach, lowest = z * math.sqrt(2), (step / 4 for step in range(-24, 25))
+        within = sum(
+            groups * normal.pdf(x) * (normal.cdf(x + reach) - normal.cdf(x)) ** (groups - 1) / 4
+            for x in lowest
+        )
+        low, high = (low, z) if within >= 1 - error_rate else (z, high)
+    return high
 
 
 def size_to_detect(gap: float, variance: float, fixed_variance: float = 0.0) -> float | None:

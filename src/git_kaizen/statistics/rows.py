@@ -6,11 +6,10 @@ from collections.abc import Mapping, Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from git_kaizen.index.facts import NOWHERE, Place
 from git_kaizen.text import DAY
 
-# The largest small change and the largest medium one, in lines.
-SIZE_CLASSES = (20, 200)
-# The lines of one commit mostly last or go together, so more of them say little more.
+# The lines of one commit mostly last or go together. It weighs their cube root, up to this.
 MOST_WEIGHT = 5
 # 1 January 1970 was a Thursday, and weeks begin on Monday.
 WEEK_OFFSET = 3 * DAY
@@ -33,6 +32,7 @@ class Row(NamedTuple):
     size: int = 0
     session: str | None = None
     cause: str | None = None
+    place: Place = NOWHERE
 
 
 def kind_of_change(lines: Mapping[str, int]) -> str:

@@ -15,7 +15,7 @@ from git_kaizen.git.repository import Repository
 from git_kaizen.store.spool import make_folder
 
 # Raise it whenever a cached value would come out differently.
-_VERSION = 19
+_VERSION = 20
 _SALT = f"{_VERSION} {sys.byteorder} {sys.version_info[:2]} "
 _KEYS_A_QUERY = 500
 _PATIENCE = 3

@@ -6,28 +6,21 @@ from collections.abc import Iterator, Sequence
 
 from git_kaizen.attribution.author import shown_name
 from git_kaizen.optimizer.backtest import STEP_DAYS, Backtest, Score
-from git_kaizen.optimizer.values import AgentAnalysis, Recommendation
+from git_kaizen.optimizer.values import AgentAnalysis
 from git_kaizen.statistics.ratios import Ratio
 from git_kaizen.views import figures
 from git_kaizen.views.profile_text import columns
 
 
 def advice_text(analyses: Sequence[AgentAnalysis]) -> Iterator[str]:
-    """Advice that holds for several agents is spelt out once."""
-    shown: list[Recommendation] = []
     for analysis in analyses:
         executions = figures.plural(analysis.executions, "execution")
         commits = figures.plural(analysis.commits, "commit")
         yield f"{shown_name(analysis.agent)}: {executions}, {commits}"
-        repeated = [r for r in analysis.recommendations if r in shown and r.witness != "self"]
         for found in analysis.recommendations:
-            if found not in repeated:
-                yield f"  {found.rule} (witness: {found.witness})"
-                yield from figures.wrapped("    ", found.advice)
-                yield from figures.wrapped("    ", found.finding)
-        if repeated:
-            yield f"  As for an agent above: {figures.plural(len(repeated), 'recommendation')}."
-        shown += analysis.recommendations
+            yield f"  {found.rule} (witness: {found.witness})"
+            yield from figures.wrapped("    ", found.advice)
+            yield from figures.wrapped("    ", found.finding)
         yield from _what_is_missing(analysis)
         yield ""
 
@@ -59,10 +52,8 @@ def backtest_text(result: Backtest) -> Iterator[str]:
     if not result.rules:
         yield "At none of these dates was there enough evidence for any advice."
         return
-    whole, *others = result.scores
-    rules = [("  " + name, *cells) for name, *cells in map(_row, result.rules)]
     header = "", "pointed at", "the rest", "lift (95%)", "on like work"
-    yield from columns([header, _row(whole), *rules, *map(_row, others)])
+    yield from columns([header, *map(_row, [*result.rules, result.scores[-1]])])
     yield ""
     yield from figures.wrapped(
         "",

@@ -5,7 +5,8 @@ from __future__ import annotations
 from git_kaizen.metrics.catalogue import CATALOGUE
 from git_kaizen.metrics.finding import points
 from git_kaizen.queries.around import Around
-from git_kaizen.statistics.before_after import AFTER, BEFORE, ERROR_RATE, Change
+from git_kaizen.statistics.before_after import AFTER, BEFORE, Change
+from git_kaizen.statistics.verdicts import ERROR_RATE
 from git_kaizen.views import comparisons
 from git_kaizen.views.document import (
     Block,
@@ -70,7 +71,7 @@ def _method(found: Around, first: Change, title: str) -> str:
     return (
         f"Gaps are after minus before in points, on the matured work of {found.days} days each "
         f"way: {first.after.rows:,} and {first.before.rows:,} commits for {title}. Like work has "
-        "the same kind of file and size of change, and counts more the nearer it is to the date. "
+        "the same kind, size and place of change, and counts more the nearer it is to the date. "
         f"Judging by {source}, {title} drifts by about {points(first.drift)}. The intervals allow "
         f"for that, and hold together {1 - ERROR_RATE:.0%} of the time."
     )

@@ -86,9 +86,9 @@ def _cut(memory: str, room: int, agent: str) -> str:
 
 def _advice(brief: Brief, quote: str) -> Iterator[Block]:
     for lesson in brief.lessons:
-        if quote != "none" or not lesson.paths:
-            quotes = lesson.quotes if quote == "all" else ""
-            yield Block(f"- {lesson.advice} {lesson.finding} {quotes}".rstrip(), lesson.paths)
+        if quote != "none":
+            example = lesson.example if quote == "all" else ""
+            yield Block(f"- {lesson.advice} {lesson.finding} {example}".rstrip(), lesson.paths)
     if quote == "none" and brief.wanted:
         yield from _cautions(brief)
     elif quote == "none" and (paths := {path for one in brief.lessons for path in one.paths}):
@@ -102,7 +102,7 @@ def _advice(brief: Brief, quote: str) -> Iterator[Block]:
 def _cautions(brief: Brief) -> Iterator[Block]:
     """By the paths as the reader gave them. A commit's id would lead the reader to its message."""
     for path in dict.fromkeys(brief.wanted):
-        if found := [one.summary for one in brief.lessons if concerns([path], one.paths)]:
+        if found := [one.finding for one in brief.lessons if concerns([path], one.paths)]:
             reasons = " ".join(dict.fromkeys(found))
             yield Block(f"- Test and review changes to {quoted(path)} more than usual. {reasons}")
 

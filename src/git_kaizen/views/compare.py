@@ -20,6 +20,7 @@ from git_kaizen.views.document import (
     Section,
 )
 from git_kaizen.views.json_view import Json, report_json, rounded
+from git_kaizen.views.recommendation import recommendation_blocks
 
 _MOST_EXPLAINED, _MOST_OF_A_KIND, _LONGEST_PATH = 2, 2, 48
 
@@ -47,13 +48,14 @@ def _blocks(found: PairReport) -> Iterator[Block]:
     ]
     start = f"From {report.since[:10]}" if report.since else "All history up"
     window = Paragraph([f"{start} to {report.as_of[:10]}, by ", Clipped(report.by), "."])
-    yield Paragraph(report.finding, "lead")
+    yield Section(recommendation_blocks(report.recommendation))
     yield Section([Facts([("A", sizes[0]), ("B", sizes[1])]), window])
     if not report.comparisons:
         return
     rows = [(c, a.matured[c.metric].value, b.matured[c.metric].value) for c in report.comparisons]
     yield comparisons.gap_table(("A", "B"), rows)
-    overlap = f"{report.comparisons[0].overlap:.0%} of the smaller group's work has like work."
+    overlap = f"{report.comparisons[0].overlap:.0%} of the smaller group's work has like work"
+    overlap += ", so other work links them." if report.comparisons[0].linked else "."
     yield Paragraph(f"{comparisons.METHOD} {overlap}")
     yield from (Paragraph(caveat, "note") for caveat in report.caveats.values())
     notable = [c for c in report.comparisons if abs(c.raw_difference) >= CATALOGUE[c.metric].margin]

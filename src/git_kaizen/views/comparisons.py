@@ -12,8 +12,8 @@ from git_kaizen.views.document import (
 )
 
 METHOD = (
-    "Gaps are A minus B in points, on matured work. Like work has the same week, kind of file and "
-    "size of change, and no commit weighs much. The intervals hold together 95% of the time."
+    "Gaps are A minus B in points, on matured work. Each commit is held against what was expected "
+    "of its week, kind, size and place. The intervals hold together 95% of the time."
 )
 
 

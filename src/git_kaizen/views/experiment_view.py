@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
+from git_kaizen.experiments.delivery import Delivery
 from git_kaizen.experiments.progress import Standing
 from git_kaizen.experiments.registration import Forecast
 from git_kaizen.experiments.registry import Decision, Experiment
@@ -46,14 +47,21 @@ def standing_json(standing: Standing) -> Json:
         "status": standing.status,
         "matured": standing.matured,
         "maturing": standing.maturing,
+        "delivery": {arm: _delivery_json(found) for arm, found in standing.delivery.items()},
         "decision": decision and _decision_json(decision),
     }
+
+
+def _delivery_json(found: Delivery) -> Json:
+    amounts = ("rate", "usd_per_delivered", "tokens_per_delivered")
+    return found._asdict() | {name: rounded(getattr(found, name)) for name in amounts}
 
 
 def _decision_json(decision: Decision) -> Json:
     return {
         "outcome": decision.outcome,
         "reason": decision.reason,
+        "by_delivery": decision.by_delivery,
         "decided": timestamp(decision.time),
         "tip": decision.tip,
         **{name: rounded(getattr(decision, name)) for name in ("improvement", "low", "high")},
@@ -73,7 +81,8 @@ def forecast_json(forecast: Forecast) -> Json:
 
 
 def forecast_document(experiment: Experiment, forecast: Forecast) -> Document:
-    headroom = figures.number(forecast.headroom, experiment.metric.form)
+    room = forecast.headroom
+    headroom = "" if room is None else figures.number(room, experiment.metric.form)
     facts = Facts([*_plan(experiment), ("headroom", headroom)])
     advised, wanted = forecast.advised_sample, experiment.plan.min_sample
     text = f"This improvement needs {advised:,} matured sessions an arm. " if advised else ""
@@ -124,11 +133,25 @@ def _progress(standing: Standing, with_plan: bool) -> Iterator[tuple[str, str]]:
         elif standing.maturing[arm]:
             text += f", {standing.maturing[arm]:,} maturing"
         yield arm, text
+        yield "", _delivery(standing.delivery.get(arm), is_final=decision is not None)
     if decision:
         if not with_plan and not experiment.plan.control:
             yield "baseline", _figure(experiment.baseline)
+        if found := standing.delivery.get("baseline"):
+            yield "before", _delivery(found, is_final=True)
         yield "reason", decision.reason
         yield "decided", figures.day(decision.time)
+
+
+def _delivery(found: Delivery | None, *, is_final: bool) -> str:
+    if not (found and found.sessions):
+        return ""
+    text = f"{found.delivered:,} of {found.sessions:,} delivered" + " so far" * (not is_final)
+    if found.usd_per_delivered is not None:
+        return f"{text}, at {figures.dollars(found.usd_per_delivered)} a delivered task"
+    if found.tokens_per_delivered is not None:
+        return f"{text}, at {figures.tokens(found.tokens_per_delivered)} tokens a delivered task"
+    return text
 
 
 def _plan(experiment: Experiment) -> list[tuple[str, str]]:
@@ -148,5 +171,5 @@ def _plan(experiment: Experiment) -> list[tuple[str, str]]:
 
 def _figure(found: Measurement) -> str:
     if found.value is None:
-        return found.status
+        return "nothing to measure"
     return f"{figures.value(found)} ({figures.counts(found)}; {figures.interval(found)})"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import textwrap
 from collections.abc import Sequence
 from decimal import Decimal
@@ -63,6 +64,23 @@ def interval(measurement: Measurement) -> str:
     scale, least, sign = (100, 1, "%") if measurement.form == "share" else (1, 2, "")
     digits = _digits(scale * (high - low) / 2, least)
     return f"{scale * low:,.{digits}f}-{scale * high:,.{digits}f}{sign}"
+
+
+def tokens(count: float | None) -> str:
+    if count is None:
+        return NOTHING
+    for size, sign in ((1e12, "T"), (1e9, "B"), (1e6, "M")):
+        if count >= size:
+            return f"{count / size:,.1f}{sign}"
+    return f"{count:,.1f}" if count < 100 and count % 1 else f"{count:,.0f}"
+
+
+def dollars(amount: float | None) -> str:
+    """With at least two significant digits."""
+    if amount is None:
+        return NOTHING
+    digits = min(8, 1 - math.floor(math.log10(amount))) if 0 < amount < 1 else 2
+    return f"${amount:,.{digits}f}"
 
 
 def review_text(review: Review) -> str:

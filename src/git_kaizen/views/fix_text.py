@@ -12,6 +12,7 @@ from git_kaizen.views.document import (
     Facts,
     Paragraph,
 )
+from git_kaizen.views.incident_text import incident_list
 from git_kaizen.views.pair_text import pair_facts, tally
 
 _CLUES = {
@@ -24,11 +25,13 @@ _CLUES = {
 }
 
 
-def fixes_document(found: FixList) -> Document:
+def fixes_document(found: FixList, *, is_chosen: bool, full: bool) -> Document:
     untraced = Paragraph(found.untraced.sentence)
     if not found.fixes:
         commits = figures.plural(found.commits, "commit")
         return Document([Paragraph(f"No fix was traced to a cause among {commits}."), untraced])
+    if not full:
+        return Document([*incident_list(found.fixes, is_chosen=is_chosen), untraced])
     return Document([*map(fix_entry, found.fixes), tally(found.tally, STATUSES), untraced])
 
 

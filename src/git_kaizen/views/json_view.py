@@ -19,6 +19,7 @@ from git_kaizen.queries.fixes import FixList
 from git_kaizen.queries.undos import UndoList
 from git_kaizen.statistics.verdicts import Comparison
 from git_kaizen.views.author_json import author_json
+from git_kaizen.views.recommendation import recommendation_json
 
 Json = dict[str, Any]
 
@@ -39,6 +40,7 @@ def report_json(report: Report) -> Json:
         "until": report.until,
         "as_of": report.as_of,
         "by": report.by,
+        "recommendation": recommendation_json(report.recommendation),
         "finding": report.finding,
         "comparisons": [comparison_json(one) for one in report.comparisons],
         "due_experiments": list(report.due),
@@ -78,7 +80,9 @@ def _cost(cost: Cost) -> Json:
 
 def comparison_json(found: Comparison) -> Json:
     """The interval keeps more digits, so that one which excludes zero is seen to."""
-    short = {name: rounded(getattr(found, name)) for name in ("raw_difference", "overlap")}
+    short = {
+        name: rounded(getattr(found, name)) for name in ("raw_difference", "overlap", "chance")
+    }
     fair = {name: getattr(found, name) for name in ("difference", "low", "high")}
     return vars(found) | short | {k: None if v is None else round(v, 6) for k, v in fair.items()}
 

@@ -19,14 +19,11 @@ _MOST_PATHS = 3
 
 
 def pair_facts(
-    commits: Mapping[str, IndexedCommit],
-    evidence: str,
-    paths: Sequence[str],
-    commit_pages: str | None = None,
+    commits: Mapping[str, IndexedCommit], evidence: str, paths: Sequence[str]
 ) -> list[tuple[str, Text]]:
     """Two commits, by their labels; then the evidence, and how to check it."""
     return [
-        *((label, commit_text(commit, commit_pages)) for label, commit in commits.items()),
+        *((label, commit_text(commit)) for label, commit in commits.items()),
         ("evidence", evidence),
         ("paths", figures.first_few(paths, _MOST_PATHS)),
         ("check", Command(f"git show {' '.join(one.oid[:12] for one in commits.values())}")),

@@ -12,7 +12,7 @@ from urllib.parse import quote
 import duckdb
 
 from git_kaizen.errors import BadInput, KaizenError
-from git_kaizen.queries.dump import SHARE, TIME, Origin, Table
+from git_kaizen.queries.dump import SHARE, TIME, FilledTable, Origin
 from git_kaizen.temporary import TemporaryFolder
 from git_kaizen.text import read_text
 
@@ -40,7 +40,7 @@ def partition_name(folder: Path, name: str, origin: Origin) -> str:
 
 
 def write_tables(
-    folder: Path, name: str, origin: Origin, tables: Mapping[str, Table]
+    folder: Path, name: str, origin: Origin, tables: Mapping[str, FilledTable]
 ) -> dict[str, int]:
     """Replace one repository's partition of each table, once all are written. Gives their rows."""
     try:
@@ -60,7 +60,7 @@ def _partition(folder: Path, name: str, table: str = "repositories") -> Path:
     return folder / table / f"repo={quote(name, safe='', errors='replace')}"
 
 
-def _write(table: Table, path: Path) -> int:
+def _write(table: FilledTable, path: Path) -> int:
     """By way of JSON Lines, which DuckDB reads far faster than it takes Python's values."""
     read = {name: SHARE if kind == TIME else kind for name, kind in table.columns.items()}
     selected = [

@@ -24,13 +24,16 @@ from git_kaizen.views.document import (
     Text,
 )
 from git_kaizen.views.fix_text import fix_entry
+from git_kaizen.views.incident_text import incident_list
 from git_kaizen.views.pair_text import commit_text, pair_facts, tally
 
 
-def reverts_document(found: UndoList) -> Document:
+def reverts_document(found: UndoList, *, is_chosen: bool, full: bool) -> Document:
     if not found.undos:
         commits = figures.plural(found.commits, "commit")
         return Document([Paragraph(f"No undo found among {commits}.")])
+    if not full:
+        return Document(list(incident_list(found.undos, is_chosen=is_chosen)))
     return Document([*map(undo_entry, found.undos), tally(found.tally, STATUSES)])
 
 
@@ -57,9 +60,9 @@ def _evidence(undo: Undo) -> str:
     return "; ".join(parts)
 
 
-def undo_entry(undo: Undo, commit_pages: str | None = None) -> Entry:
+def undo_entry(undo: Undo) -> Entry:
     commits = {"target": undo.target, "undone by": undo.undone_by}
-    facts = pair_facts(commits, _evidence(undo), undo.paths, commit_pages)
+    facts = pair_facts(commits, _evidence(undo), undo.paths)
     if undo.older_commit and undo.older_path:
         ends = f"{undo.older_commit[:12]} {undo.undone_by.oid[:12]}"
         path = shlex.quote(undo.older_path)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 
 from git_kaizen.metrics.cost import Cost
@@ -29,10 +28,10 @@ def cost(scope: Scope) -> Iterator[Block]:
 def _cells(group: Group) -> list[str]:
     spent = group.cost
     return [
-        _tokens(spent.tokens),
-        _tokens(spent.tokens_per_lasting_line),
-        _dollars(spent.usd),
-        _dollars(spent.usd_per_lasting_line),
+        figures.tokens(spent.tokens),
+        figures.tokens(spent.tokens_per_lasting_line),
+        figures.dollars(spent.usd),
+        figures.dollars(spent.usd_per_lasting_line),
         f"{spent.known:,} of {spent.sessions:,}",
     ]
 
@@ -52,20 +51,3 @@ def _note(total: Cost) -> str:
 def _incomplete(total: Cost) -> str:
     sessions = figures.plural(total.incomplete, "session")
     return f"The tools reported only a part of {sessions}, as without subagents' tokens."
-
-
-def _tokens(count: float | None) -> str:
-    if count is None:
-        return figures.NOTHING
-    for size, sign in ((1e12, "T"), (1e9, "B"), (1e6, "M")):
-        if count >= size:
-            return f"{count / size:,.1f}{sign}"
-    return f"{count:,.1f}" if count < 100 and count % 1 else f"{count:,.0f}"
-
-
-def _dollars(amount: float | None) -> str:
-    """With at least two significant digits."""
-    if amount is None:
-        return figures.NOTHING
-    digits = min(8, 1 - math.floor(math.log10(amount))) if 0 < amount < 1 else 2
-    return f"${amount:,.{digits}f}"

@@ -1,4 +1,4 @@
-"""The sections that need more than the scores: other groupings, time, undos and the audit."""
+"""The sections that need more than the scores: other groupings, time, incidents and the audit."""
 
 from __future__ import annotations
 
@@ -9,42 +9,69 @@ from datetime import UTC, datetime
 from git_kaizen.metrics.catalogue import history_metrics
 from git_kaizen.metrics.metric import Metric
 from git_kaizen.metrics.trends import Week
-from git_kaizen.queries.page import ListedUndo, Page
-from git_kaizen.undo.status import STATUSES
+from git_kaizen.queries.page import Page
 from git_kaizen.views import audit_view, experiment_view, figures
 from git_kaizen.views.document import (
     Block,
     ChartRow,
     Details,
     Estimate,
-    Facts,
+    Items,
     Paragraph,
     RowChart,
     Section,
     Series,
+    Text,
     TimeChart,
+    with_code,
 )
+from git_kaizen.views.incident_text import incident_entry, incident_line
 from git_kaizen.views.report import like_for_like, scores
-from git_kaizen.views.report.scope import Scope, estimate
-from git_kaizen.views.undo_text import undo_entry
+from git_kaizen.views.report.scope import Room, Scope, estimate
 
-_HALF_A_YEAR, _MOST_LABELS, _LATEST_UNDOS, _MOST_REPOSITORIES = 26, 4, 5, 20
+_HALF_A_YEAR, _MOST_LABELS, _WORST, _MOST_REPOSITORIES = 26, 4, 3, 20
 
 
 def evidence(scope: Scope, page: Page) -> Iterator[Block]:
+    yield from _incidents(page, scope.room.details)
     for report in page.other_groupings:
-        sections = scores.history, like_for_like.like_for_like, scores.every_figure
-        blocks = [block for section in sections for block in section(scope._replace(report=report))]
-        yield Details(f"The same by {report.by}", blocks)
+        other = scope._replace(report=report, room=Room())
+        chart = like_for_like.deciding_chart(other)
+        blocks = [Paragraph(report.finding), *([chart] if chart else []), *scores.history(other)]
+        yield Details(f"By {report.by}", blocks)
     if page.weeks:
-        yield Section(list(_over_time(page, scope.colours())), "Over time")
-    yield Section(list(_undos(page)), "What was undone")
-    yield Section(_audit(page), "Can the figures be believed?")
-    yield Section(_experiments(page), "Experiments")
-    names = figures.first_few(page.repositories, _MOST_REPOSITORIES)
-    pooled = f"From {names}. " if page.repositories[1:] else ""
-    caveat = "Unattributed does not mean human: agents often leave no mark."
-    yield Paragraph(f"{pooled}As of {page.report.as_of}. {caveat}", "note")
+        yield Details("Charts", [*scores.charts(scope), *_over_time(page, scope.colours())])
+    if page.experiments:
+        yield Details("Experiments", _experiments(page))
+    yield Details("Can the figures be believed?", _audit(page))
+
+
+def _incidents(page: Page, most: int) -> Iterator[Block]:
+    if not page.incidents:
+        return
+    is_pooled = len(page.repositories) > 1
+    worst: list[Text] = [
+        [f"{repository}: " * is_pooled, *incident_line(incident, pages)]
+        for incident, repository, pages in page.incidents[:_WORST]
+    ]
+    yield Section([Items(worst)], "The worst incidents")
+    entries = [
+        incident_entry(incident, pages)._replace(aside=repository * is_pooled)
+        for incident, repository, pages in page.incidents[:most]
+    ]
+    rest = "`git kaizen reverts` and `fixes` list all." if page.incidents[most:] else ""
+    blocks = [*_paths(page), *entries, Paragraph(with_code(rest), "note")]
+    yield Details(f"{figures.plural(len(page.incidents), 'incident')} in detail", blocks)
+
+
+def _paths(page: Page) -> Iterator[Block]:
+    if page.paths:
+        most = page.paths[0].undone
+        rows = [
+            ChartRow(path, f"{undone:,} of {figures.plural(of, 'commit')}", Estimate(undone / most))
+            for path, undone, of in page.paths
+        ]
+        yield RowChart("The paths most undone", "", "bars", rows)
 
 
 def _over_time(page: Page, colours: dict[str, int]) -> Iterator[Block]:
@@ -101,46 +128,20 @@ def _week_labels(weeks: Sequence[Week]) -> dict[int, str]:
     return {n: datetime.fromtimestamp(weeks[n].start, UTC).strftime(spelling) for n in places}
 
 
-def _undos(page: Page) -> Iterator[Block]:
-    def entries(listed: Sequence[ListedUndo]) -> list[Block]:
-        is_pooled = len(page.repositories) > 1
-        return [
-            undo_entry(undo, pages)._replace(aside=repository if is_pooled else "")
-            for undo, repository, pages in listed
-        ]
-
-    if page.paths:
-        most = page.paths[0].undone
-        rows = [
-            ChartRow(path, f"{undone:,} of {figures.plural(of, 'commit')}", Estimate(undone / most))
-            for path, undone, of in page.paths
-        ]
-        yield RowChart("The paths most undone", "", "bars", rows)
-    counted = [row for row in page.undos if row.undo.status == "counted"]
-    yield from entries(counted[:_LATEST_UNDOS])
-    if not counted:
-        commits = figures.plural(page.report.totals.commits, "commit")
-        yield Paragraph(f"No undo counts against the {commits} of this window.", "note")
-    if earlier := counted[_LATEST_UNDOS:]:
-        yield Details(f"Earlier undos that count ({len(earlier):,})", entries(earlier))
-    if others := page.undos[len(counted) :]:
-        statuses = {row.undo.status for row in others}
-        meanings = Facts([row for row in STATUSES.items() if row[0] in statuses])
-        summary = f"Undos that do not count, and why ({len(others):,})"
-        yield Details(summary, [meanings, *entries(others)])
-
-
 def _audit(page: Page) -> list[Block]:
-    entries = map(audit_view.metric_entry, page.audit.entries)
-    return [*audit_view.conclusions(page.audit), Details("Each metric's source", entries)]
+    names = figures.first_few(page.repositories, _MOST_REPOSITORIES)
+    pooled = f"From {names}. " if page.repositories[1:] else ""
+    caveat = "Unattributed does not mean human: agents often leave no mark."
+    return [
+        Paragraph(f"{pooled}As of {page.report.as_of}. {caveat}"),
+        *audit_view.conclusions(page.audit),
+        *map(audit_view.metric_entry, page.audit.entries),
+    ]
 
 
 def _experiments(page: Page) -> list[Block]:
     is_pooled = len(page.repositories) > 1
-    entries: list[Block] = [
-        experiment_view.standing_entry(one, with_plan=True)._replace(
-            aside=name if is_pooled else ""
-        )
+    return [
+        experiment_view.standing_entry(one, with_plan=True)._replace(aside=name * is_pooled)
         for name, one in page.experiments
     ]
-    return entries or [experiment_view.NONE_REGISTERED]

@@ -1,4 +1,4 @@
-"""The end of the report: what its figures lack, and what to run next."""
+"""The end of the report: what calls for action, and what its figures lack."""
 
 from __future__ import annotations
 
@@ -6,40 +6,51 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from git_kaizen.config import CONFIG_PATH
-from git_kaizen.metrics.catalogue import CATALOGUE, history_metrics
+from git_kaizen.metrics.catalogue import CATALOGUE, SELF_REPORTED, history_metrics
 from git_kaizen.metrics.left_out import LeftOut
+from git_kaizen.metrics.metric import Metric
 from git_kaizen.metrics.scores import Group
 from git_kaizen.views import figures
 from git_kaizen.views.document import (
     Block,
     Code,
-    Command,
+    Details,
     Paragraph,
     Section,
     Text,
-    Wordings,
     with_code,
 )
 from git_kaizen.views.report.scope import Scope
 
 _MOST_NAMED, _LONGEST_PATH = 3, 40
+_MOST_ALERTS = 2
+
+
+def alerts(scope: Scope) -> Iterator[Block]:
+    """What the folded parts hold that calls for action."""
+    report = scope.report
+    texts = [text for m in (CATALOGUE | SELF_REPORTED).values() for text in _alerts(scope, m)]
+    texts += [with_code(figures.due_text(name)) for name in report.due]
+    scored = report.totals.figure(history_metrics()[0])
+    if sum(kind.lines for kind in report.left_out) > scored.denominator + scored.maturing:
+        texts.append(_left_out(report.left_out))
+    yield Section([Paragraph(text) for text in texts])
 
 
 def notes(scope: Scope) -> Iterator[Block]:
     report = scope.report
-    gaps = [
-        *report.caveats.values(),
-        _maturing(report.totals),
-        _unmeasured(report.totals),
-        _left_out(report.left_out),
-    ]
-    yield Section(
-        [
-            *(Paragraph(text, "note") for text in gaps),
-            *(Paragraph(with_code(figures.due_text(name))) for name in report.due),
-            Paragraph(["Next: ", Command(report.next_command)], "action"),
+    gaps = [_maturing(report.totals), _unmeasured(report.totals), _left_out(report.left_out)]
+    yield Details("What the figures lack", [Paragraph(text, "note") for text in gaps if text])
+
+
+def _alerts(scope: Scope, metric: Metric) -> Iterator[Text]:
+    if metric.alert:
+        groups = scope.report.by_importance(metric)
+        said = [
+            (group.name, text) for group in groups if (text := metric.alert(group.figure(metric)))
         ]
-    )
+        for name, text in said[:_MOST_ALERTS]:
+            yield [f"{scope.shown(name)}: ", *with_code(text)]
 
 
 def _maturing(totals: Group) -> str:
@@ -57,15 +68,7 @@ def _unmeasured(totals: Group) -> Text:
         f"{', '.join(name for name in missing if missing[name] == status)}."
         for status in dict.fromkeys(missing.values())
     ]
-    names, words = ", ".join(missing), ", ".join(CATALOGUE[name].heading for name in missing)
-    choices = [
-        f"{' '.join(by_status)} `git kaizen audit` has the cures.",
-        f"No source: {names}; see `audit`.",
-        f"No source: {words}; see `audit`.",
-        f"No source: {words}.",
-        f"No source: {len(missing)} metrics; see `audit`.",
-    ]
-    return Wordings([with_code(choice) for choice in choices])
+    return with_code(f"{' '.join(by_status)} `git kaizen audit` has the cures.")
 
 
 def _left_out(kinds: Sequence[LeftOut]) -> Text:

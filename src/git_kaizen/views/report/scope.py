@@ -18,7 +18,7 @@ _COLOURS = 6
 
 
 class Room(NamedTuple):
-    """How many rows each table may have. With none for groups, it shows only the total."""
+    """How many rows each table may have. With none, the funnel shows only its total."""
 
     groups: int = 20
     session_groups: int = 20

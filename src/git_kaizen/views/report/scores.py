@@ -24,11 +24,12 @@ from git_kaizen.views.document import (
 )
 from git_kaizen.views.report.scope import Scope, estimate, without_empty_columns
 
-_MOST_DRAWN = 10
+_MOST_DRAWN = 6
+_RAW = "The groups did different work, so these raw figures name no winner."
 
 
 def history(scope: Scope) -> Iterator[Block]:
-    report, metrics = scope.report, history_metrics()
+    report, metrics = scope.report, [metric for metric in history_metrics() if not metric.alert]
 
     def cells(group: Group) -> list[Text]:
         return [f"{group.commits:,}", *(_with_count(m, group.figure(m)) for m in metrics)]
@@ -38,32 +39,40 @@ def history(scope: Scope) -> Iterator[Block]:
         scope.rows(report.groups_with_commits(scope.room.groups), cells),
         has_total=True,
         caption=_window(report),
-        note="The witness is independent. The groups did different work, so this names no winner.",
+        note=" ".join([_RAW, *report.caveats.values()]),
     )
-    yield Section([table, *_charts(scope)], f"What lasted, by {report.by}")
+    yield Section([table], f"What lasted, by {report.by}")
 
 
-def sessions(scope: Scope) -> Iterator[Block]:
+def witnessed_sessions(scope: Scope) -> Iterator[Block]:
+    yield Section(
+        list(_sessions(scope, {"independent", "observer"})), "What others saw of sessions"
+    )
+
+
+def self_reported(scope: Scope) -> Iterator[Block]:
+    yield Details("What sessions said of themselves", _sessions(scope, {"self"}))
+
+
+def _sessions(scope: Scope, witnesses: set[str]) -> Iterator[Block]:
     report = scope.report
     metrics = [
         metric
         for metric in (CATALOGUE | SELF_REPORTED).values()
-        if metric.source.is_of_sessions and report.totals.figure(metric).value is not None
+        if metric.source.is_of_sessions and metric.witness in witnesses
+        if report.totals.figure(metric).value is not None
     ]
-    if not metrics:
-        return
 
     def cells(group: Group) -> list[Text]:
         return [f"{group.sessions:,}", *(figures.flagged(group.figure(m)) for m in metrics)]
 
-    table = Table(
-        [report.by, "sessions", *map(_heading, metrics)],
-        scope.rows(report.groups_with_sessions(metrics, scope.room.session_groups), cells),
-        has_total=True,
-        kinds=["witness:", "", *(metric.witness for metric in metrics)],
-        note="A session writes the figures whose witness is self. Others write the rest.",
-    )
-    yield Section([table], "What sessions said, and what others saw")
+    if metrics and scope.room.session_groups:
+        yield Table(
+            [report.by, "sessions", *map(_heading, metrics)],
+            scope.rows(report.groups_with_sessions(metrics, scope.room.session_groups), cells),
+            has_total=True,
+            kinds=["witness:", "", *(metric.witness for metric in metrics)],
+        )
 
 
 def every_figure(scope: Scope) -> Iterator[Block]:
@@ -102,7 +111,7 @@ def _with_count(metric: Metric, found: Measurement) -> Text:
     ]
 
 
-def _charts(scope: Scope) -> Iterator[RowChart]:
+def charts(scope: Scope) -> Iterator[RowChart]:
     groups, _ = scope.report.groups_with_commits(_MOST_DRAWN)
     if not (scope.page and groups):
         return

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from git_kaizen.metrics.scores import Report
-from git_kaizen.views.document import Block, Document, Paragraph
+from git_kaizen.views.document import Block, Details, Document, Paragraph, Section
+from git_kaizen.views.recommendation import recommendation_blocks
 from git_kaizen.views.render import terminal
 from git_kaizen.views.report import cost, funnel, like_for_like, notes, scores
 from git_kaizen.views.report.scope import Room, Scope
@@ -14,7 +15,9 @@ from git_kaizen.views.report.scope import Room, Scope
 if TYPE_CHECKING:
     from git_kaizen.queries.page import Page
 
-_SCREEN_ROWS = 31
+_Section = Callable[[Scope], Iterable[Block]]
+
+_SCREEN_ROWS, _PAGE_GROUPS = 31, 6
 # A screen takes the first that fits.
 _ROOMS = (
     Room(groups=10, session_groups=10, funnel_groups=10, comparisons=4),
@@ -26,8 +29,26 @@ _ROOMS = (
 )
 
 
-def _finding(scope: Scope) -> Iterator[Block]:
-    yield Paragraph(scope.report.finding, "lead")
+def _recommendation(scope: Scope) -> Iterator[Block]:
+    found = scope.report.recommendation
+    if not scope.page:
+        yield Section(recommendation_blocks(found))
+        return
+    lead, *step = recommendation_blocks(found._replace(sentences=found.sentences[:1]))
+    chart = like_for_like.deciding_chart(scope) or next(scores.charts(scope), None)
+    rest = Paragraph(" ".join(found.sentences[1:]))
+    yield Section([lead, rest, *step, *([chart] if chart else [])])
+
+
+def _folded_on_page(section: _Section) -> _Section:
+    def folded(scope: Scope) -> Iterator[Block]:
+        blocks = list(section(scope))
+        if scope.page and blocks and isinstance(first := blocks[0], Section):
+            yield Details(first.title, [*first.blocks, *blocks[1:]])
+        else:
+            yield from blocks
+
+    return folded
 
 
 def _evidence(scope: Scope) -> Iterator[Block]:
@@ -38,15 +59,17 @@ def _evidence(scope: Scope) -> Iterator[Block]:
         yield from evidence(scope, scope.page)
 
 
-SECTIONS: list[Callable[[Scope], Iterable[Block]]] = [
-    _finding,
+SECTIONS: list[_Section] = [
+    _recommendation,
     scores.history,
-    funnel.funnel,
-    like_for_like.like_for_like,
-    cost.cost,
-    scores.sessions,
-    scores.every_figure,
+    _folded_on_page(funnel.funnel),
+    _folded_on_page(like_for_like.like_for_like),
+    _folded_on_page(cost.cost),
+    _folded_on_page(scores.witnessed_sessions),
+    notes.alerts,
     _evidence,
+    scores.self_reported,
+    scores.every_figure,
     notes.notes,
 ]
 
@@ -58,7 +81,10 @@ def report_document(report: Report) -> Document:
 def page_document(page: Page) -> Document:
     names = page.repositories
     place = f"{len(names):,} repositories" if names[1:] else names[0]
-    return _document(Scope(page.report, Room(details=100), page), f"Whose work lasts in {place}")
+    return _document(
+        Scope(page.report, Room(groups=_PAGE_GROUPS, details=100), page),
+        f"Whose work lasts in {place}",
+    )
 
 
 def screen_document(report: Report, width: int) -> Document:
@@ -74,4 +100,5 @@ def screen_document(report: Report, width: int) -> Document:
 
 def _document(scope: Scope, title: str = "") -> Document:
     blocks = [block for section in SECTIONS for block in section(scope)]
+    blocks.sort(key=lambda block: isinstance(block, Details))
     return Document(blocks, title, scope.report.warnings)
