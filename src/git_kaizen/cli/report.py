@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from importlib import import_module
 
 import click
 
@@ -18,13 +17,10 @@ from git_kaizen.cli.output import (
 )
 from git_kaizen.cli.repositories import GROUP_KEYS, checked_key, repository_options
 from git_kaizen.cli.selection import filter_options, progress_bar
-from git_kaizen.history.progress import Progress
 from git_kaizen.metrics.window import Query
 from git_kaizen.queries import report as queries
 from git_kaizen.queries.pool import Repositories
 from git_kaizen.views.report.sections import page_document, report_document, screen_document
-
-_COMMITS_WORTH_LOADING = 500
 
 
 @click.command()
@@ -71,7 +67,7 @@ def report(
     # Our arrays are small, and the idle threads of numpy's BLAS would only take up a core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with progress_bar() as progress:
-        scores = queries.report(repositories, query, by, _loading_numpy(progress))
+        scores = queries.report(repositories, query, by, progress)
     warn(scores.warnings)
     if form == "json":
         from git_kaizen.views.json_view import report_json
@@ -85,15 +81,3 @@ def report(
         print_document(screen_document(scores, line_width(output)), form, output)
     else:
         print_document(report_document(scores), form, output, full=full)
-
-
-def _loading_numpy(progress: Progress | None) -> Progress:
-    """While other processes read history, this one is idle. It loads what comparisons need."""
-
-    def advance(done: int, total: int) -> None:
-        if total >= _COMMITS_WORTH_LOADING:
-            import_module("git_kaizen.statistics.like_work")
-        if progress:
-            progress(done, total)
-
-    return advance

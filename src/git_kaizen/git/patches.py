@@ -30,14 +30,11 @@ _SHORTEST_RUN, _LONGEST_RUN = 32, 1024
 _MOST_WORKERS = 8
 # On a history this long a git and its reader hold about 200 MB, and a report keeps under 1 GB.
 _LONG_HISTORY, _MOST_WORKERS_ON_LONG = 20_000, 3
-_MORE_MEMORY = ("-c", "core.deltaBaseCacheLimit=96m", "-c", "core.packedGitLimit=512m")
 # Git allocates and frees two whole files for each diff; glibc would return them to the kernel.
-# Huge pages save it about 4% more, where the system offers them.
 _TUNING = {
     "GIT_FLUSH": "0",
     "MALLOC_TRIM_THRESHOLD_": str(32 << 20),
     "MALLOC_MMAP_THRESHOLD_": str(MAX_FILE_BYTES),
-    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
 }
 
 
@@ -89,8 +86,6 @@ def map_patches(
     most = _MOST_WORKERS if len(requests) < _LONG_HISTORY else _MOST_WORKERS_ON_LONG
     count = min(1 if saves_memory else cores(), most, ceil(len(requests) / _COMMITS_WORTH_A_WORKER))
     runs = _runs(requests, count)
-    has_room = len(requests) < _LONG_HISTORY and count <= _MOST_WORKERS_ON_LONG
-    room = _MORE_MEMORY if has_room and not saves_memory else ()
 
     def work(git: Process) -> Iterator[tuple[str, bytes]]:
         for request, patch in _patches(git, map(runs.__getitem__, turns)):
@@ -105,7 +100,7 @@ def map_patches(
         turns, workers = stack.enter_context(shared(range(len(runs)))), []
         with open(progress_out, "wb", _COMMITS_A_REPORT) as ticks, Uninterrupted():
             for _ in range(count):
-                git = sandbox.start(*_THRESHOLD, *room, *_DIFF_TREE, *_PATCH, env=_TUNING)
+                git = sandbox.start(*_THRESHOLD, *_DIFF_TREE, *_PATCH, env=_TUNING)
                 stack.enter_context(git)
                 if count > 1:
                     git.read_in_batches()

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from operator import attrgetter
 from typing import TYPE_CHECKING
 from urllib.parse import quote_from_bytes, unquote_to_bytes
@@ -25,6 +26,7 @@ from git_kaizen.history.patch import Draft, parse_patch, short_id
 from git_kaizen.history.progress import Progress
 from git_kaizen.store.cache import Cache
 from git_kaizen.store.cache import Entry as CacheEntry
+from git_kaizen.workers import Worker
 
 if TYPE_CHECKING:
     from git_kaizen.git.object_builder import ObjectBuilder
@@ -99,6 +101,21 @@ class Deltas:
         )
         self._cache.put("delta", entries)
         self._fresh = []
+
+    @contextmanager
+    def saving(self, apart: bool) -> Iterator[None]:
+        """Cache the new ones with their commits: if `apart`, on another core during the block."""
+
+        def save() -> tuple[()]:
+            self.save(attrgetter("oid"))
+            return ()
+
+        with Worker(save, apart) as worker:
+            if apart:
+                self._fresh = []
+            yield
+            list(worker.results())
+        save()
 
 
 def _cache_key(commit: Commit) -> str:

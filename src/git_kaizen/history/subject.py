@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 LONGEST_LINE = 1000
@@ -47,6 +48,7 @@ class Subject(NamedTuple):
     pull_request: int | None
 
 
+@lru_cache(maxsize=16_384)
 def parse_subject(line: str) -> Subject:
     line = line[:LONGEST_LINE].strip()
     number = merge[1] if (merge := _MERGE.match(line)) else None

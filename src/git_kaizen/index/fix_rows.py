@@ -32,10 +32,11 @@ def writing_causes(
 ) -> Iterator[Callable[[_FilesBefore], None]]:
     """Gives a function that takes fixes with their files, as the history of lines passes them.
 
-    If `apart`, all but the last of a few batches are traced on other cores meanwhile.
+    If `apart`, they are traced on other cores meanwhile, in a few batches.
     """
     waiting: dict[int, Sequence[Sequence[Owner]]] = {}
     workers: list[Worker] = []
+    to_come = fixes
 
     def rows() -> Iterator[tuple[int, int, bool, str]]:
         for fix, versions in waiting.items():
@@ -44,11 +45,13 @@ def writing_causes(
                 yield fix, cause.target, cause.is_sure, shown
 
     def take(files_before: _FilesBefore) -> None:
+        nonlocal to_come
+        to_come -= len(files_before)
         waiting.update(files_before)
         if not apart:
             insert(database, "causes", list(rows()))
             waiting.clear()
-        elif len(waiting) > max(_FIXES_WORTH_A_WORKER, fixes / _MOST_BATCHES):
+        elif not to_come or len(waiting) > max(_FIXES_WORTH_A_WORKER, fixes / _MOST_BATCHES):
             workers.append(stack.enter_context(Worker(rows, apart)))
             waiting.clear()
 

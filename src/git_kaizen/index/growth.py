@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from functools import cached_property, lru_cache, partial
-from operator import attrgetter
 
 from git_kaizen.attribution.authorship import Authorship
 from git_kaizen.attribution.line_credit import LineCredit
@@ -60,7 +59,7 @@ from git_kaizen.workers import Worker
 
 # Commits. With more, the worker's copy of the history would take too much memory.
 _LONG_HISTORY = 40_000
-_WORTH_A_WORKER = range(500, _LONG_HISTORY)
+_COMMITS_WORTH_A_WORKER = 500
 # Reading so little of a history that long, workers would hold more memory than all the rest.
 _SMALL_SHARE_OF_HISTORY = 0.1
 
@@ -101,9 +100,22 @@ class Growth:
         length = len(graph.commits)
         saves_memory = length >= _LONG_HISTORY and len(new) < _SMALL_SHARE_OF_HISTORY * length
         self._deltas.load(new, self._progress, meanwhile, saves_memory)
+        with self._deltas.saving(self._is_worth_a_worker(len(new))):
+            self._write_facts(kept)
+        self._coverage.write(database)
+        write_note(database, "named_commits", self._namer.objects)
+        write_note(database, "same_records_between", records.unchanged_between(as_of))
+        prune(self._repo, graph, files)
+        return database, needless
+
+    def _is_worth_a_worker(self, commits: int) -> bool:
+        return len(self._graph.commits) < _LONG_HISTORY and commits >= _COMMITS_WORTH_A_WORKER
+
+    def _write_facts(self, kept: int) -> None:
+        """Of the commits after the `kept` ones, whose patches have been read."""
+        database, graph, first_read = self._database, self._graph, self._coverage.first_read
         deltas, shallow = self._deltas.by_id, self._shallow
         commit_rows.write(database, graph, kept, first_read, deltas, shallow, self._sandbox)
-
         paths = KnownPaths(database, self._sandbox, graph, self._config)
         unchanged = min(kept, paths.first_treated_otherwise(), self._first_with_other_facts())
         paths.write()
@@ -111,12 +123,6 @@ class Growth:
         credit = LineCredit(self._authorship, partial(paths.is_left_out, self._reach))
         credit_rows.write(database, graph, first_read, credit, self._deltas)
         pair_statuses.write(database, graph, self._config, self._hands.are_same)
-        self._coverage.write(database)
-        write_note(database, "named_commits", self._namer.objects)
-        write_note(database, "same_records_between", records.unchanged_between(as_of))
-        self._deltas.save(attrgetter("oid"))
-        prune(self._repo, graph, files)
-        return database, needless
 
     def _copy_best(self, files: Sequence[IndexFile]) -> tuple[int, list[IndexFile]]:
         """Start from the file that shares most commits with the branch; also give how many.
@@ -189,7 +195,7 @@ class Growth:
         def find_undos() -> list[Found]:
             return [undos.run(changes, self._sandbox, self._cache)]
 
-        apart = len(graph.commits) < _LONG_HISTORY and len(graph.commits) - start in _WORTH_A_WORKER
+        apart = self._is_worth_a_worker(len(graph.commits) - start)
         with Worker(find_undos, apart) as worker:
             search = self._fix_search(changes)
             asked = fix_rows.write_fixes(database, search, fixes)
@@ -199,9 +205,9 @@ class Growth:
                 lines = line_rows.follow_lines(
                     database, lines_start, changes, self._config, asked, trace
                 )
-            (found,) = worker.results()
-        undo_rows.write_found(database, graph, found)
-        line_rows.write(database, lines_start, changes, lines)
+                (found,) = worker.results()
+                undo_rows.write_found(database, graph, found)
+                line_rows.write(database, lines_start, changes, lines)
 
     def _fix_search(self, changes: Changes) -> FixSearch:
         graph = self._graph

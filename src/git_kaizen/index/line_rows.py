@@ -63,7 +63,7 @@ def follow_lines(
     asked: Set[int],
     answer: Callable[[dict[int, list[list[Owner]]]], None],
 ) -> Followed:
-    """From a position to the tip. It writes the checkpoints on its way.
+    """From a position to the tip. It writes the checkpoints and the places.
 
     `answer` is given the files as the `asked` commits found them.
     """
@@ -92,6 +92,8 @@ def follow_lines(
         if step.oid in stops:
             _write_checkpoint(database, position, *history.state())
     _thin_checkpoints(database)
+    sizes = ((removal, count_packed(lines)) for _, removal, lines in removals)
+    place_rows.write(database, start, changes, sizes)
     return Followed(counted, removals)
 
 
@@ -124,8 +126,6 @@ def write(database: sqlite3.Connection, start: int, changes: Changes, followed: 
         if len(commit.parents) < 2
     )
     insert(database, "work", work)
-    removals = ((removal, count_packed(lines)) for _, removal, lines in followed.removals)
-    place_rows.write(database, start, changes, removals)
 
 
 def _changed_lines(files: Iterable[FileChange], kinds: PathKinds, reached: int) -> list[int]:
