@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from git_kaizen.executions.batch import Batch
 from git_kaizen.executions.importing import import_ledgers
 from git_kaizen.executions.read import read_executions
-from git_kaizen.ledgers.rows import Row
+from git_kaizen.ledgers.rows import LedgerRow
 from git_kaizen.records import encode, timestamp
 from git_kaizen.store.executions import as_record, imported_line
 from git_kaizen.store.parse import MAX_LINE_BYTES
@@ -39,7 +39,7 @@ NESTED_DIGEST = {
 
 def checked(*rows, agent=None):
     batch = Batch()
-    batch.add_executions([Row(n, dict(row)) for n, row in enumerate(rows, 1)], "file", agent)
+    batch.add_executions([LedgerRow(n, dict(row)) for n, row in enumerate(rows, 1)], "file", agent)
     return batch
 
 

@@ -3,7 +3,7 @@
 import pytest
 from briefed import History
 
-from git_kaizen.statistics.ratios import Table, pooled_ratio
+from git_kaizen.statistics.ratios import Counts, pooled_ratio
 
 from scratch import DAY, numbered
 
@@ -51,7 +51,7 @@ def test_a_short_history_says_how_much_it_takes(repo):
 
 
 def test_a_lift_compares_only_within_strata():
-    assert pooled_ratio([Table(45, 90, 5, 10), Table(1, 10, 9, 90)]).value == pytest.approx(1)
+    assert pooled_ratio([Counts(45, 90, 5, 10), Counts(1, 10, 9, 90)]).value == pytest.approx(1)
     # One table gives Katz's interval: 2 times exp(1.96 * sqrt(1/20 - 1/100 + 1/10 - 1/100)).
-    assert pooled_ratio([Table(20, 100, 10, 100)]).high == pytest.approx(4.054, abs=0.001)
-    assert pooled_ratio([Table(3, 10, 0, 10), Table(0, 0, 5, 10)]) is None
+    assert pooled_ratio([Counts(20, 100, 10, 100)]).high == pytest.approx(4.054, abs=0.001)
+    assert pooled_ratio([Counts(3, 10, 0, 10), Counts(0, 0, 5, 10)]) is None

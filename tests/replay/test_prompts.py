@@ -7,7 +7,7 @@ from git_kaizen.replay import prompts
 from git_kaizen.replay.copying import is_copied
 from git_kaizen.replay.interface import needed_interface
 from git_kaizen.replay.project import open_project
-from git_kaizen.replay.source import Source
+from git_kaizen.replay.source import SourceFile
 from git_kaizen.replay.tasks import TaskFinder
 from git_kaizen.replay.validation import Dropped
 
@@ -179,7 +179,7 @@ def test_a_large_change_needs_more_than_a_short_message(repo):
     ],
 )
 def test_a_signature_ends_where_its_body_begins(path, text, signatures):
-    assert [one.signature for one in Source(path, text).definitions] == signatures
+    assert [one.signature for one in SourceFile(path, text).definitions] == signatures
 
 
 def test_a_common_comment_is_no_sign_of_copying(repo):

@@ -14,14 +14,14 @@ from git_kaizen.git.reflog import head_before, recent_moves
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from git_kaizen.git.reflog import Move
+    from git_kaizen.git.reflog import HeadMove
     from git_kaizen.git.repository import Repository
 
 # How far HEAD may have moved on while a hook was held up.
 _MAX_LATER_MOVES = 1000
 
 
-def own_moves(repo: Repository) -> list[Move]:
+def own_moves(repo: Repository) -> list[HeadMove]:
     """HEAD's moves, from the one that made the hook's commit backwards.
 
     Empty for an amend where there is no reflog. Raises if in doubt.
@@ -50,7 +50,7 @@ def _note_name() -> str:
     return hook_state.COMMIT + os.environ.get("KAIZEN_GIT_PID", "")
 
 
-def _made_from(before: str, moves: list[Move]) -> list[Move]:
+def _made_from(before: str, moves: list[HeadMove]) -> list[HeadMove]:
     for n, move in enumerate(moves):
         if _commits(move) and (head_before(moves[n : n + 2]) or hook_state.NO_COMMIT) == before:
             return moves[n:]
@@ -62,7 +62,7 @@ def _parents(repo: Repository, commit: str) -> list[str] | None:
     return None if found.status else found.output.decode().split()
 
 
-def _commits(move: Move) -> bool:
+def _commits(move: HeadMove) -> bool:
     return move.action not in ("reset", "checkout")
 
 

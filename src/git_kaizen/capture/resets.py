@@ -8,11 +8,11 @@ from git_kaizen.capture import hook_state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from git_kaizen.git.reflog import Move
+    from git_kaizen.git.reflog import HeadMove
     from git_kaizen.git.repository import Repository
 
 
-def left_by_reset(repo: Repository, moves: list[Move]) -> list[str]:
+def left_by_reset(repo: Repository, moves: list[HeadMove]) -> list[str]:
     """Arguments for rev-list: where HEAD was before the resets that preceded `moves[0]`."""
     split = hook_state.take(repo, hook_state.SPLIT)
     if len(moves) < 2:

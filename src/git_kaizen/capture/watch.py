@@ -20,7 +20,7 @@ from git_kaizen.git.repository import Repository
 _RIVAL = "rival"
 
 
-class Seen(NamedTuple):
+class Watched(NamedTuple):
     """`hooked` holds where HEAD was before each commit that ran the hooks."""
 
     hooked: set[str]
@@ -47,9 +47,9 @@ class Watch:
                 if self._may_commit(other):
                     hook_state.write(repo, self._name, [_RIVAL], append=True)
 
-    def stop(self) -> Seen:
+    def stop(self) -> Watched:
         words = set(hook_state.take(self._repo, self._name)[2:])
-        return Seen(words - {_RIVAL}, _RIVAL in words)
+        return Watched(words - {_RIVAL}, _RIVAL in words)
 
     def _may_commit(self, name: str) -> bool:
         try:

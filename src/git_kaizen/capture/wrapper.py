@@ -25,7 +25,7 @@ from git_kaizen.capture.identity import (
 from git_kaizen.capture.other_tools import Snapshot
 from git_kaizen.capture.relay import output_pipes, relay_output
 from git_kaizen.capture.shims import renew_shims
-from git_kaizen.capture.watch import Seen, Watch
+from git_kaizen.capture.watch import Watch, Watched
 from git_kaizen.errors import BadInput, KaizenError
 from git_kaizen.executions.recording import record_execution
 from git_kaizen.git.repository import Repository
@@ -49,7 +49,7 @@ class NotFound(BadInput):
     exit_code = 127
 
 
-class Outcome(NamedTuple):
+class CommandOutcome(NamedTuple):
     """`status` is as a shell gives it: 128 more than the signal, if one ended the command."""
 
     status: int
@@ -87,7 +87,7 @@ def run_session(
     continued: Continuation | None,
     *,
     hooks_fire: bool,
-) -> Outcome:
+) -> CommandOutcome:
     """A failure to record the session does not change the command's exit status."""
     session_id = variables["KAIZEN_SESSION"]
     is_fresh = session_id != os.environ.get("KAIZEN_SESSION", "").strip()
@@ -124,7 +124,7 @@ def run_session(
             flush(repo)
     except (KaizenError, OSError) as error:
         warnings.append(f"the session's end is not in the notes: {error}")
-    return Outcome(status, code == -signal.SIGINT, output.warnings + warnings)
+    return CommandOutcome(status, code == -signal.SIGINT, output.warnings + warnings)
 
 
 def _usage_records(
@@ -153,7 +153,7 @@ def _outer_session(repo: Repository) -> dict[str, str]:
 
 
 def _claim_unhooked(
-    repo: Repository, who: Identity, before: Snapshot, seen: Seen, hooks_fire: bool
+    repo: Repository, who: Identity, before: Snapshot, seen: Watched, hooks_fire: bool
 ) -> list[str]:
     """Credit the session with the commits that ran no hook. Returns the warnings."""
     missed = missed_commits(repo, before.moves_since(), seen.hooked if hooks_fire else (), before)

@@ -26,7 +26,7 @@ from git_kaizen.git.repository import Repository
 from git_kaizen.metrics.window import Query
 from git_kaizen.queries.branch import explain_branch, is_range
 from git_kaizen.queries.explain import explain as explain_commit
-from git_kaizen.queries.explain_pull import PullCommits, explain_pull, find_pull
+from git_kaizen.queries.explain_pull import PullRange, explain_pull, find_pull
 from git_kaizen.queries.undos import list_undos
 from git_kaizen.undo.status import STATUSES
 from git_kaizen.views.json_view import explanation_json, reverts_json
@@ -111,7 +111,7 @@ def _explain_commit(revision: str, query: Query, form: str) -> None:
         print_document(explanation_document(found))
 
 
-def _explain_pull(pull: PullCommits, query: Query, form: str) -> None:
+def _explain_pull(pull: PullRange, query: Query, form: str) -> None:
     from git_kaizen.views.pull_explanation import pull_document, pull_json
 
     with progress_bar() as progress:

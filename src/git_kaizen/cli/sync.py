@@ -9,7 +9,7 @@ from git_kaizen.executions.files import refresh
 from git_kaizen.git.repository import Repository
 from git_kaizen.install.hooks import Hooks
 from git_kaizen.store.read import notes_refs, private_refs
-from git_kaizen.sync.on_demand import UNATTENDED_TIMEOUT, Outcome, synchronize
+from git_kaizen.sync.on_demand import UNATTENDED_TIMEOUT, SyncOutcome, synchronize
 
 
 @click.command()
@@ -66,7 +66,7 @@ def sync(
             say(_pulls_text(outcome))
 
 
-def _pulls_text(outcome: Outcome) -> str:
+def _pulls_text(outcome: SyncOutcome) -> str:
     if not outcome.pulls:
         return "There is no remote to fetch pull requests from."
     if not outcome.pulls.heads:
@@ -80,7 +80,7 @@ def _pulls_text(outcome: Outcome) -> str:
     )
 
 
-def _describe(outcome: Outcome) -> None:
+def _describe(outcome: SyncOutcome) -> None:
     if outcome.remote:
         say(f"Received {outcome.received} record(s) from {outcome.remote}.")
     for rewrite in outcome.relinked:

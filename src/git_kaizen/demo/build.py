@@ -10,7 +10,7 @@ from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
-from git_kaizen.demo.cast import PAUSE, Run, cast
+from git_kaizen.demo.cast import PAUSE, DemoSession, cast
 from git_kaizen.demo.files import REGISTERED, first_files
 from git_kaizen.demo.history import invent_history
 from git_kaizen.demo.pulls import invent_pulls, write_heads
@@ -88,16 +88,16 @@ def _build(folder: Path) -> Demo:
     return Demo(str(folder), history.length, len(runs))
 
 
-def _record(kind: str, run: Run, moment: int, **fields: Any) -> Fields:
+def _record(kind: str, run: DemoSession, moment: int, **fields: Any) -> Fields:
     return new_record(kind, timestamp=timestamp(moment), session_id=run.id, **fields)
 
 
-def _who(run: Run) -> Fields:
+def _who(run: DemoSession) -> Fields:
     agent = run.agent
     return {"agent": agent.name, "flavor": agent.flavor, "model": agent.model, "labels": run.labels}
 
 
-def _execution(chance: Random, run: Run) -> Fields:
+def _execution(chance: Random, run: DemoSession) -> Fields:
     quality = min(1.0, round(chance.gauss(run.agent.quality, 0.05), 2))
     return _record(
         "execution",
@@ -111,9 +111,11 @@ def _execution(chance: Random, run: Run) -> Fields:
     )
 
 
-def _outside_records(chance: Random, runs: list[Run], tip: int) -> dict[Run, list[Fields]]:
+def _outside_records(
+    chance: Random, runs: list[DemoSession], tip: int
+) -> dict[DemoSession, list[Fields]]:
     """The reviewer sees only sessions that passed. The guard never says whom it watched."""
-    records: defaultdict[Run, list[Fields]] = defaultdict(list)
+    records: defaultdict[DemoSession, list[Fields]] = defaultdict(list)
     for run, verdict in _reviewed(chance, [run for run in runs if not run.idle]):
         moment = min(tip, run.end + 3600)
         records[run].append(_record("verdict", run, moment, verdict=verdict, reviewer="auditor"))
@@ -122,7 +124,7 @@ def _outside_records(chance: Random, runs: list[Run], tip: int) -> dict[Run, lis
     return records
 
 
-def _reviewed(chance: Random, free: list[Run]) -> Iterator[tuple[Run, str]]:
+def _reviewed(chance: Random, free: list[DemoSession]) -> Iterator[tuple[DemoSession, str]]:
     for verdict, count in _VERDICTS.items():
         for _ in range(count):
             weights = None if verdict == "good" else [run.reworked for run in free]

@@ -17,7 +17,7 @@ _MOST_COMMITS = 7
 PAUSE = 200
 
 
-class Agent(NamedTuple):
+class Persona(NamedTuple):
     """`reworked` is the share of its commits that others soon rewrite, under the prompt v1."""
 
     name: str
@@ -33,14 +33,14 @@ class Agent(NamedTuple):
 
 # Invented figures must not rank a real product, so no name here is one.
 _AGENTS = {
-    Agent("generalist", "tool-a", "model-a-large", 0.32, 0.84, 2.4): 4,
-    Agent("generalist", "tool-a", "model-a-small", 0.55, 0.80, 0.8): 2,
-    Agent("refactorer", "tool-b", "model-b", 0.60, 0.82, None): 3,
+    Persona("generalist", "tool-a", "model-a-large", 0.32, 0.84, 2.4): 4,
+    Persona("generalist", "tool-a", "model-a-small", 0.55, 0.80, 0.8): 2,
+    Persona("refactorer", "tool-b", "model-b", 0.60, 0.82, None): 3,
     # Its lines last longest, but only because it gets the tests: on like work it is no better.
-    Agent("scaffolder", "tool-b", "model-b", 0.60, 0.82, None, on_tests=0.92): 2,
-    Agent("tdd-workflow", "tool-a", "model-a-large", 0.14, 0.76, 2.4): 3,
+    Persona("scaffolder", "tool-b", "model-b", 0.60, 0.82, None, on_tests=0.92): 2,
+    Persona("tdd-workflow", "tool-a", "model-a-large", 0.14, 0.76, 2.4): 3,
     # It thinks the most of itself, and its work lasts the least.
-    Agent("quick-fix", "tool-c", "model-c", 0.95, 0.93, 1.1): 3,
+    Persona("quick-fix", "tool-c", "model-c", 0.95, 0.93, 1.1): 3,
 }
 # What befalls a session's first commit: the days before the tip between which the session ran,
 # and how many such stories there are. A `self` undo takes a commit of the session's own.
@@ -61,11 +61,11 @@ DELAYS |= {"partial": (1.1,), "unconfirmed": (0.8,), "self": ()}
 
 
 @dataclass(eq=False)
-class Run:
+class DemoSession:
     """One session. An `idle` one touches no code."""
 
     id: str
-    agent: Agent
+    agent: Persona
     labels: dict[str, str]
     start: int
     idle: bool
@@ -86,7 +86,7 @@ class Run:
         return self.agent.reworked * (0.25 if self.labels["prompt"] == "v2" else 1)
 
 
-def cast(chance: Random, tip: int) -> list[Run]:
+def cast(chance: Random, tip: int) -> list[DemoSession]:
     """Oldest first. The maintainer's last commit, at `tip`, completes the last 30 days' count."""
     runs = [run for period in _PERIODS for run in _period(chance, tip, *period)]
     for story, earliest, latest, count in _STORIES:
@@ -104,12 +104,14 @@ def cast(chance: Random, tip: int) -> list[Run]:
     return runs
 
 
-def _period(chance: Random, tip: int, first: int, last: int, count: int, idle: int) -> list[Run]:
+def _period(
+    chance: Random, tip: int, first: int, last: int, count: int, idle: int
+) -> list[DemoSession]:
     step = (first - last) * DAY // (count + 1)
     # In the last week no two idle sessions are neighbours.
     idlers = set(chance.sample(range(0, count, 1 if last else 2), idle))
     return [
-        Run(
+        DemoSession(
             id=f"{agent.name}-{chance.getrandbits(32):08x}",
             agent=agent,
             labels={
@@ -124,7 +126,7 @@ def _period(chance: Random, tip: int, first: int, last: int, count: int, idle: i
     ]
 
 
-def _fill(chance: Random, runs: list[Run], commits: int) -> None:
+def _fill(chance: Random, runs: list[DemoSession], commits: int) -> None:
     growing = [run for run in runs if not run.idle]
     for _ in range(commits - sum(run.commits for run in runs)):
         run = chance.choice(growing)

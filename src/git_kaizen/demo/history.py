@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from random import Random
 
-from git_kaizen.demo.cast import DELAYS, PAUSE, Run
+from git_kaizen.demo.cast import DELAYS, PAUSE, DemoSession
 from git_kaizen.demo.code import Codebase, Function
 from git_kaizen.git.invented import InventedHistory
 from git_kaizen.text import DAY
@@ -18,7 +18,7 @@ _REWORK_AFTER = 2 * DAY
 
 
 def invent_history(
-    chance: Random, runs: list[Run], tip: int, first_files: dict[str, str]
+    chance: Random, runs: list[DemoSession], tip: int, first_files: dict[str, str]
 ) -> InventedHistory:
     """Also fills in each run's `made`."""
     author = _Author(chance)
@@ -42,10 +42,10 @@ class _Author:
         self._chance, self._code = chance, Codebase(chance)
         self._to_rework: deque[tuple[int, Function]] = deque()
         # For each run with a story: the function at stake, and the commit that undid it.
-        self._stakes: dict[Run, Function] = {}
-        self._reverts: dict[Run, str] = {}
+        self._stakes: dict[DemoSession, Function] = {}
+        self._reverts: dict[DemoSession, str] = {}
 
-    def work(self, run: Run, time: int) -> None:
+    def work(self, run: DemoSession, time: int) -> None:
         if run.story == "self" and len(run.made) == 1:
             files, message = self._code.remove(self._stakes[run]), self._revert_message(run)
         elif run.idle:
@@ -58,7 +58,7 @@ class _Author:
             files, message = self._feature(run, time)
         run.made.append(self.history.commit(files, message, OPERATOR, time))
 
-    def undo(self, run: Run, time: int) -> None:
+    def undo(self, run: DemoSession, time: int) -> None:
         function, message = self._stakes[run], self._revert_message(run)
         if run.story == "unconfirmed":
             files = {"TODO.md": f"- Take out {function.name}: the revert had conflicts.\n"}
@@ -70,12 +70,12 @@ class _Author:
             message = f"Tidy up {function.path.split('/')[1]}"
         self._reverts[run] = self.history.commit(files, message, _MAINTAINER, time)
 
-    def reland(self, run: Run, time: int) -> None:
+    def reland(self, run: DemoSession, time: int) -> None:
         function = self._stakes[run]
         message = f'Reapply "Add {function.name}"\n\nThis reverts commit {self._reverts[run]}.'
         self.history.commit(self._code.add(function), message, _MAINTAINER, time)
 
-    def _feature(self, run: Run, time: int) -> tuple[dict[str, str], str]:
+    def _feature(self, run: DemoSession, time: int) -> tuple[dict[str, str], str]:
         function = self._code.invent()
         files, message = self._code.add(function), f"Add {function.name}"
         if run.story and not run.made:
@@ -90,5 +90,5 @@ class _Author:
             self._to_rework.append((time + _REWORK_AFTER, function))
         return files, message
 
-    def _revert_message(self, run: Run) -> str:
+    def _revert_message(self, run: DemoSession) -> str:
         return f'Revert "Add {self._stakes[run].name}"\n\nThis reverts commit {run.made[0]}.'

@@ -5,7 +5,7 @@ from __future__ import annotations
 from random import Random
 from typing import NamedTuple
 
-from git_kaizen.demo.cast import Run
+from git_kaizen.demo.cast import DemoSession
 from git_kaizen.demo.code import Codebase
 from git_kaizen.demo.history import OPERATOR
 from git_kaizen.git.invented import InventedHistory
@@ -19,12 +19,12 @@ _USUALLY_DROPPED = 0.2
 
 
 class Head(NamedTuple):
-    run: Run
+    run: DemoSession
     tip: str
     landed: bool
 
 
-def invent_pulls(history: InventedHistory, runs: list[Run]) -> list[Head]:
+def invent_pulls(history: InventedHistory, runs: list[DemoSession]) -> list[Head]:
     """In the order of their numbers. Those that landed were fast-forwarded."""
     chance, heads = Random(_SEED), []
     code = Codebase(chance)

@@ -6,14 +6,14 @@ from random import Random
 from typing import Any
 
 from git_kaizen.agents.usage import Tokens, Usage
-from git_kaizen.demo.cast import Run
+from git_kaizen.demo.cast import DemoSession
 from git_kaizen.usage.records import usage_record
 
 _SHARE_REPORTED = 0.85
 _TOKENS_A_COMMIT = 90_000
 
 
-def usage_records(run: Run) -> list[dict[str, Any]]:
+def usage_records(run: DemoSession) -> list[dict[str, Any]]:
     """None for some sessions, so that the coverage is under 100%."""
     chance, agent = Random(run.id), run.agent
     if chance.random() > _SHARE_REPORTED:

@@ -18,7 +18,7 @@ from git_kaizen.executions.folder import (
     RECOMMENDATIONS_FILE,
 )
 from git_kaizen.ledgers.records import LedgerRecords
-from git_kaizen.ledgers.rows import Row, json_rows, read_lines
+from git_kaizen.ledgers.rows import LedgerRow, json_rows, read_lines
 from git_kaizen.ledgers.secrets import find_secrets, secret_warning
 from git_kaizen.records import VERSION
 from git_kaizen.store.documents import ANALYSIS, RECOMMENDATION, document_record
@@ -56,7 +56,9 @@ class Batch(LedgerRecords):
             else:
                 self.add_executions(rows, str(file), agent)
 
-    def add_executions(self, rows: Iterable[Row], source: str, agent: str | None = None) -> None:
+    def add_executions(
+        self, rows: Iterable[LedgerRow], source: str, agent: str | None = None
+    ) -> None:
         """`agent` is for rows that name none. Equal rows in one source are separate runs."""
         numbers: list[int] = []
         found: list[Execution] = []
@@ -83,7 +85,7 @@ class Batch(LedgerRecords):
             self.secrets[found[index].id] = secret_warning(place, what)
         self.executions += found
 
-    def _add_documents(self, rows: Iterable[Row], source: str, kind: str) -> None:
+    def _add_documents(self, rows: Iterable[LedgerRow], source: str, kind: str) -> None:
         repeats: Counter[bytes] = Counter()
         for number, fields, fault in rows:
             try:

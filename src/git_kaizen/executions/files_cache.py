@@ -11,7 +11,7 @@ from dataclasses import astuple, dataclass
 
 from git_kaizen.executions.summary import Totals
 from git_kaizen.git.repository import Repository
-from git_kaizen.store.cache import Cache, Entry
+from git_kaizen.store.cache import Cache, CacheEntry
 from git_kaizen.store.changes import Position
 
 _KIND = "execution-files"
@@ -49,7 +49,7 @@ def load(repo: Repository) -> FilesCache | None:
 def save(repo: Repository, cache: FilesCache) -> None:
     totals = {agent: astuple(sums) for agent, sums in cache.totals.items()}
     data = marshal.dumps((tuple(cache.position), cache.stamps, totals, cache.ids, cache.lines))
-    Cache(repo).put(_KIND, [Entry(_key(repo), data)])
+    Cache(repo).put(_KIND, [CacheEntry(_key(repo), data)])
 
 
 def _key(repo: Repository) -> str:

@@ -17,7 +17,7 @@ from git_kaizen.gc_pause import gc_paused
 from git_kaizen.git.repository import Repository
 from git_kaizen.ledgers import harbor
 from git_kaizen.ledgers.columns import Columns, column_key, filled_cells
-from git_kaizen.ledgers.rows import STDIN, Row, read_lines
+from git_kaizen.ledgers.rows import STDIN, LedgerRow, read_lines
 from git_kaizen.ledgers.tables import table_rows
 from git_kaizen.ledgers.witnesses import read_witness_rows
 from git_kaizen.usage.importing import SessionFinder, UsageImport, holds_usage
@@ -86,18 +86,18 @@ def _add_ledger(
         batch.add_executions(chain(start, rest), source, agent)
 
 
-def _unwrap_exports(rows: Iterable[Row]) -> Iterator[Row]:
+def _unwrap_exports(rows: Iterable[LedgerRow]) -> Iterator[LedgerRow]:
     """`metrics export --json` prints all executions in one object."""
     for row in rows:
         inner: Any = row.fields.get("executions")
         is_export = type(inner) is list and row.fields.keys() == {"schema", "executions"}
         if is_export and all(isinstance(fields, dict) for fields in inner):
-            yield from (Row(row.line, fields) for fields in inner)
+            yield from (LedgerRow(row.line, fields) for fields in inner)
         else:
             yield row
 
 
-def _are_executions(rows: list[Row], agent: str | None, columns: Columns) -> bool:
+def _are_executions(rows: list[LedgerRow], agent: str | None, columns: Columns) -> bool:
     """Whether a ledger holds executions, judged by its first rows."""
     if columns.mapped or columns.defaults:
         return False

@@ -16,7 +16,7 @@ from git_kaizen.statistics.rows import Row
 ROUNDING = 1e-12
 
 
-class Result(NamedTuple):
+class ArmDifference(NamedTuple):
     """`improvement` and its interval are in the metric's good direction."""
 
     outcome: str
@@ -27,12 +27,16 @@ class Result(NamedTuple):
     by_delivery: bool = False
 
 
-def compare(metric: Metric, treatment: Measurement, control: Measurement, wanted: float) -> Result:
+def compare(
+    metric: Metric, treatment: Measurement, control: Measurement, wanted: float
+) -> ArmDifference:
     arms = {"treatment": treatment, "control": control}
     estimates = []
     for arm, found in arms.items():
         if found.value is None or found.low is None or found.high is None:
-            return Result("inconclusive", f"the {arm} arm has no value: it is {found.status}")
+            return ArmDifference(
+                "inconclusive", f"the {arm} arm has no value: it is {found.status}"
+            )
         estimates.append((found.value, (found.low, found.high)))
     better, worse = estimates if metric.higher_is_better else estimates[::-1]
     return _by_rule(better[0] - worse[0], *newcombe(*better, *worse), wanted)
@@ -40,7 +44,7 @@ def compare(metric: Metric, treatment: Measurement, control: Measurement, wanted
 
 def compare_like_work(
     metric: Metric, treatment: Sequence[Row], control: Sequence[Row], wanted: float
-) -> Result:
+) -> ArmDifference:
     """As a report compares two groups, but this is the only comparison that is made."""
     from git_kaizen.statistics.like_work import LikeWork
 
@@ -49,11 +53,11 @@ def compare_like_work(
     estimate = LikeWork(arms).estimate(better, worse)
     if not estimate.has_like_work:
         alike = "the same weeks and kinds of file"
-        return Result("inconclusive", f"the arms have too little work from {alike}")
+        return ArmDifference("inconclusive", f"the arms have too little work from {alike}")
     return _by_rule(estimate.difference, *estimate.interval(), wanted)
 
 
-def after_delivery(result: Result, delivery: Mapping[str, Delivery]) -> Result:
+def after_delivery(result: ArmDifference, delivery: Mapping[str, Delivery]) -> ArmDifference:
     """An arm that is shown to deliver less often is rejected, whatever the metric says.
 
     A baseline's sessions had other tasks, so doing better than they did adopts nothing.
@@ -73,7 +77,7 @@ def after_delivery(result: Result, delivery: Mapping[str, Delivery]) -> Result:
     return result
 
 
-def _by_rule(gain: float, low: float, high: float, wanted: float) -> Result:
+def _by_rule(gain: float, low: float, high: float, wanted: float) -> ArmDifference:
     seen, registered = f"the improvement of {gain:+.4f}", f"the registered {wanted:g}"
     interval = f"its interval ({low:+.4f} to {high:+.4f})"
     reaches = gain >= wanted - ROUNDING
@@ -85,7 +89,7 @@ def _by_rule(gain: float, low: float, high: float, wanted: float) -> Result:
         outcome, reason = "reject", f"{seen} and all of {interval} are below {registered}"
     else:
         outcome, reason = "inconclusive", f"{seen} is below {registered}, but {interval} holds it"
-    return Result(outcome, reason, gain, low, high)
+    return ArmDifference(outcome, reason, gain, low, high)
 
 
 def advised_sample(

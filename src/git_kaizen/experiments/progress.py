@@ -6,7 +6,12 @@ from dataclasses import dataclass, field, replace
 
 from git_kaizen.experiments.arms import arm_slice, enrolled, matures
 from git_kaizen.experiments.baseline import baseline_delivery, with_baseline
-from git_kaizen.experiments.comparison import Result, after_delivery, compare, compare_like_work
+from git_kaizen.experiments.comparison import (
+    ArmDifference,
+    after_delivery,
+    compare,
+    compare_like_work,
+)
 from git_kaizen.experiments.delivery import Delivery, delivery_of
 from git_kaizen.experiments.registry import Decision, Experiment, read_registry
 from git_kaizen.git.repository import Repository
@@ -104,7 +109,7 @@ def standing(experiment: Experiment, whole: Slice) -> Standing:
     else:
         had = " and ".join(f"{count:,} in {arm}" for arm, count in counts.items())
         reason = f"by the deadline {had} had matured, of {plan.min_sample:,} sessions an arm"
-        result = Result("expired", reason)
+        result = ArmDifference("expired", reason)
     decision = Decision(
         result.outcome, result.reason, window.as_of, window.tip.oid, counts, arms, *result[2:]
     )
@@ -129,7 +134,7 @@ def _sample(experiment: Experiment, whole: Slice) -> tuple[Standing, dict[str, l
 
 def _judge(
     experiment: Experiment, whole: Slice, samples: dict[str, list[Session]]
-) -> tuple[Result, dict[str, Measurement]]:
+) -> tuple[ArmDifference, dict[str, Measurement]]:
     plan, metric = experiment.plan, experiment.metric
     rivals = {"treatment": plan.control, "control": plan.treatment}
     parts = {arm: arm_slice(whole, sessions, rivals[arm]) for arm, sessions in samples.items()}
@@ -137,7 +142,7 @@ def _judge(
     for arm, sessions in samples.items():
         reviewed = (session.id in whole.sources.opinions for session in sessions)
         if metric.ledger == "verdicts" and not any(reviewed):
-            return Result("inconclusive", f"no session of the {arm} arm was reviewed"), arms
+            return ArmDifference("inconclusive", f"no session of the {arm} arm was reviewed"), arms
     rows = {arm: matured_rows(metric, part) for arm, part in parts.items()}
     if plan.control and all(rows.values()):
         wanted = plan.min_improvement

@@ -9,7 +9,7 @@ from itertools import islice
 from zlib import crc32
 
 from git_kaizen.fixes.hunks import FixHunk
-from git_kaizen.fixes.past import Past
+from git_kaizen.fixes.past import EarlierCommits
 from git_kaizen.history.delta import FileChange, unpack
 from git_kaizen.lines.owners import Owner, line_ids, position_of
 
@@ -61,7 +61,7 @@ class ClueFinder:
 
     def __init__(
         self,
-        past: Past,
+        past: EarlierCommits,
         position: int,
         earliest: int,
         files: Sequence[FileChange],

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from git_kaizen.fixes.message import says_fix
 from git_kaizen.fixes.named_causes import named_causes
-from git_kaizen.fixes.past import Past
+from git_kaizen.fixes.past import EarlierCommits
 from git_kaizen.fixes.tracer import TRACED_KINDS, Cause, Tracer
 from git_kaizen.history.graph import Graph
 from git_kaizen.history.naming import Namer
@@ -25,7 +25,7 @@ def said_fixes(graph: Graph, start: int, stop: int | None = None) -> list[int]:
 class FixSearch:
     """With `unsure_too`, a fix that has no sure cause gets its likeliest one, of any age."""
 
-    past: Past
+    past: EarlierCommits
     namer: Namer
     reach: Reach
     is_shallow: bool

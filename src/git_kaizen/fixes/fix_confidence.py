@@ -14,7 +14,7 @@ from git_kaizen.fixes import vocabulary
 from git_kaizen.fixes.clues import Clues
 from git_kaizen.fixes.hunks import FixHunk
 from git_kaizen.fixes.message import says_fix
-from git_kaizen.fixes.profile import Profile
+from git_kaizen.fixes.profile import CommitProfile
 from git_kaizen.history import fitted
 from git_kaizen.history.path_names import Kind
 from git_kaizen.history.words import words
@@ -33,8 +33,8 @@ _OPENING = 800
 class FixEvidence(NamedTuple):
     """`kind` is that of the files that were traced, and `lines` are those that they change."""
 
-    fix: Profile
-    cause: Profile
+    fix: CommitProfile
+    cause: CommitProfile
     clues: Clues
     likelihood: float
     kind: Kind
@@ -105,5 +105,5 @@ def is_plain(evidence: FixEvidence) -> bool:
     )
 
 
-def _subject_says_fix(fix: Profile) -> bool:
+def _subject_says_fix(fix: CommitProfile) -> bool:
     return fix.message.subject.type == "fix" or not vocabulary.FIX.isdisjoint(words(fix.title))

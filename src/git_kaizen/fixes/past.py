@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
-from git_kaizen.fixes.profile import Profile
+from git_kaizen.fixes.profile import CommitProfile
 from git_kaizen.history.changes import Changes
 from git_kaizen.history.delta import Delta, FileChange
 from git_kaizen.lines.owners import Owner
 
 
-class Past:
+class EarlierCommits:
     """`delta` gives a commit's change by position, and reads it first if need be.
 
     `earlier_forms` gives, for a commit's position, the lines that its own are edits of.
@@ -44,6 +44,6 @@ class Past:
             if file := self.profile(earlier).files.get(path):
                 yield earlier, file
 
-    def _profile(self, position: int) -> Profile:
+    def _profile(self, position: int) -> CommitProfile:
         delta = self.delta(position)
-        return Profile(self.graph.commits[position], delta.files if delta else [])
+        return CommitProfile(self.graph.commits[position], delta.files if delta else [])

@@ -12,7 +12,7 @@ from git_kaizen.history.message import Message, parse_message
 from git_kaizen.history.words import topic
 
 
-class Profile:
+class CommitProfile:
     """Most commits are only passed on the way to a suspect, so each part waits to be asked for."""
 
     def __init__(self, commit: Commit, files: Sequence[FileChange]) -> None:

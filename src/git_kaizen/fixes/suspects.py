@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from math import exp, log1p
 
 from git_kaizen.fixes.clues import Clues
-from git_kaizen.fixes.profile import Profile
+from git_kaizen.fixes.profile import CommitProfile
 from git_kaizen.history import fitted
 from git_kaizen.text import DAY
 
@@ -22,7 +22,9 @@ _OLDER_DAYS, _OLDER_LINES = 365, 100
 _WEIGHT_OF_A_MENTION = 2.0
 
 
-def suspect_signals(clues: Clues, hunks: int, fix: Profile, suspect: Profile | None) -> Signals:
+def suspect_signals(
+    clues: Clues, hunks: int, fix: CommitProfile, suspect: CommitProfile | None
+) -> Signals:
     """`suspect` is None for the older lines. Counts and ages are logarithms."""
     days = max(0, fix.commit.time - suspect.commit.time) / DAY if suspect else _OLDER_DAYS
     age = log1p(days)
@@ -56,6 +58,6 @@ def likelihoods(suspects: Mapping[int, Signals], mentioned: set[int]) -> dict[in
     return {n: value / total for n, value in odds.items()}
 
 
-def _echo(one: Profile, other: Profile) -> float:
+def _echo(one: CommitProfile, other: CommitProfile) -> float:
     """How much of one's subject the other's message repeats."""
     return len(one.subject_topic & other.topic) / (len(one.subject_topic) + 1)

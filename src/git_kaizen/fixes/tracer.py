@@ -15,7 +15,7 @@ from git_kaizen.fixes.clues import OLDER, ClueFinder, Clues
 from git_kaizen.fixes.fix_confidence import FixEvidence, is_sure
 from git_kaizen.fixes.hunks import FixHunk, telling_hunks
 from git_kaizen.fixes.named_causes import NamedCauses
-from git_kaizen.fixes.past import Past
+from git_kaizen.fixes.past import EarlierCommits
 from git_kaizen.fixes.suspects import likelihoods, suspect_signals
 from git_kaizen.history.delta import Delta, count_packed
 from git_kaizen.history.imports import is_import
@@ -49,7 +49,7 @@ class Tracer:
 
     def __init__(
         self,
-        past: Past,
+        past: EarlierCommits,
         position: int,
         delta: Delta,
         versions: Sequence[Sequence[Owner]],

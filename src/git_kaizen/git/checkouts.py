@@ -37,7 +37,7 @@ class File(NamedTuple):
     oid: str
 
 
-class FileEdit(NamedTuple):
+class TreeEdit(NamedTuple):
     """A side is None where the file does not exist."""
 
     path: str
@@ -58,7 +58,7 @@ class Trees:
 
     def edits(
         self, pairs: Sequence[tuple[str, str | None]], patterns: Sequence[str] = ()
-    ) -> dict[str, list[FileEdit]]:
+    ) -> dict[str, list[TreeEdit]]:
         """What each commit changed since an earlier one, or since nothing. Patterns are globs."""
         asked = "".join(f"{new} {old or ''}".strip() + "\n" for new, old in pairs).encode()
         globs = [f":(glob){pattern}" for pattern in patterns]
@@ -66,7 +66,7 @@ class Trees:
         found = _parse_edits(self._git.run("diff-tree", *options, "--", *globs, stdin=asked))
         return {new: found.get(new, []) for new, _ in pairs}
 
-    def edits_between(self, old: str, new: str) -> list[FileEdit]:
+    def edits_between(self, old: str, new: str) -> list[TreeEdit]:
         listing = self._git.run("diff-tree", "-r", "-z", "--raw", "--no-renames", old, new)
         return _parse_edits(listing)[""]
 
@@ -166,9 +166,9 @@ def changed_ranges(old: bytes, new: bytes) -> list[tuple[range, range]]:
     return [(lines(h.old_start, h.old_lines), lines(h.new_start, h.new_lines)) for h in hunks]
 
 
-def _parse_edits(listing: bytes) -> dict[str, list[FileEdit]]:
+def _parse_edits(listing: bytes) -> dict[str, list[TreeEdit]]:
     """By the commit that heads them, if any does."""
-    found: dict[str, list[FileEdit]] = {"": []}
+    found: dict[str, list[TreeEdit]] = {"": []}
     edits, fields = found[""], iter(os.fsdecode(listing).split("\0")[:-1])
     for field in fields:
         if field.startswith(":"):
@@ -176,7 +176,7 @@ def _parse_edits(listing: bytes) -> dict[str, list[FileEdit]]:
             sides = (
                 File(m, oid) if int(m) else None for m, oid in ((old_mode, old), (new_mode, new))
             )
-            edits.append(FileEdit(next(fields), *sides))
+            edits.append(TreeEdit(next(fields), *sides))
         else:
             edits = found[field] = []
     return found

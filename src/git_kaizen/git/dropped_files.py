@@ -13,7 +13,7 @@ from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
 
 
-class Dropped(NamedTuple):
+class DroppedFiles(NamedTuple):
     """The merge kept one parent's version of these files, and so lost the changes of `commits`."""
 
     merge: str
@@ -24,7 +24,7 @@ class Dropped(NamedTuple):
 
 def dropped_files(
     repo: Repository, base: str, tip: str, merges: Sequence[Commit], explained: Container[str]
-) -> Iterator[Dropped]:
+) -> Iterator[DroppedFiles]:
     """Among the files that merging `tip` would change on `base`, but for the `explained` ones."""
     suspects = (
         {path for path in _changed(repo, base, tip) if path not in explained} if merges else ()
@@ -47,7 +47,7 @@ def dropped_files(
         # If the losing side has not changed a file, the merge only took the other side's change.
         listed = [losing, f"^{kept}", "--", *(f":(top,literal){path}" for path in paths)]
         if commits := read_commits(repo, listed, "--no-merges"):
-            yield Dropped(oid, losing, paths, [commit.oid for commit in commits])
+            yield DroppedFiles(oid, losing, paths, [commit.oid for commit in commits])
 
 
 def _changed(repo: Repository, base: str, tip: str) -> list[str]:

@@ -59,7 +59,7 @@ class Request(NamedTuple):
 _END = Request("", "end", "end")
 
 
-class Entry(NamedTuple):
+class ChangedPath(NamedTuple):
     """One changed path. The mode and id of a side that does not exist are empty."""
 
     path: bytes
@@ -173,25 +173,27 @@ def _take_until(boundary: bytes, buffer: bytearray, git: Process) -> bytes | Non
     return taken
 
 
-def list_entries(sandbox: Sandbox, requests: Sequence[Request]) -> dict[str, list[Entry]]:
+def list_entries(sandbox: Sandbox, requests: Sequence[Request]) -> dict[str, list[ChangedPath]]:
     """The changed paths of commits, which needs no blob. A missing tree cuts the list short."""
     return dict(entries_in_order(sandbox, requests))
 
 
 def entries_in_order(
     sandbox: Sandbox, requests: Sequence[Request]
-) -> list[tuple[str, list[Entry]]]:
+) -> list[tuple[str, list[ChangedPath]]]:
     """As `list_entries`, where a commit may be compared with several others."""
     result = sandbox.attempt(*_DIFF_TREE, "--raw", "-z", "--no-renames", stdin=_lines(requests))
-    listed: list[tuple[str, list[Entry]]] = []
-    entries: list[Entry] = []
+    listed: list[tuple[str, list[ChangedPath]]] = []
+    entries: list[ChangedPath] = []
     fields = iter(result.output.split(b"\0")[:-1])
     for field in fields:
         if field.startswith(b":"):
             old_mode, new_mode, old, new = (
                 part if part.strip(b"0") else b"" for part in field[1:].split()[:4]
             )
-            entries.append(Entry(next(fields, b""), old_mode, new_mode, old.decode(), new.decode()))
+            entries.append(
+                ChangedPath(next(fields, b""), old_mode, new_mode, old.decode(), new.decode())
+            )
         else:
             entries = []
             listed.append((field.decode(), entries))

@@ -11,7 +11,7 @@ NEW_WORK = ("commit", "commit (initial)", "commit (merge)", "revert")
 _EARLIER_MOVES = 15
 
 
-class Move:
+class HeadMove:
     """HEAD arrived at `oid`. `action` is git's word for how, such as `commit (amend)`.
 
     `author` is the commit's author date in seconds, a space, and the author's address.
@@ -23,7 +23,7 @@ class Move:
         self.action = self.subject.partition(":")[0]
 
 
-def is_amend(moves: list[Move]) -> bool:
+def is_amend(moves: list[HeadMove]) -> bool:
     """Whether the first commit took the place of the next in the list, instead of following it."""
     head = moves[0]
     # The action is not always git's own: a rebase or a script may have named it.
@@ -32,7 +32,7 @@ def is_amend(moves: list[Move]) -> bool:
     return any(f"({word})" in head.action for word in ("amend", "fixup", "squash", "reword"))
 
 
-def head_before(moves: list[Move]) -> str | None:
+def head_before(moves: list[HeadMove]) -> str | None:
     """Where HEAD was when the first commit was made; None on an unborn branch."""
     if len(moves) > 1 and is_amend(moves):
         return moves[1].oid
@@ -43,7 +43,7 @@ def count_moves(repo: Repository) -> int:
     return int(repo.attempt("rev-list", "-g", "--count", "HEAD", "--").output or 0)
 
 
-def recent_moves(repo: Repository, newest: int = 1) -> list[Move]:
+def recent_moves(repo: Repository, newest: int = 1) -> list[HeadMove]:
     """The `newest` moves and some that led up to them, newest first.
 
     Without a reflog, HEAD alone with an empty action.
@@ -52,4 +52,4 @@ def recent_moves(repo: Repository, newest: int = 1) -> list[Move]:
     log = ("log", "--no-show-signature", "--no-mailmap", "--encoding=UTF-8")
     shown = ("--format=%H%x00%P%x00%at %ae%x00%gs", "HEAD", "--")
     listing = repo.attempt(*log, "-g", f"-{count}", *shown).output or repo.run(*log, "-1", *shown)
-    return [Move(line) for line in listing.decode(errors="replace").split("\n")[:-1]]
+    return [HeadMove(line) for line in listing.decode(errors="replace").split("\n")[:-1]]

@@ -11,7 +11,7 @@ from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from git_kaizen.git.commits import Commit
 from git_kaizen.git.objects import SUBMODULE, ObjectReader
-from git_kaizen.git.patches import MAX_FILE_BYTES, Entry, Request, list_entries, map_patches
+from git_kaizen.git.patches import MAX_FILE_BYTES, ChangedPath, Request, list_entries, map_patches
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.history.delta import (
     BINARY,
@@ -24,8 +24,7 @@ from git_kaizen.history.delta import (
 )
 from git_kaizen.history.patch import Draft, parse_patch, short_id
 from git_kaizen.history.progress import Progress
-from git_kaizen.store.cache import Cache
-from git_kaizen.store.cache import Entry as CacheEntry
+from git_kaizen.store.cache import Cache, CacheEntry
 from git_kaizen.workers import Worker
 
 if TYPE_CHECKING:
@@ -217,12 +216,12 @@ class _Reader:
         return [oid for oid in oids if all(name in present for name in names[oid])]
 
 
-def _blobs(entry: Entry) -> list[str]:
+def _blobs(entry: ChangedPath) -> list[str]:
     sides = (entry.old_mode, entry.old_id), (entry.new_mode, entry.new_id)
     return [blob for mode, blob in sides if blob and mode != SUBMODULE]
 
 
-def _state(entry: Entry, sizes: dict[str, int], oversized: bool) -> int:
+def _state(entry: ChangedPath, sizes: dict[str, int], oversized: bool) -> int:
     if any(blob not in sizes for blob in _blobs(entry)):
         return MISSING
     if oversized or any(sizes[blob] > MAX_FILE_BYTES for blob in _blobs(entry)):
@@ -230,7 +229,9 @@ def _state(entry: Entry, sizes: dict[str, int], oversized: bool) -> int:
     return TEXT
 
 
-def _as_utf8(entry: Entry, reader: ObjectReader, writer: ObjectBuilder) -> tuple[int, Entry]:
+def _as_utf8(
+    entry: ChangedPath, reader: ObjectReader, writer: ObjectBuilder
+) -> tuple[int, ChangedPath]:
     recoded = {}
     for blob in _blobs(entry):
         found = reader.read(blob)
@@ -246,7 +247,7 @@ def _as_utf8(entry: Entry, reader: ObjectReader, writer: ObjectBuilder) -> tuple
     return TEXT, entry._replace(old_id=old, new_id=new)
 
 
-def _draft(entry: Entry) -> Draft:
+def _draft(entry: ChangedPath) -> Draft:
     ids = [short_id(blob.encode()) for blob in (entry.old_id, entry.new_id)]
     old_path, new_path = (_flat(entry.path) if blob else b"" for blob in ids)
     return Draft(old_path, new_path, *ids)

@@ -12,7 +12,7 @@ from git_kaizen.attribution.authorship import Authorship
 from git_kaizen.attribution.line_credit import LineCredit
 from git_kaizen.config import Config
 from git_kaizen.fixes.finder import FixSearch, said_fixes
-from git_kaizen.fixes.past import Past
+from git_kaizen.fixes.past import EarlierCommits
 from git_kaizen.git.commits import read_commits
 from git_kaizen.git.mailmap import MAILMAP_PATH
 from git_kaizen.git.repository import Repository
@@ -221,7 +221,7 @@ class Growth:
             found = self._deltas.one_of(readable, commit)
             return found and self._as_listed(commit.oid, found)
 
-        past = Past(changes, delta, lambda position: forms(graph.step_of(position)))
+        past = EarlierCommits(changes, delta, lambda position: forms(graph.step_of(position)))
         is_shallow = not self._shallow.isdisjoint(graph.by_id)
         return FixSearch(past, self._namer, self._reach, is_shallow, self._coverage.unsure_causes)
 

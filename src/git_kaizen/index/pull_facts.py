@@ -22,7 +22,7 @@ from git_kaizen.history.progress import Progress
 from git_kaizen.index.reader import Index
 from git_kaizen.index.schema import VERSION
 from git_kaizen.pulls.facts import PullFacts
-from git_kaizen.store.cache import Cache, Entry
+from git_kaizen.store.cache import Cache, CacheEntry
 from git_kaizen.store.changes import position
 from git_kaizen.store.read import RecordSet
 
@@ -61,7 +61,7 @@ def read_pull_facts(
     last_seen = max((time for time in times if time <= as_of), default=-math.inf)
     first_hidden = min((time for time in times if time > as_of), default=math.inf)
     heading = json.dumps([inputs, last_seen, first_hidden, absent]).encode()
-    cache.put(_KIND, [Entry(_KEY, heading + b"\n" + found.dumps())])
+    cache.put(_KIND, [CacheEntry(_KEY, heading + b"\n" + found.dumps())])
     return found
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from git_kaizen.agents.usage import Fields, InvalidUsage, amount, digest, inner, moment, name_in
 from git_kaizen.errors import BadInput
 from git_kaizen.ledgers.records import LedgerRecords
-from git_kaizen.ledgers.rows import Row, json_rows
+from git_kaizen.ledgers.rows import LedgerRow, json_rows
 from git_kaizen.records import timestamp
 from git_kaizen.store.replays import NAME, Attempt, Replay
 from git_kaizen.text import open_file, read_text, text_stream
@@ -41,14 +41,14 @@ def result_files(path: Path) -> list[Path]:
 def read_results(files: Iterable[Path], name: str) -> LedgerRecords:
     found = LedgerRecords()
     for file in files:
-        rows = _rows(file) or [Row(1, {}, "the file is empty")]
+        rows = _rows(file) or [LedgerRow(1, {}, "the file is empty")]
         trials = [row for row in rows if _KEY_OF_A_JOB not in row.fields]
         found.add_records(read_trials(trials, str(file), name, _traps(file.parent)))
     return found
 
 
 def read_trials(
-    rows: Iterable[Row], source: str, name: str, traps: tuple[int, int] = (0, 0)
+    rows: Iterable[LedgerRow], source: str, name: str, traps: tuple[int, int] = (0, 0)
 ) -> LedgerRecords:
     if not NAME.fullmatch(name):
         raise BadInput(
@@ -117,7 +117,7 @@ def _is_harbors(file: Path) -> bool:
     return any(f'"{key}"' in start for key in ("trial_name", _KEY_OF_A_JOB))
 
 
-def _rows(file: Path) -> list[Row]:
+def _rows(file: Path) -> list[LedgerRow]:
     return list(json_rows(read_text(file, MAX_RESULT_BYTES).splitlines(keepends=True)))
 
 

@@ -32,7 +32,7 @@ _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]')
 _KINDS = {list: "a list", str: "text", bool: "true or false", type(None): "null"}
 
 
-class Row(NamedTuple):
+class LedgerRow(NamedTuple):
     """The object that begins on `line`; or no fields, and the `fault` that was found there.
 
     Numbers may be NaN or infinite, so that whoever checks the fields can name the culprit.
@@ -58,7 +58,7 @@ def read_lines(path: Path | None, encoding: str = "utf-8") -> Iterator[str]:
             raise BadInput(f"{source}: {error}", hint="give another --encoding") from None
 
 
-def json_rows(lines: Iterable[str]) -> Iterator[Row]:
+def json_rows(lines: Iterable[str]) -> Iterator[LedgerRow]:
     """Every row, in one pass. A broken row affects no other, unless both are on one line."""
     parser = _Parser()
     for number, line in enumerate(lines, 1):
@@ -69,7 +69,7 @@ def json_rows(lines: Iterable[str]) -> Iterator[Row]:
                 pass
             else:
                 if not line[end:].strip():
-                    yield Row(number, fields)
+                    yield LedgerRow(number, fields)
                     continue
         yield from parser.feed(number, line)
     yield from parser.finish()
@@ -82,7 +82,7 @@ class _Parser:
         self.pending: list[str] = []
         self._first = self._depth = self._indent = self._open_arrays = self._last = 0
 
-    def feed(self, number: int, line: str) -> Iterator[Row]:
+    def feed(self, number: int, line: str) -> Iterator[LedgerRow]:
         self._last = number
         if self.pending and self._begins_another_row(line):
             yield self._row()
@@ -111,11 +111,11 @@ class _Parser:
             yield self._row()
             position = end
 
-    def finish(self) -> Iterator[Row]:
+    def finish(self) -> Iterator[LedgerRow]:
         if self.pending:
             yield self._row()
         elif self._open_arrays:
-            yield Row(self._last, {}, "the array is cut off: it has no closing `]`")
+            yield LedgerRow(self._last, {}, "the array is cut off: it has no closing `]`")
 
     def _begins_another_row(self, line: str) -> bool:
         """An object that is indented no further than the pending one cannot be a part of it."""
@@ -132,19 +132,21 @@ class _Parser:
                 return token.end()
         return None
 
-    def _row(self) -> Row:
+    def _row(self) -> LedgerRow:
         text, self.pending = "".join(self.pending), []
         if (before := find_undecoded(text)) is not None:
-            return Row(self._first + before, {}, NOT_TEXT)
+            return LedgerRow(self._first + before, {}, NOT_TEXT)
         try:
             value = _DECODER.decode(text)
         except json.JSONDecodeError as error:
             if self._depth:
-                return Row(self._first, {}, "the JSON object is cut off")
+                return LedgerRow(self._first, {}, "the JSON object is cut off")
             problem = error.msg.removesuffix(" at").lower()
-            return Row(self._first + error.lineno - 1, {}, f"not JSON: {problem}")
+            return LedgerRow(self._first + error.lineno - 1, {}, f"not JSON: {problem}")
         except (ValueError, RecursionError):
-            return Row(self._first, {}, "a number is too long or the nesting too deep")
+            return LedgerRow(self._first, {}, "a number is too long or the nesting too deep")
         if isinstance(value, dict):
-            return Row(self._first, value)
-        return Row(self._first, {}, f"{_KINDS.get(type(value), 'a number')}, not a JSON object")
+            return LedgerRow(self._first, value)
+        return LedgerRow(
+            self._first, {}, f"{_KINDS.get(type(value), 'a number')}, not a JSON object"
+        )

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Set
 from itertools import chain, islice
 
 from git_kaizen.ledgers.columns import column_key
-from git_kaizen.ledgers.rows import NOT_TEXT, Row, json_rows
+from git_kaizen.ledgers.rows import NOT_TEXT, LedgerRow, json_rows
 from git_kaizen.text import find_undecoded
 
 _DELIMITERS = ",;\t|"
@@ -17,7 +17,7 @@ _LINES_BEFORE_HEADER = 40
 _JSON_OBJECT = re.compile(r"""[\[\s]*\{\s*(?:["'}]|$)""")
 
 
-def table_rows(lines: Iterable[str], known: Set[str]) -> tuple[bool, Iterator[Row]]:
+def table_rows(lines: Iterable[str], known: Set[str]) -> tuple[bool, Iterator[LedgerRow]]:
     """Whether it is CSV, and its rows. `known` are the column keys that mark a header."""
     rest = iter(lines)
     start = list(islice(rest, _LINES_BEFORE_HEADER))
@@ -41,7 +41,7 @@ def _headers(start: list[str], known: Set[str]) -> Iterator[tuple[int, int, int,
             yield len(names & known), len(names), index, delimiter
 
 
-def _csv_rows(lines: Iterable[str], before: int, delimiter: str) -> Iterator[Row]:
+def _csv_rows(lines: Iterable[str], before: int, delimiter: str) -> Iterator[LedgerRow]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     header: list[str] = []
     while True:
@@ -51,23 +51,23 @@ def _csv_rows(lines: Iterable[str], before: int, delimiter: str) -> Iterator[Row
         except StopIteration:
             return
         except csv.Error as error:
-            yield Row(number, {}, f"not CSV: {error}")
+            yield LedgerRow(number, {}, f"not CSV: {error}")
             continue
         if (lines_before := find_undecoded("".join(cells))) is not None:
-            yield Row(number + lines_before, {}, NOT_TEXT)
+            yield LedgerRow(number + lines_before, {}, NOT_TEXT)
             if not header:
                 return
         elif not header:
             header = cells
             names = [name for name in map(column_key, header) if name]
             if twice := next((name for name in names if names.count(name) > 1), None):
-                yield Row(number, {}, f"two columns are named {twice!r}")
+                yield LedgerRow(number, {}, f"two columns are named {twice!r}")
                 return
         elif any(cells[len(header) :]):
-            yield Row(number, {}, f"{len(cells)} cells, but the header has {len(header)}")
+            yield LedgerRow(number, {}, f"{len(cells)} cells, but the header has {len(header)}")
         elif any(cells) and cells != header and not _is_comment(cells):
             pairs = zip(header, cells, strict=False)
-            yield Row(number, {name: cell for name, cell in pairs if name and cell})
+            yield LedgerRow(number, {name: cell for name, cell in pairs if name and cell})
 
 
 def _is_comment(cells: list[str]) -> bool:

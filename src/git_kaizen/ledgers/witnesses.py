@@ -15,7 +15,7 @@ from typing import Any
 from git_kaizen.errors import BadInput
 from git_kaizen.ledgers.columns import ALLOWED, DENIED, Columns, filled_cells
 from git_kaizen.ledgers.records import LedgerRecords
-from git_kaizen.ledgers.rows import Row
+from git_kaizen.ledgers.rows import LedgerRow
 from git_kaizen.ledgers.secrets import find_secrets, secret_warning
 from git_kaizen.ledgers.times import day_comes_first, read_time
 from git_kaizen.records import VERSION, encode, timestamp
@@ -57,7 +57,7 @@ def verdict_fields(given: Mapping[str, Any]) -> Fields:
     return fields
 
 
-def read_witness_rows(rows: Iterable[Row], source: str, columns: Columns) -> LedgerRecords:
+def read_witness_rows(rows: Iterable[LedgerRow], source: str, columns: Columns) -> LedgerRecords:
     """Each row is an event or a verdict. The same file gives the same ids in every clone."""
     other_keys: Counter[str] = Counter()
     found: list[tuple[int, Fields]] = []

@@ -15,7 +15,7 @@ from git_kaizen.metrics.value import Review, review
 
 
 @dataclass(frozen=True)
-class Entry:
+class SourceAudit:
     """`rows` are all that the source holds, but for history: the commits of the window."""
 
     metric: Metric
@@ -30,7 +30,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Audit:
-    entries: list[Entry]
+    entries: list[SourceAudit]
     review: Review
     findings: list[str]
     warnings: list[str]
@@ -78,9 +78,9 @@ def cure(metric: Metric, found: Measurement) -> str | None:
     }.get(found.status)
 
 
-def _entry(metric: Metric, whole: Slice) -> Entry:
+def _entry(metric: Metric, whole: Slice) -> SourceAudit:
     found, health = metric.measure(whole, False), whole.sources.health(metric.source)
-    return Entry(
+    return SourceAudit(
         metric,
         found,
         len(whole.work) if metric.source is HISTORY else health.rows,

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from git_kaizen.errors import BadInput
 from git_kaizen.ledgers.columns import ALLOWED, DENIED, Columns, filled_cells
-from git_kaizen.ledgers.rows import STDIN, Row, read_lines
+from git_kaizen.ledgers.rows import STDIN, LedgerRow, read_lines
 from git_kaizen.ledgers.tables import table_rows
 from git_kaizen.ledgers.times import day_comes_first, is_ambiguous, read_time
 from git_kaizen.metrics.measurement import ENOUGH
@@ -26,7 +26,7 @@ _MOST_KEYS, _MOST_OUTCOMES = 200, 20
 _RECENT_AFTER = 0.25
 
 
-class Finding(NamedTuple):
+class Weakness(NamedTuple):
     """A weakness of the ledger. `status` is the ledger's, if this is the only finding."""
 
     name: str
@@ -63,7 +63,7 @@ class LedgerAudit:
     newest_first: bool = False
     modified: float | None = None
     is_state: bool = False
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[Weakness] = field(default_factory=list)
 
     @property
     def status(self) -> str:
@@ -92,7 +92,7 @@ def audit_ledger(
     return audit
 
 
-def _count_rows(audit: LedgerAudit, rows: Iterator[Row], columns: Columns) -> None:
+def _count_rows(audit: LedgerAudit, rows: Iterator[LedgerRow], columns: Columns) -> None:
     """A date such as 1/7/2026 waits for a later one that shows which part is the day."""
     day_first = None
     waiting: list[tuple[dict[str, Any], dict[str, Any]]] = []
@@ -151,38 +151,38 @@ def _note_time(audit: LedgerAudit, value: Any, day_first: bool | None) -> float 
     return None
 
 
-def _reasons_for_no_source(audit: LedgerAudit) -> Iterator[Finding]:
+def _reasons_for_no_source(audit: LedgerAudit) -> Iterator[Weakness]:
     append = "have its writer append one row for each event, with a time and a session id"
     if not audit.exists:
-        yield Finding("missing", "no_source", "it does not exist", f"check the path; {append}")
+        yield Weakness("missing", "no_source", "it does not exist", f"check the path; {append}")
     elif audit.broken and not audit.rows:
         text = f"none of it can be read; {audit.first_fault}"
-        yield Finding("unreadable", "no_source", text, "save it as JSON Lines or CSV")
+        yield Weakness("unreadable", "no_source", text, "save it as JSON Lines or CSV")
     elif not audit.rows:
-        yield Finding("empty", "no_source", "it exists and holds nothing", append)
+        yield Weakness("empty", "no_source", "it exists and holds nothing", append)
     elif audit.is_state:
         text = "it is a state cache: one object that is overwritten, with no history"
-        yield Finding("state_cache", "no_source", text, append)
+        yield Weakness("state_cache", "no_source", text, append)
 
 
-def _weaknesses(audit: LedgerAudit, now: float) -> Iterator[Finding]:
+def _weaknesses(audit: LedgerAudit, now: float) -> Iterator[Weakness]:
     add_session = "have its writer add a `session_id`, or name the key with --map session_id=KEY"
     if not audit.sessions:
         text = f"none of its {len(audit.keys):,} keys names a session"
-        yield Finding("no_session_key", "no_denominator", text, add_session)
+        yield Weakness("no_session_key", "no_denominator", text, add_session)
     elif audit.outcomes and audit.outcomes.keys() <= {"denial", *DENIED}:
         text = "it holds denials alone, so the sessions that had none are invisible"
-        yield Finding("no_watch", "no_denominator", text, "log a `watch` row for every session")
+        yield Weakness("no_watch", "no_denominator", text, "log a `watch` row for every session")
     yield from _too_few(audit)
     last = audit.last_write
     if last is not None and now - last > STALE_DAYS * DAY:
         text = f"its last write was on {timestamp(last)[:10]}, over {STALE_DAYS} days ago"
         # A file that was just made of old rows is an export, and says nothing of their writer.
         is_export = now - (audit.modified or now) <= STALE_DAYS * DAY
-        yield Finding("idle", "ok" if is_export else "stale", text, "check that its writer runs")
+        yield Weakness("idle", "ok" if is_export else "stale", text, "check that its writer runs")
     if audit.sessions and audit.sessionless:
         text = f"{audit.sessionless:,} of {audit.rows:,} rows name no session"
-        yield Finding("rows_without_session", "ok", text, add_session)
+        yield Weakness("rows_without_session", "ok", text, add_session)
     for key, use in audit.keys.items():
         older = audit.rows - 1 - use.last if audit.newest_first else use.first
         # A field that is merely rare is also absent from a long run of rows.
@@ -190,19 +190,19 @@ def _weaknesses(audit: LedgerAudit, now: float) -> Iterator[Finding]:
         if is_usual and older > _RECENT_AFTER * audit.rows:
             since = "" if use.since is None else f", since {timestamp(use.since)[:10]}"
             text = f"only recent rows carry `{key[:40]}`: {use.rows:,} of {audit.rows:,}{since}"
-            yield Finding("recent_field", "ok", text, "take rates over those rows alone")
+            yield Weakness("recent_field", "ok", text, "take rates over those rows alone")
     if audit.broken:
         text = f"{audit.broken:,} row(s) cannot be read; the first is on {audit.first_fault}"
-        yield Finding("broken_rows", "ok", text, "correct them, or import with --skip-invalid")
+        yield Weakness("broken_rows", "ok", text, "correct them, or import with --skip-invalid")
 
 
-def _too_few(audit: LedgerAudit) -> Iterator[Finding]:
+def _too_few(audit: LedgerAudit) -> Iterator[Weakness]:
     not_counted = sum(audit.outcomes[word] for word in ("watch", *ALLOWED))
     events = audit.outcomes.total() - not_counted if audit.outcomes else audit.rows
     cure = "let it collect more before a decision rests on it"
     if events < ENOUGH:
         text = f"it holds {events:,} event(s) to count, and a rate needs {ENOUGH}"
-        yield Finding("too_few_events", "too_few", text, cure)
+        yield Weakness("too_few_events", "too_few", text, cure)
     elif 0 < len(audit.sessions) < ENOUGH:
         text = f"it covers {len(audit.sessions):,} session(s), and a rate needs {ENOUGH}"
-        yield Finding("too_few_sessions", "too_few", text, cure)
+        yield Weakness("too_few_sessions", "too_few", text, cure)

@@ -12,7 +12,7 @@ from git_kaizen.index.facts import AddedLines, ChangedFile, Credit, IndexedCommi
 from git_kaizen.metrics.lines import Lines, after_removals
 
 
-class Portion(NamedTuple):
+class FilePortion(NamedTuple):
     """`path` is None for lines in files that were gone before the commit was made."""
 
     authors: tuple[Author, ...]
@@ -35,7 +35,7 @@ def portions(
     added: AddedLines,
     overwriters: Container[int],
     period: int,
-) -> Iterator[Portion]:
+) -> Iterator[FilePortion]:
     # Every removed line, in order, with the number of its removal: a file's are one slice.
     gone = sorted((line, n) for n, (_, offsets) in enumerate(added.removals) for line in offsets)
     for authors, path, runs, replaced_before in credits:
@@ -56,4 +56,4 @@ def portions(
                 departures=departures,
                 replaced_before=replaced_before,
             )
-        yield Portion(authors, path, lines)
+        yield FilePortion(authors, path, lines)

@@ -22,7 +22,7 @@ from git_kaizen.store.executions import Execution
 
 
 @dataclass(frozen=True)
-class Profile:
+class AgentProfile:
     """`executions` are oldest first. `undone` has a counted undo for each commit, newest first."""
 
     agent: str
@@ -51,13 +51,13 @@ class Profiles:
         """Those that have executions or commits."""
         return sorted({*self.stored.by_agent, *(self.parts or ())} - {UNATTRIBUTED, BOT})
 
-    def find(self, agent: str) -> Profile:
+    def find(self, agent: str) -> AgentProfile:
         """Refuses an agent that neither the records nor the history know."""
         if agent not in (self.parts or ()):
             self.stored.of(agent)
         return self.of(agent)
 
-    def of(self, agent: str) -> Profile:
+    def of(self, agent: str) -> AgentProfile:
         executions = self.stored.by_agent.get(agent, [])
         part = (self.parts or {}).get(agent) or self.whole.empty_part()
         independent = {
@@ -72,7 +72,7 @@ class Profiles:
         ]
         undone.sort(key=lambda undo: (-undo.undone_by.time, undo.target.oid))
         summary = summarise(agent, executions)
-        return Profile(agent, executions, summary, independent, undone, part.work)
+        return AgentProfile(agent, executions, summary, independent, undone, part.work)
 
 
 def read_profiles(repo: Repository, query: Query, progress: Progress | None = None) -> Profiles:

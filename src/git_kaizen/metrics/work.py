@@ -12,7 +12,7 @@ from git_kaizen.history.kinds import SCORED
 from git_kaizen.index.facts import NOWHERE, ChangedFile, IndexedCommit, Place, Undo
 from git_kaizen.index.reader import Index
 from git_kaizen.metrics.lines import Lines, after_removals, total
-from git_kaizen.metrics.portions import Portion, credit_by_file, portions
+from git_kaizen.metrics.portions import FilePortion, credit_by_file, portions
 from git_kaizen.statistics.rows import Row
 from git_kaizen.text import DAY
 
@@ -45,7 +45,7 @@ class Work:
     # Empty unless the work was read in detail.
     files: Sequence[ChangedFile] = ()
     # Empty unless it was read in detail, or it is known who wrote each line.
-    portions: tuple[Portion, ...] = ()
+    portions: tuple[FilePortion, ...] = ()
     # How the statistics see it, once a metric has asked.
     row: Row | None = field(default=None, init=False)
 
@@ -93,7 +93,7 @@ class Work:
     def split_by_files(self, groups: Mapping[str, Sequence[ChangedFile]]) -> dict[str, Work]:
         """`in_files` for each group, in one pass however many groups there are."""
         group_of = {file.path: name for name, files in groups.items() for file in files}
-        own: defaultdict[str | None, list[Portion]] = defaultdict(list)
+        own: defaultdict[str | None, list[FilePortion]] = defaultdict(list)
         for portion in self.portions:
             own[group_of.get(portion.path or "")].append(portion)
         undos: defaultdict[str | None, list[Undo]] = defaultdict(list)
@@ -102,7 +102,9 @@ class Work:
                 undos[name].append(undo)
         return {name: self._part(files, own[name], undos[name]) for name, files in groups.items()}
 
-    def _part(self, files: Sequence[ChangedFile], own: list[Portion], undos: list[Undo]) -> Work:
+    def _part(
+        self, files: Sequence[ChangedFile], own: list[FilePortion], undos: list[Undo]
+    ) -> Work:
         if len(files) == len(self.files):
             return self
         lines = Counter[str]()
@@ -119,7 +121,7 @@ class Work:
             undos=tuple(undos),
         )
 
-    def _with_portions(self, own: Sequence[Portion]) -> Work:
+    def _with_portions(self, own: Sequence[FilePortion]) -> Work:
         lines = total([portion.lines for portion in own], matured=self.lines.surviving is not None)
         return replace(self, lines=lines, portions=tuple(own))
 

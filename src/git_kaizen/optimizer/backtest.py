@@ -16,10 +16,10 @@ from git_kaizen.metrics.analysis import analyse
 from git_kaizen.metrics.window import Query, open_window
 from git_kaizen.metrics.work import Work
 from git_kaizen.optimizer.lesson import Lesson
-from git_kaizen.optimizer.past import Change, read_past, scored_paths
+from git_kaizen.optimizer.past import PastCommit, read_past, scored_paths
 from git_kaizen.optimizer.undone_paths import advise
 from git_kaizen.records import timestamp
-from git_kaizen.statistics.ratios import Ratio, Table, pooled_ratio
+from git_kaizen.statistics.ratios import Counts, Ratio, pooled_ratio
 from git_kaizen.text import DAY
 
 STEP_DAYS, LEAST_HISTORY_DAYS = 14, 30
@@ -61,7 +61,7 @@ class _Later(NamedTuple):
 
     cut: float
     agent: str
-    change: Change
+    change: PastCommit
     pointers: set[str]
 
 
@@ -99,7 +99,7 @@ def backtest(
     return Backtest(list(map(timestamp, cuts)), days_needed, scores, by_rule, now.warnings)
 
 
-def _work_after(cut: float, work: Sequence[Work]) -> dict[str, list[Change]]:
+def _work_after(cut: float, work: Sequence[Work]) -> dict[str, list[PastCommit]]:
     """By agent, under the names that the files had at the cut."""
     changes, old_names = defaultdict(list), dict[str, str]()
     for item in work:
@@ -107,20 +107,20 @@ def _work_after(cut: float, work: Sequence[Work]) -> dict[str, list[Change]]:
             for file in item.files:
                 if file.old_path:
                     old_names[file.path] = old_names.get(file.old_path, file.old_path)
-            change = Change.of(item, (old_names.get(path, path) for path in scored_paths(item)))
+            change = PastCommit.of(item, (old_names.get(path, path) for path in scored_paths(item)))
             for agent in sorted({author.agent for author in item.authors} - {BOT, UNATTRIBUTED}):
                 changes[agent].append(change)
     return changes
 
 
-def _busiest_files(own: Sequence[Change], lessons: Sequence[Lesson]) -> set[str]:
+def _busiest_files(own: Sequence[PastCommit], lessons: Sequence[Lesson]) -> set[str]:
     """As many as the advice names paths."""
     named = {path for lesson in lessons for path in lesson.paths}
     commits = Counter(path for change in own for path in sorted(change.paths))
     return {path for path, _ in commits.most_common(len(named))}
 
 
-def _pointers(change: Change, lessons: Sequence[Lesson], busiest: set[str]) -> Iterator[str]:
+def _pointers(change: PastCommit, lessons: Sequence[Lesson], busiest: set[str]) -> Iterator[str]:
     for lesson in lessons:
         if change.paths.intersection(lesson.paths):
             yield from (lesson.rule, ALL_ADVICE, PATH_ADVICE)
@@ -134,10 +134,10 @@ def _score(name: str, later: Sequence[_Later]) -> Score:
         by_cut[one.cut, one.agent].append(one)
         by_likeness[one.cut, one.agent, one.change.likeness].append(one)
 
-    def table(part: Sequence[_Later]) -> Table:
+    def table(part: Sequence[_Later]) -> Counts:
         pointed = [one.change.had_trouble for one in part if name in one.pointers]
         rest = [one.change.had_trouble for one in part if name not in one.pointers]
-        return Table(sum(pointed), len(pointed), sum(rest), len(rest))
+        return Counts(sum(pointed), len(pointed), sum(rest), len(rest))
 
     lift = pooled_ratio(map(table, by_cut.values()))
     return Score(name, *table(later), lift, pooled_ratio(map(table, by_likeness.values())))

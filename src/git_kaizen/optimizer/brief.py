@@ -10,7 +10,7 @@ from git_kaizen.executions.memory import read_memory
 from git_kaizen.git.repository import Repository
 from git_kaizen.index.facts import Undo
 from git_kaizen.metrics.filters import Filters
-from git_kaizen.metrics.profiles import Profile, Profiles
+from git_kaizen.metrics.profiles import AgentProfile, Profiles
 from git_kaizen.optimizer.lesson import Lesson
 from git_kaizen.optimizer.past import Past, read_past
 from git_kaizen.optimizer.undone_paths import advise
@@ -23,7 +23,7 @@ _MOST_UNDONE = 5
 class Brief:
     """The paths of `undone` are today's. `wanted` are the files that were asked for, if any."""
 
-    profile: Profile
+    profile: AgentProfile
     since: str | None
     memory: str | None
     lessons: list[Lesson]
@@ -32,7 +32,7 @@ class Brief:
 
 
 def make_brief(
-    profile: Profile,
+    profile: AgentProfile,
     past: Past,
     since: str | None,
     memory: str | None,

@@ -12,7 +12,7 @@ from git_kaizen.executions import files
 from git_kaizen.git.repository import Repository
 from git_kaizen.history.progress import Progress
 from git_kaizen.metrics.measurement import ENOUGH
-from git_kaizen.metrics.profiles import Profile, read_profiles
+from git_kaizen.metrics.profiles import AgentProfile, read_profiles
 from git_kaizen.metrics.window import Query
 from git_kaizen.optimizer import self_reports, witnessed
 from git_kaizen.optimizer.lesson import Lesson
@@ -63,7 +63,7 @@ def optimize(
 
 
 def _analyse_agent(
-    profile: Profile, lessons: list[Lesson], worded: Callable[[Lesson], Recommendation]
+    profile: AgentProfile, lessons: list[Lesson], worded: Callable[[Lesson], Recommendation]
 ) -> AgentAnalysis:
     fields = [execution.fields for execution in profile.executions]
     return AgentAnalysis(
@@ -81,7 +81,7 @@ def _analyse_agent(
     )
 
 
-def _fingerprint(profile: Profile, lessons: list[Lesson]) -> str:
+def _fingerprint(profile: AgentProfile, lessons: list[Lesson]) -> str:
     """Of the agent's own figures and the lessons' evidence, and so not of the time."""
     figures = [profile.independent[name] for name in ("revert_rate", "line_survival")]
     history = [(found.numerator, found.denominator) for found in figures]

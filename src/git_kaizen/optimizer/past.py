@@ -21,7 +21,7 @@ from git_kaizen.metrics.work import Work
 _SIZE_CLASSES = (20, 200)
 
 
-class Change(NamedTuple):
+class PastCommit(NamedTuple):
     """A commit. `paths` are its scored files."""
 
     work: Work
@@ -30,7 +30,7 @@ class Change(NamedTuple):
     likeness: tuple[str, int]
 
     @classmethod
-    def of(cls, work: Work, paths: Iterable[str]) -> Change:
+    def of(cls, work: Work, paths: Iterable[str]) -> PastCommit:
         kind, size = kind_and_size(work.changed_lines)
         return cls(work, frozenset(paths), (kind, bisect_left(_SIZE_CLASSES, size)))
 
@@ -60,11 +60,11 @@ class Past:
     messages: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[PastCommit]:
         """Oldest first."""
-        return [Change.of(w, self.today(scored_paths(w))) for w in self.work if w.readable]
+        return [PastCommit.of(w, self.today(scored_paths(w))) for w in self.work if w.readable]
 
-    def changes_of(self, agent: str) -> list[Change]:
+    def changes_of(self, agent: str) -> list[PastCommit]:
         return self._by_agent.get(agent, [])
 
     def today(self, paths: Iterable[str]) -> list[str]:
@@ -83,8 +83,8 @@ class Past:
         return names
 
     @cached_property
-    def _by_agent(self) -> dict[str, list[Change]]:
-        changes: dict[str, list[Change]] = {}
+    def _by_agent(self) -> dict[str, list[PastCommit]]:
+        changes: dict[str, list[PastCommit]] = {}
         for change in self.changes:
             for agent in {author.agent for author in change.work.authors}:
                 changes.setdefault(agent, []).append(change)

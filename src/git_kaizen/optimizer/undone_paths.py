@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from git_kaizen.index.facts import IndexedCommit
 from git_kaizen.optimizer.lesson import Lesson, short_id
-from git_kaizen.optimizer.past import Change, Past
+from git_kaizen.optimizer.past import Past, PastCommit
 from git_kaizen.optimizer.quoting import quoted
 from git_kaizen.optimizer.reasons import reason_given
 from git_kaizen.statistics.intervals import wilson
@@ -28,7 +28,7 @@ class _Example(NamedTuple):
 def advise(past: Past, agent: str) -> list[Lesson]:
     """The worst first. Files in which the same commits were undone share a lesson."""
     own = past.changes_of(agent)
-    undone: defaultdict[str, list[Change]] = defaultdict(list)
+    undone: defaultdict[str, list[PastCommit]] = defaultdict(list)
     for change in reversed(own):
         hit = past.today(path for undo in change.undos for path in undo.paths)
         for path in change.paths.intersection(hit):
@@ -47,7 +47,7 @@ def advise(past: Past, agent: str) -> list[Lesson]:
     return [_lesson(shared, example) for (example, _), shared in alike.items()]
 
 
-def _examples(path: str, undone: list[Change], past: Past) -> Iterator[_Example]:
+def _examples(path: str, undone: list[PastCommit], past: Past) -> Iterator[_Example]:
     """What says what went wrong in a file, newest first: undos with a reason, then fixes."""
     for change in undone:
         later = change.undos[0].undone_by
@@ -59,7 +59,9 @@ def _examples(path: str, undone: list[Change], past: Past) -> Iterator[_Example]
             yield _Example(change.work.commit, "fixed", fix.oid, fix.subject)
 
 
-def _row(path: str, undone: list[Change], past: Past, own: Sequence[Change]) -> dict[str, Any]:
+def _row(
+    path: str, undone: list[PastCommit], past: Past, own: Sequence[PastCommit]
+) -> dict[str, Any]:
     here = [change for change in own if path in change.paths]
     elsewhere = [change for change in past.changes if path not in change.paths]
     like = Counter(change.likeness for change in elsewhere)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from git_kaizen.metrics.profiles import Profile
+from git_kaizen.metrics.profiles import AgentProfile
 from git_kaizen.optimizer.self_reports import FEWEST_EXECUTIONS
 from git_kaizen.optimizer.values import Recommendation
 
@@ -13,12 +13,12 @@ _USUAL_REVERTS, _USUAL_REWORK = 0.05, 0.3
 _MOST_CITED = 5
 
 
-def recommend(profile: Profile) -> Iterator[Recommendation]:
+def recommend(profile: AgentProfile) -> Iterator[Recommendation]:
     if len(profile.executions) >= FEWEST_EXECUTIONS:
         yield from _contradictions(profile)
 
 
-def _contradictions(profile: Profile) -> Iterator[Recommendation]:
+def _contradictions(profile: AgentProfile) -> Iterator[Recommendation]:
     """Only where the whole 95% interval is worse than the agent's failures account for."""
     success = profile.summary["success_rate"] or 0
     claim = f"The agent reports success in {success:.0%} of {len(profile.executions)} executions"

@@ -15,7 +15,7 @@ from git_kaizen.metrics.slices import Slice
 from git_kaizen.metrics.window import Query
 from git_kaizen.queries.pool import Pool, Repositories, read_pool
 from git_kaizen.records import timestamp
-from git_kaizen.statistics.before_after import Change, compare_around, span_around
+from git_kaizen.statistics.before_after import BeforeAndAfter, compare_around, span_around
 from git_kaizen.statistics.expected import Conditions
 from git_kaizen.statistics.rows import Row
 from git_kaizen.statistics.verdicts import Rule
@@ -29,7 +29,7 @@ class Around:
     moment: str
     days: int
     as_of: str
-    changes: list[Change]
+    changes: list[BeforeAndAfter]
     finding: str
     warnings: list[str]
 

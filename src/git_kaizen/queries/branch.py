@@ -28,7 +28,7 @@ from git_kaizen.text import DAY
 _RANGE = re.compile(r"(?!:/)(.*?)\.\.\.?(.*)", re.DOTALL)
 
 
-class Hand(NamedTuple):
+class BranchHand(NamedTuple):
     """A session, or the commits without one of one git author, who is `person`, and one agent."""
 
     author: Author
@@ -54,7 +54,7 @@ class BranchExplanation:
     behind: int
     commits: list[IndexedCommit]
     lines_added: int
-    hands: list[Hand]
+    hands: list[BranchHand]
     recent_days: int
     replaced: list[Replaced]
     undoes: list[Undo]
@@ -127,7 +127,7 @@ def _ends(repo: Repository, revisions: str) -> tuple[str | None, str]:
     return repo.find_commit(f"{tip}^"), tip
 
 
-def _hands(index: Index, span: range, added: Mapping[IndexedCommit, int]) -> list[Hand]:
+def _hands(index: Index, span: range, added: Mapping[IndexedCommit, int]) -> list[BranchHand]:
     """The one with most lines first. Of a shared commit each has its own lines, where known."""
     credits = index.line_credit(span)
     masks = index.added_lines(credits.keys(), oldest_age=-1)
@@ -139,7 +139,7 @@ def _hands(index: Index, span: range, added: Mapping[IndexedCommit, int]) -> lis
             lines.update(dict.fromkeys(credit.authors, own))
         for author, own in lines.items():
             written[author, None if author.session_id else commit.person.name].append(own)
-    hands = [Hand(*who, len(counts), sum(counts)) for who, counts in written.items()]
+    hands = [BranchHand(*who, len(counts), sum(counts)) for who, counts in written.items()]
     return sorted(hands, key=lambda hand: -hand.lines)
 
 

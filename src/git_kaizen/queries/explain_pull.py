@@ -22,7 +22,7 @@ from git_kaizen.records import timestamp
 _NUMBER = re.compile(r"[#!]([0-9]{1,9})")
 
 
-class PullCommits(NamedTuple):
+class PullRange(NamedTuple):
     """`revisions` is what it adds, as a range. `landed` are its commits on the branch."""
 
     number: int
@@ -44,7 +44,7 @@ class PullExplanation:
 
 def find_pull(
     repo: Repository, revision: str, query: Query, progress: Progress | None = None
-) -> PullCommits | None:
+) -> PullRange | None:
     """None unless `revision` is like `#341`. A message that names it saves reading the heads."""
     if not (given := _NUMBER.fullmatch(revision)):
         return None
@@ -54,7 +54,7 @@ def find_pull(
         if parse_message(commit.message).pull_request == number:
             ends = [commit.oid, *(f"^{parent}" for parent in commit.parents[:1])]
             own = [one.oid for one in read_commits(repo, ends, "--no-merges", "--reverse")]
-            return PullCommits(number, commit.oid, own or [commit.oid])
+            return PullRange(number, commit.oid, own or [commit.oid])
     if not (head := read_heads(repo).tips.get(number)):
         raise BadInput(
             f"no commit on {query.branch} names pull request {revision}, and its head is not here",
@@ -64,12 +64,12 @@ def find_pull(
         if fact.number == number and fact.landing and fact.landing.commits:
             commits = read_commits(repo, fact.landing.commits, "--no-walk", "--reverse")
             own = [one.oid for one in commits]
-            return PullCommits(number, f"{own[0]}^..{own[-1]}", own)
-    return PullCommits(number, f"{tip}..{head}", [])
+            return PullRange(number, f"{own[0]}^..{own[-1]}", own)
+    return PullRange(number, f"{tip}..{head}", [])
 
 
 def explain_pull(
-    repo: Repository, pull: PullCommits, query: Query, progress: Progress | None = None
+    repo: Repository, pull: PullRange, query: Query, progress: Progress | None = None
 ) -> PullExplanation:
     start = min(commit.time for commit in read_commits(repo, pull.landed, "--no-walk"))
     query = replace(query, since=timestamp(start))

@@ -38,7 +38,7 @@ class Bound(NamedTuple):
         return OUTCOMES[sum(map(self.allows, ends))]
 
 
-class Check(NamedTuple):
+class GroupCheck(NamedTuple):
     group: str
     found: Measurement
     outcome: str
@@ -48,7 +48,7 @@ class Check(NamedTuple):
 class Gate:
     metric: Metric
     bound: Bound
-    checks: list[Check]
+    checks: list[GroupCheck]
     # False if a repository could not be read. What was not seen cannot pass.
     complete: bool
     report: Report
@@ -78,7 +78,7 @@ def check(
     names = [normal_model(name) for name in names] if by == "model" else names
     groups = _chosen(report, metric, names) if grouped else [report.totals]
     matured = [(group.name, group.matured[metric.name]) for group in groups]
-    checks = [Check(name, found, bound.judge(found)) for name, found in matured]
+    checks = [GroupCheck(name, found, bound.judge(found)) for name, found in matured]
     warnings = pool.warnings + report.warnings
     return Gate(metric, bound, checks, pool.complete, report, grouped, warnings)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from git_kaizen.git.commits import read_commits
 from git_kaizen.git.repository import Repository
-from git_kaizen.replay.decision import Decision, decide, per_solved
+from git_kaizen.replay.decision import ReplayDecision, decide, per_solved
 from git_kaizen.replay.plan import UNITS
 from git_kaizen.replay.tasks import Drop, Task
 from git_kaizen.replay.trial import Trial, replay_folder
@@ -62,7 +62,7 @@ class ReplayResult(NamedTuple):
     # By task and arm, for the tasks that any arm has tried.
     rows: Mapping[str, Mapping[str, Attempt]]
     subjects: Mapping[str, str]
-    decision: Decision
+    decision: ReplayDecision
     folder: Path | None
     warnings: list[str]
 

@@ -32,7 +32,7 @@ _DECORATION = re.compile(r"^[*-] +| +\([#!]\d+\)$")
 
 
 @dataclass(frozen=True)
-class Candidate:
+class OriginalChange:
     """The change from `base` to the first of `commits`, last written at `time`.
 
     `marks` are digests of its authors' names and its subjects. The digests `paths` and `patch`
@@ -52,14 +52,14 @@ class Candidate:
         return Span(self.base, self.commits[0])
 
     @classmethod
-    def of_commits(cls, base: str, commits: Sequence[Commit]) -> Candidate:
+    def of_commits(cls, base: str, commits: Sequence[Commit]) -> OriginalChange:
         ends = [*commits[:_MOST_MARKED_COMMITS], commits[-1]]
         words = (word for c in ends for word in (c.author_name, c.author_email, c.subject))
         written = max(commit.author_time for commit in commits)
         return cls(base, tuple(c.oid for c in commits), written, _marks(words))
 
     @classmethod
-    def of_record(cls, record: Record) -> Candidate:
+    def of_record(cls, record: Record) -> OriginalChange:
         fields = record.fields
         commits = tuple(fields["commits"][:MAX_BRANCH_COMMITS])
         marks = frozenset(fields["marks"])
@@ -79,7 +79,7 @@ def marks_of(commit: Commit) -> frozenset[str]:
 
 def candidates(
     branches: Branches, tips: Iterable[str], claimed: Collection[str]
-) -> Iterator[Candidate]:
+) -> Iterator[OriginalChange]:
     """The branches that end at `tips` and hold a claimed commit, and each such commit alone."""
     singles: dict[str, Commit] = {}
     for tip in tips:
@@ -87,12 +87,12 @@ def candidates(
             wanted = {commit.oid: commit for commit in commits if commit.oid in claimed}
             singles |= wanted
             if wanted and len(commits) > 1:
-                yield Candidate.of_commits(base, commits)
+                yield OriginalChange.of_commits(base, commits)
         if tip in claimed:
             singles[tip] = branches.commits[tip]
     for commit in singles.values():
         if len(commit.parents) == 1:
-            yield Candidate.of_commits(commit.parents[0], [commit])
+            yield OriginalChange.of_commits(commit.parents[0], [commit])
 
 
 def record_fingerprints(
@@ -132,8 +132,8 @@ def record_fingerprints(
 
 
 def _branch_shares(
-    found: Iterable[Candidate], notes: Mapping[str, Note], reader: SpanReader
-) -> dict[Candidate, Shares | None]:
+    found: Iterable[OriginalChange], notes: Mapping[str, Note], reader: SpanReader
+) -> dict[OriginalChange, Shares | None]:
     """The shares that a squash of each branch would have."""
     mixed = {
         c: Fold(c.span.tip, c.commits[::-1], c.base)
@@ -144,7 +144,7 @@ def _branch_shares(
     return {c: folds.shares(fold, notes) for c, fold in mixed.items() if folds.can_read(fold)}
 
 
-def _fingerprint(candidate: Candidate, paths: str, patch: str, shares: Shares | None) -> bytes:
+def _fingerprint(candidate: OriginalChange, paths: str, patch: str, shares: Shares | None) -> bytes:
     return content_record(
         "fingerprint",
         candidate.time,

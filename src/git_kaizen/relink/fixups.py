@@ -14,7 +14,7 @@ from git_kaizen.history.message import parse_message
 from git_kaizen.history.same_change.copies import PossibleCopies
 from git_kaizen.history.same_change.lines import net_lines
 from git_kaizen.history.same_change.spans import Span, SpanReader
-from git_kaizen.relink.candidates import Candidate
+from git_kaizen.relink.candidates import OriginalChange
 from git_kaizen.relink.proof import Claims
 from git_kaizen.relink.rewrite import Rewrite
 
@@ -23,7 +23,7 @@ _MAX_SUCCESSORS = 10
 
 
 def find_fixups(
-    branches: Branches, reader: SpanReader, claims: Claims, known: Sequence[Candidate]
+    branches: Branches, reader: SpanReader, claims: Claims, known: Sequence[OriginalChange]
 ) -> Iterator[Rewrite]:
     """A folded commit keeps the author and date of its first part, and has the sum of the lines."""
     copies = PossibleCopies(
@@ -47,7 +47,7 @@ def find_fixups(
 
 
 def _possible_folds(
-    branches: Branches, claims: Claims, copies: PossibleCopies, old: Candidate
+    branches: Branches, claims: Claims, copies: PossibleCopies, old: OriginalChange
 ) -> Iterator[tuple[Commit, Commit, list[Commit]]]:
     """Each new commit, an old one that it may begin with, and the old ones that have vanished."""
     own = set(old.commits)

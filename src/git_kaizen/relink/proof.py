@@ -13,7 +13,7 @@ from git_kaizen.history.delta import Delta, count_packed
 from git_kaizen.history.same_change.copies import PossibleCopies
 from git_kaizen.history.same_change.lines import LineSet
 from git_kaizen.history.same_change.spans import Outline, Span, SpanReader
-from git_kaizen.relink.candidates import Candidate, marks_of
+from git_kaizen.relink.candidates import OriginalChange, marks_of
 from git_kaizen.relink.rewrite import Rewrite
 from git_kaizen.text import DAY
 
@@ -52,9 +52,9 @@ class Prover:
 
     def rewrites(
         self,
-        candidates: Sequence[Candidate],
+        candidates: Sequence[OriginalChange],
         targets: Sequence[str],
-        tried: Callable[[Candidate, str], bool],
+        tried: Callable[[OriginalChange, str], bool],
     ) -> list[Rewrite]:
         """Each claim goes to one commit: the first on the trunk that has its change, if any."""
         # A commit that already has other authors is their work, however alike.
@@ -66,7 +66,7 @@ class Prover:
         candidates = [c for c in candidates if c.patch or c.span in self._outlines]
         targets = [target for target in targets if self._span(target) in self._outlines]
 
-        def possible(candidate: Candidate, target: str) -> bool:
+        def possible(candidate: OriginalChange, target: str) -> bool:
             return not tried(candidate, target) and self._is_possible(candidate, target)
 
         matches = defaultdict(list)
@@ -82,13 +82,13 @@ class Prover:
 
     def _pairs_with_equal_patches(
         self,
-        candidates: Sequence[Candidate],
+        candidates: Sequence[OriginalChange],
         targets: Sequence[str],
-        possible: Callable[[Candidate, str], bool],
-    ) -> list[tuple[Candidate, str]]:
+        possible: Callable[[OriginalChange, str], bool],
+    ) -> list[tuple[OriginalChange, str]]:
         """The pairs that change the same lines of the same files, between the same neighbours."""
         outlines = self._outlines
-        by_paths: defaultdict[str, tuple[list[Candidate], list[str]]]
+        by_paths: defaultdict[str, tuple[list[OriginalChange], list[str]]]
         by_paths = defaultdict(lambda: ([], []))
         # In these orders, the first pair that is tried below is usually a possible one.
         for candidate in sorted(candidates, key=lambda c: c.time):
@@ -121,10 +121,10 @@ class Prover:
 
     def _pairs_proved_by_merge(
         self,
-        candidates: Sequence[Candidate],
+        candidates: Sequence[OriginalChange],
         targets: Sequence[str],
-        possible: Callable[[Candidate, str], bool],
-    ) -> Iterator[tuple[Candidate, str]]:
+        possible: Callable[[OriginalChange, str], bool],
+    ) -> Iterator[tuple[OriginalChange, str]]:
         """The pairs that a three-way merge proves, as when the trunk has renamed a file."""
         pools = dict(self._similar_targets(candidates, targets, possible))
         wanted = [self._span(target) for pool in pools.values() for target in pool]
@@ -144,7 +144,7 @@ class Prover:
         spans = [(candidate.span, self._span(target)) for candidate, target in pairs]
         return compress(pairs, self._reader.reproduces(spans))
 
-    def _is_later_part(self, candidate: Candidate, target: str) -> bool:
+    def _is_later_part(self, candidate: OriginalChange, target: str) -> bool:
         """Whether the target is a new version of one of the branch's commits, but the first.
 
         Merging the whole branch gives such a commit too, as its parent has the earlier changes.
@@ -154,10 +154,10 @@ class Prover:
 
     def _similar_targets(
         self,
-        candidates: Sequence[Candidate],
+        candidates: Sequence[OriginalChange],
         targets: Sequence[str],
-        possible: Callable[[Candidate, str], bool],
-    ) -> Iterator[tuple[Candidate, list[str]]]:
+        possible: Callable[[OriginalChange, str], bool],
+    ) -> Iterator[tuple[OriginalChange, list[str]]]:
         """For each candidate, the targets most like it in file names and marks."""
         outlines, commits = self._outlines, self._branches.commits
         by_time = sorted(targets, key=lambda t: (commits[t].time, -self._branches.rank(t)))
@@ -188,7 +188,7 @@ class Prover:
             open_to = (target for target in ranked if possible(candidate, target))
             yield candidate, list(islice(open_to, _MOST_PATCHES_PER_CANDIDATE))
 
-    def _assign_claims(self, matches: Mapping[str, Sequence[Candidate]]) -> Iterator[Rewrite]:
+    def _assign_claims(self, matches: Mapping[str, Sequence[OriginalChange]]) -> Iterator[Rewrite]:
         given: set[str] = set()
         for target in sorted(matches, key=self._branches.rank, reverse=True):
             ranked = sorted(
@@ -216,7 +216,7 @@ class Prover:
             time = self._branches.commits[target].time
             yield Rewrite(target, sources[::-1], "hosted", time, best.commits[::-1], best.shares)
 
-    def _is_possible(self, candidate: Candidate, target: str) -> bool:
+    def _is_possible(self, candidate: OriginalChange, target: str) -> bool:
         authors = self._claims.on.get(target)
         return (
             self._branches.commits[target].time >= candidate.time - CLOCK_SLACK
@@ -225,8 +225,8 @@ class Prover:
         )
 
     def _without_coincidences(
-        self, pairs: Sequence[tuple[Candidate, str]]
-    ) -> list[tuple[Candidate, str]]:
+        self, pairs: Sequence[tuple[OriginalChange, str]]
+    ) -> list[tuple[OriginalChange, str]]:
         """Rule out a stranger's equal small fix, and older work that the candidate repeats."""
         strangers = (target for c, target in pairs if not self._shared_marks(c, target))
         deltas = self._reader.deltas(map(self._span, strangers))
@@ -246,7 +246,7 @@ class Prover:
             return {c for c in claims if not any(heads_of(oid) & heads for oid in holders[c])}
         return claims
 
-    def _shared_marks(self, candidate: Candidate, target: str) -> int:
+    def _shared_marks(self, candidate: OriginalChange, target: str) -> int:
         return len(candidate.marks & self._marks(target))
 
     def _span(self, target: str) -> Span:

@@ -23,7 +23,7 @@ from git_kaizen.git.pull_refs import read_heads
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.history.same_change.spans import SpanReader
-from git_kaizen.relink.candidates import Candidate, candidates, marks_of
+from git_kaizen.relink.candidates import OriginalChange, candidates, marks_of
 from git_kaizen.relink.filtered import from_commit_map, from_old_commits
 from git_kaizen.relink.fixups import find_fixups
 from git_kaizen.relink.host import Host
@@ -110,7 +110,7 @@ class _Search:
     ) -> None:
         self._repo, self._reader, self._host = repo, reader, host
         self._holders = _holders(records)
-        described = map(Candidate.of_record, records.of_kind("fingerprint"))
+        described = map(OriginalChange.of_record, records.of_kind("fingerprint"))
         self._fingerprints = [c for c in described if c.commits and c.paths and c.patch]
         self._shallow = bool(shallow_commits(repo))
         self._path = Path(repo.state_dir, "relink.json")
@@ -208,7 +208,7 @@ class _Search:
             self._landed |= commits - self._branches.off_trunk.keys()
             self._claims = Claims(self._holders, self._landed)
 
-    def _compare(self, known: list[Candidate], old: set[str]) -> list[Rewrite]:
+    def _compare(self, known: list[OriginalChange], old: set[str]) -> list[Rewrite]:
         branches = self._branches
         keys = {c: _key(*c.span, c.patch or "", *sorted(self._claims.of(c.commits))) for c in known}
         self._tried.update(keys.values())
@@ -255,7 +255,7 @@ class _Search:
         """The messages of new trunk commits that share a mark with an unlinked commit."""
         branches = self._branches
         ours = [branches.commits[oid] for oid in self._sources() & branches.off_trunk.keys()]
-        marks = frozenset[str]().union(*(Candidate.of_commits("", [c]).marks for c in ours))
+        marks = frozenset[str]().union(*(OriginalChange.of_commits("", [c]).marks for c in ours))
         passed = branches.ancestors(self._progress.heads) | branches.off_trunk.keys()
         return [
             commit.message

@@ -14,7 +14,7 @@ from pathlib import Path
 from git_kaizen.replay import programs
 from git_kaizen.replay.copying import is_copied
 from git_kaizen.replay.grading import grade
-from git_kaizen.replay.isolation import Job, Place, new_place, remove
+from git_kaizen.replay.isolation import Job, Workspace, new_place, remove
 from git_kaizen.replay.plan import IN_HOME, Arm
 from git_kaizen.replay.project import Project
 from git_kaizen.replay.spending import Meter, is_outage
@@ -136,7 +136,7 @@ def missing_program(project: Project, arm: Arm) -> str | None:
         return name if project.isolation.run(job, place).status else None
 
 
-def _fill_home(place: Place, arm: Arm) -> None:
+def _fill_home(place: Workspace, arm: Arm) -> None:
     own = arm.headless.files if arm.headless else {}
     files = {path: text.encode() for path, text in own.items()}
     for path, file in arm.files.items():

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from git_kaizen.errors import Refused
 from git_kaizen.replay import programs
-from git_kaizen.replay.isolation import Isolation, Job, Place, new_place
+from git_kaizen.replay.isolation import Isolation, Job, Workspace, new_place
 
 _INSIDE = Path("/replay")
 _CERTIFICATES = "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"
@@ -44,8 +44,8 @@ class Bubblewrap(Isolation):
                 f"kernel.apparmor_restrict_unprivileged_userns=0`){_OR_CONTAINER}",
             )
 
-    def as_seen(self, place: Place) -> Place:
-        return Place(_INSIDE)
+    def as_seen(self, place: Workspace) -> Workspace:
+        return Workspace(_INSIDE)
 
     def _probe(self, layers: Mapping[str, Path]) -> str:
         """Why it cannot start, if it cannot."""
@@ -56,7 +56,7 @@ class Bubblewrap(Isolation):
                 return ""
             return job.log.read_text(errors="replace").strip().partition("\n")[0] or "no message"
 
-    def _command_line(self, job: Job, place: Place) -> list[str]:
+    def _command_line(self, job: Job, place: Workspace) -> list[str]:
         # Some agents refuse to run unattended as root.
         user = "--unshare-user", "--uid", str(os.getuid() or 1000)
         line = [self._program, "--unshare-all", *user, "--die-with-parent", "--new-session"]
@@ -70,7 +70,7 @@ class Bubblewrap(Isolation):
             line += ["--overlay-src", str(source), "--tmp-overlay", str(tree / path)]
         return [*line, "--chdir", str(tree), *super()._command_line(job, place)]
 
-    def _mounts(self, job: Job, place: Place) -> list[str]:
+    def _mounts(self, job: Job, place: Workspace) -> list[str]:
         """From the top down, so that each decides over the folders that hold it."""
         started, arguments = programs.started_by(job.command)
         wanted = {*filter(self._may_show, started | set(job.paths))}
@@ -122,7 +122,7 @@ class Bubblewrap(Isolation):
             or any((real / sign).exists() for sign in (".git", "HEAD"))
         )
 
-    def _end_strays(self, place: Place) -> None:
+    def _end_strays(self, place: Workspace) -> None:
         """The kernel ends them with their namespace."""
 
 

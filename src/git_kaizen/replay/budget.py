@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from git_kaizen.replay.plan import Arm, Plan
+from git_kaizen.replay.plan import Arm, ReplayPlan
 from git_kaizen.store.replays import SCORED, Attempt
 
 # A tool learns that it has reached its cap only after a request.
@@ -16,7 +16,9 @@ _HEADROOM = 1.5
 class Budget:
     """`attempts` is the replay's own list, which grows."""
 
-    def __init__(self, plan: Plan, caps: Mapping[str, float], attempts: Sequence[Attempt]) -> None:
+    def __init__(
+        self, plan: ReplayPlan, caps: Mapping[str, float], attempts: Sequence[Attempt]
+    ) -> None:
         self._plan, self._caps, self._attempts = plan, caps, attempts
 
     def caps_of(self, arm: Arm) -> dict[str, float]:

@@ -10,7 +10,7 @@ from git_kaizen.history.graph import Graph
 from git_kaizen.history.message import parse_message
 
 
-class Change(NamedTuple):
+class LandedChange(NamedTuple):
     """`commits` are those that did its work, oldest first. A root commit has no `base`."""
 
     head: Commit
@@ -22,23 +22,23 @@ class Change(NamedTuple):
         return self.head.oid
 
 
-def landed_changes(graph: Graph) -> list[Change]:
+def landed_changes(graph: Graph) -> list[LandedChange]:
     """Newest first."""
     changes = [change for step in graph.mainline for change in _changes_in(graph, step)]
     return changes[::-1]
 
 
-def _changes_in(graph: Graph, step: Commit) -> Iterator[Change]:
+def _changes_in(graph: Graph, step: Commit) -> Iterator[LandedChange]:
     """A branch that collected pull requests, such as `develop`, gives each of them."""
     base = step.parents[0] if step.parents and step.parents[0] in graph.position else None
     if len(step.parents) < 2 or base is None:
-        yield Change(step, base, [step])
+        yield LandedChange(step, base, [step])
         return
     side = _side_line(graph, step)
     numbers = {parse_message(commit.message).pull_request: commit for commit in side}
     numbers.pop(None, None)
     if len(numbers) < 2 and not any(len(commit.parents) > 1 for commit in numbers.values()):
-        yield Change(step, base, graph.brought_in(step))
+        yield LandedChange(step, base, graph.brought_in(step))
         return
     for commit in side:
         # Merging the main branch into the side brings nothing new.

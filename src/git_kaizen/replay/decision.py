@@ -23,7 +23,7 @@ _SMALLEST_SHARE, _FEWEST_SECONDS = 0.1, 1.0
 Row = Mapping[str, Attempt]
 
 
-class Comparison(NamedTuple):
+class ArmComparison(NamedTuple):
     """`difference` is a minus b. `tally` counts the tasks on which a did better and worse.
 
     For cost and time it is the median over the tasks that both solved, and `raw_difference` is
@@ -44,11 +44,11 @@ class Comparison(NamedTuple):
         return self.tally.chance if arm == self.a else 1 - self.tally.chance
 
 
-class Decision(NamedTuple):
+class ReplayDecision(NamedTuple):
     """It rests on so many `tasks`: all that every arm has tried, or the first that decided it."""
 
     tasks: int
-    comparisons: list[Comparison]
+    comparisons: list[ArmComparison]
     recommendation: Recommendation
 
 
@@ -73,7 +73,7 @@ def stopping_point(rows: Sequence[Row], margin: float, start: int = 0) -> int | 
     return None
 
 
-def decide(replay: Replay) -> Decision:
+def decide(replay: Replay) -> ReplayDecision:
     rows = complete_rows(replay)
     if not replay.is_imported:
         rows = rows[: stopping_point(rows, replay.margin)]
@@ -84,7 +84,7 @@ def decide(replay: Replay) -> Decision:
         for a, b in pairs
         if (found := _compare(metric, rows, (a, b), replay.margin, level / len(pairs)))
     ]
-    return Decision(len(rows), comparisons, _recommend(replay, rows, comparisons))
+    return ReplayDecision(len(rows), comparisons, _recommend(replay, rows, comparisons))
 
 
 def per_solved(attempts: Sequence[Attempt], amount: str) -> float | None:
@@ -100,7 +100,7 @@ def _solved(rows: Sequence[Row], a: str, b: str) -> Tally:
 
 def _compare(
     metric: str, rows: Sequence[Row], pair: tuple[str, str], margin: float, level: float
-) -> Comparison | None:
+) -> ArmComparison | None:
     """None if no task tells."""
     if metric in _AMOUNTS:
         return _compare_amounts(metric, rows, pair, level)
@@ -116,12 +116,12 @@ def _compare(
     status = "different" if winner else "same" if tally.is_within(margin, level) else "unclear"
     low, high = sorted(sign * end for end in tally.interval(level))
     gap = sign * tally.gap
-    return Comparison(metric, a, b, tally, gap, gap, (low, high), status, winner)
+    return ArmComparison(metric, a, b, tally, gap, gap, (low, high), status, winner)
 
 
 def _compare_amounts(
     metric: str, rows: Sequence[Row], pair: tuple[str, str], level: float
-) -> Comparison | None:
+) -> ArmComparison | None:
     amount = _AMOUNTS[metric]
     both = [[row[arm] for arm in pair] for row in rows if all(row[arm].is_solved for arm in pair)]
     spent = [[getattr(attempt, amount) for attempt in two] for two in both]
@@ -137,11 +137,11 @@ def _compare_amounts(
     elif interval and interval[0] * interval[1] > 0 < gap * (ours - theirs) and abs(gap) > smallest:
         status, winner = "different", pair[gap > 0]
     tally = Tally.of(-d if abs(d) > smallest else 0 for d in differences)
-    return Comparison(metric, *pair, tally, gap, ours - theirs, interval, status, winner)
+    return ArmComparison(metric, *pair, tally, gap, ours - theirs, interval, status, winner)
 
 
 def _recommend(
-    replay: Replay, rows: Sequence[Row], comparisons: Sequence[Comparison]
+    replay: Replay, rows: Sequence[Row], comparisons: Sequence[ArmComparison]
 ) -> Recommendation:
     if len(replay.arms) < 2:
         advice = "There is nothing to choose between: give the plan a second arm."
@@ -155,7 +155,7 @@ def _recommend(
     cheapest = _cheapest({arm: costs[arm] for arm in left})
     score = _score(solved, len(rows))
 
-    def against(arm: str, metric: str, others: Sequence[str] = left) -> list[Comparison]:
+    def against(arm: str, metric: str, others: Sequence[str] = left) -> list[ArmComparison]:
         own = (c for c in comparisons if c.metric == metric and arm in (c.a, c.b))
         return [c for c in own if {c.a, c.b} <= {arm, *others}]
 
@@ -204,7 +204,7 @@ def _cheapest(costs: Mapping[str, float | None]) -> str | None:
     return lowest[0] if len(lowest) == 1 and len(known) == len(costs) else None
 
 
-def _doubts(arm: str, comparisons: Sequence[Comparison]) -> Iterator[str]:
+def _doubts(arm: str, comparisons: Sequence[ArmComparison]) -> Iterator[str]:
     for metric, fault in _AGAINST.items():
         lost = (c for c in comparisons if c.metric == metric and arm in (c.a, c.b))
         if better := [c.winner for c in lost if c.winner and c.winner != arm]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
-from git_kaizen.git.checkouts import File, FileEdit, Trees, changed_ranges
+from git_kaizen.git.checkouts import File, TreeEdit, Trees, changed_ranges
 from git_kaizen.git.commits import Commit
 from git_kaizen.replay.roles import Roles
 
@@ -14,7 +14,7 @@ from git_kaizen.replay.roles import Roles
 class TextEdit:
     """A file that is binary or very large has no lines."""
 
-    def __init__(self, edit: FileEdit, before: bytes | None, after: bytes | None) -> None:
+    def __init__(self, edit: TreeEdit, before: bytes | None, after: bytes | None) -> None:
         self.path: str = edit.path
         self.old: File | None = edit.old
         self.new: File | None = edit.new
@@ -40,7 +40,7 @@ class TextEdit:
         return sum(len(removed) + len(added) for removed, added in self.hunks)
 
 
-def read_edits(trees: Trees, edits: Sequence[FileEdit]) -> list[TextEdit]:
+def read_edits(trees: Trees, edits: Sequence[TreeEdit]) -> list[TextEdit]:
     contents = trees.contents(side for edit in edits for side in (edit.old, edit.new))
     return list(map(TextEdit, edits, contents[::2], contents[1::2]))
 
@@ -49,7 +49,7 @@ class Edits:
     """Files are read when they are first asked for."""
 
     def __init__(
-        self, trees: Trees, roles: Roles, base: str, commit: str, files: Sequence[FileEdit]
+        self, trees: Trees, roles: Roles, base: str, commit: str, files: Sequence[TreeEdit]
     ) -> None:
         self._trees, self._roles, self._files = trees, roles, files
         self.base, self.commit = base, commit

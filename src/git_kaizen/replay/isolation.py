@@ -30,7 +30,7 @@ class Cancelled(Exception):
     """The command was ended because git kaizen is stopping."""
 
 
-class Place(NamedTuple):
+class Workspace(NamedTuple):
     """The folders that a command may write to. `out` is for what it must leave outside its tree."""
 
     root: Path
@@ -73,9 +73,9 @@ class Ending(NamedTuple):
 
 
 @contextmanager
-def new_place() -> Iterator[Place]:
+def new_place() -> Iterator[Workspace]:
     with TemporaryFolder() as root:
-        place = Place(root)
+        place = Workspace(root)
         for folder in (place.home, place.out, root / "tmp"):
             folder.mkdir()
         try:
@@ -100,11 +100,11 @@ class Isolation:
     def __init__(self) -> None:
         self.cancelled = threading.Event()
 
-    def as_seen(self, place: Place) -> Place:
+    def as_seen(self, place: Workspace) -> Workspace:
         """By the command that runs there."""
         return place
 
-    def run(self, job: Job, place: Place) -> Ending:
+    def run(self, job: Job, place: Workspace) -> Ending:
         """No process of the command is left when this returns."""
         env = self._variables(job, place)
         with (
@@ -139,7 +139,7 @@ class Isolation:
                 return None
         raise Cancelled
 
-    def _variables(self, job: Job, place: Place) -> dict[str, str]:
+    def _variables(self, job: Job, place: Workspace) -> dict[str, str]:
         seen = self.as_seen(place)
         wanted = {**dict.fromkeys(_PASSED_ON.split()), **job.env}
         env = {
@@ -149,12 +149,12 @@ class Isolation:
         own |= {name: str(folder) for name, folder in programs.toolchains().items()}
         return own | {name: value for name, value in env.items() if value is not None}
 
-    def _command_line(self, job: Job, place: Place) -> list[str]:
+    def _command_line(self, job: Job, place: Workspace) -> list[str]:
         """A list of test files can be longer than an argument may be."""
         (place.out / "command").write_bytes(os.fsencode(job.command))
         return ["/bin/sh", str(self.as_seen(place).out / "command")]
 
-    def _end_strays(self, place: Place) -> None:
+    def _end_strays(self, place: Workspace) -> None:
         """One that left the command's process group still has its HOME."""
         for variables in Path("/proc").glob("[0-9]*/environ"):
             with suppress(OSError):

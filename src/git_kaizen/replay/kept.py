@@ -11,7 +11,7 @@ from typing import Any
 from git_kaizen.agents.usage import digest
 from git_kaizen.replay.project import Project
 from git_kaizen.replay.validation import Dropped
-from git_kaizen.store.cache import Cache, Entry
+from git_kaizen.store.cache import Cache, CacheEntry
 
 # These may be the machine's fault or the config's, so they are tried again each time.
 NOT_KEPT = "setup_failed", "no_report"
@@ -42,7 +42,7 @@ class Kept:
         with self._locks[name]:
             if (stored := self._read(name)) is None:
                 stored = json.dumps(_outcome(compute)).encode()
-                self._cache.put("replay", [Entry(f"{name} {self._salt}", stored, about)])
+                self._cache.put("replay", [CacheEntry(f"{name} {self._salt}", stored, about)])
         if "dropped" in (found := json.loads(stored)):
             raise Dropped(*found["dropped"])
         return found["value"]

@@ -74,7 +74,7 @@ class Arm:
 
 
 @dataclass(frozen=True)
-class Plan:
+class ReplayPlan:
     name: str
     arms: Mapping[str, Arm]
     max_tasks: int = 60
@@ -104,7 +104,7 @@ class Plan:
         }
 
 
-def read_plan(path: Path) -> Plan:
+def read_plan(path: Path) -> ReplayPlan:
     document = parse_yaml(read_text(path, MAX_YAML_BYTES), str(path))
     values = fields.read(document, _PLAN_KEYS, str(path), required=["name", "arms"])
     arms = {name: _arm(name, given, path) for name, given in values.pop("arms").items()}
@@ -124,7 +124,7 @@ def read_plan(path: Path) -> Plan:
                 hint="give the arm `prices: {input: 1.25, cache_read: 0.125, output: 10}` in "
                 "dollars for a million tokens, or give the plan `budget_tokens`",
             )
-    return Plan(arms=arms, budgets=budgets, caps=caps, **values)
+    return ReplayPlan(arms=arms, budgets=budgets, caps=caps, **values)
 
 
 def _arm(name: str, given: Any, plan: Path) -> Arm:

@@ -22,7 +22,7 @@ from git_kaizen.git.worktrees import worktree_paths
 from git_kaizen.history.graph import Graph
 from git_kaizen.replay import junit
 from git_kaizen.replay.bubblewrap import Bubblewrap
-from git_kaizen.replay.isolation import Isolation, Job, Place, new_place
+from git_kaizen.replay.isolation import Isolation, Job, Workspace, new_place
 from git_kaizen.replay.roles import Roles
 from git_kaizen.replay.settings import NotConfigured, Settings, parse_settings, suggest_settings
 from git_kaizen.replay.setups import Setups, packages_of
@@ -130,7 +130,7 @@ def _bubblewrap(repo: Repository, trees: Trees, tip: str) -> Bubblewrap:
     return Bubblewrap([git_dir, *checkouts], is_tracked, packages_of(trees, tip))
 
 
-def _read_report(place: Place, seen: Place, log: Path) -> dict[str, bool]:
+def _read_report(place: Workspace, seen: Workspace, log: Path) -> dict[str, bool]:
     report = place.out / "junit.xml"
     try:
         # The command could leave a link to one of this machine's files, or a pipe.

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from git_kaizen.history.message import parse_message
-from git_kaizen.replay.changes import Change
+from git_kaizen.replay.changes import LandedChange
 from git_kaizen.replay.edits import Edits, title_of
 from git_kaizen.replay.examples import examples
 from git_kaizen.replay.interface import Interface, added_text, words_in
@@ -50,7 +50,7 @@ _BLOCK_END = re.compile(r"\n\s*\n|\n(?=[ \t]*[-*] )")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z`])")
 
 
-def describe(change: Change, edits: Edits) -> str:
+def describe(change: LandedChange, edits: Edits) -> str:
     """The messages and what the change added to the docs, without what tells how it was done."""
     is_code, tells_how = _finder_of_code(edits), _finder_of_internals(edits)
     title, *blocks = _message_blocks(change, edits)
@@ -115,7 +115,7 @@ def write_prompt(description: str, interface: Interface, edits: Edits, tests: Se
     return "\n\n".join([description, *listed, _INSTRUCTION]) + "\n"
 
 
-def _message_blocks(change: Change, edits: Edits) -> Iterator[str]:
+def _message_blocks(change: LandedChange, edits: Edits) -> Iterator[str]:
     """Paragraphs and items, a title first. A merge's own subject seldom says anything."""
     commits = dict.fromkeys([change.head, *edits.touching_the_product(change.commits)])
     messages = [parse_message(commit.message) for commit in commits]

@@ -15,7 +15,7 @@ from git_kaizen.metrics.analysis import analyse
 from git_kaizen.metrics.filters import Filters
 from git_kaizen.metrics.window import Query
 from git_kaizen.records import timestamp
-from git_kaizen.replay.changes import Change
+from git_kaizen.replay.changes import LandedChange
 from git_kaizen.replay.project import Project, local_folder, open_project
 from git_kaizen.replay.tasks import TaskFinder
 from git_kaizen.store.spool import make_folder, write_atomically
@@ -34,7 +34,7 @@ class Candidates(NamedTuple):
 
     project: Project
     finder: TaskFinder
-    changes: list[Change]
+    changes: list[LandedChange]
     warnings: list[str]
 
 

@@ -20,7 +20,7 @@ from typing import NamedTuple
 from git_kaizen.agents.usage import digest
 from git_kaizen.git.checkouts import Trees
 from git_kaizen.history.graph import Graph
-from git_kaizen.replay.isolation import Isolation, Job, Place, new_place, remove
+from git_kaizen.replay.isolation import Isolation, Job, Workspace, new_place, remove
 from git_kaizen.replay.roles import folders_of, paths_named_in
 from git_kaizen.replay.settings import Settings
 
@@ -52,7 +52,7 @@ class Setup(NamedTuple):
     made_at: str = ""
     paths: Collection[str] = ()
 
-    def install(self, place: Place, isolation: Isolation) -> dict[str, Path]:
+    def install(self, place: Workspace, isolation: Isolation) -> dict[str, Path]:
         """Put it into a checkout. The result has the folders that a job must add as layers."""
         layers, seen_at = {}, str(isolation.as_seen(place).tree)
         for path in self.paths:

@@ -62,7 +62,7 @@ class Definition(NamedTuple):
         return set(re.findall(r"[(,{]\s*[*.]*(\w+)", inside))
 
 
-class Source:
+class SourceFile:
     def __init__(self, path: str, text: str) -> None:
         self._suffix, self._text = os.path.splitext(path)[1], text
 
@@ -179,8 +179,8 @@ class Source:
 
 
 @lru_cache(maxsize=64)
-def source_of(path: str, text: str) -> Source:
-    return Source(path, text)
+def source_of(path: str, text: str) -> SourceFile:
+    return SourceFile(path, text)
 
 
 @cache

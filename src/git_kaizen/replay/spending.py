@@ -26,7 +26,7 @@ _OUTAGE = re.compile(
 )
 
 
-class Spent(NamedTuple):
+class Spending(NamedTuple):
     usd: float | None = None
     tokens: int | None = None
 
@@ -40,14 +40,16 @@ class Meter:
     def __init__(self, arm: Arm, output: Path, home: Path | None) -> None:
         self._arm, self._output, self._home = arm, output, home
 
-    def read(self) -> Spent:
+    def read(self) -> Spending:
         usages = self._in_files() or self._printed()
         if not (total := sum(sum(usage.tokens) for usage in usages)):
-            return Spent()
+            return Spending()
         if self._arm.prices:
-            return Spent(round(self._arm.price(Tokens.added(u.tokens for u in usages)), 6), total)
+            return Spending(
+                round(self._arm.price(Tokens.added(u.tokens for u in usages)), 6), total
+            )
         prices = [usage.usd for usage in usages]
-        return Spent(None if None in prices else round(sum(filter(None, prices)), 6), total)
+        return Spending(None if None in prices else round(sum(filter(None, prices)), 6), total)
 
     def _printed(self) -> list[Usage]:
         reader = OutputReader([])

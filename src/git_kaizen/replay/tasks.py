@@ -13,7 +13,7 @@ from git_kaizen.errors import BadInput
 from git_kaizen.fixes.message import says_fix
 from git_kaizen.history.message import parse_message
 from git_kaizen.history.progress import Progress
-from git_kaizen.replay.changes import Change, landed_changes
+from git_kaizen.replay.changes import LandedChange, landed_changes
 from git_kaizen.replay.edits import Edits
 from git_kaizen.replay.interface import needed_interface
 from git_kaizen.replay.kept import NOT_KEPT, Kept
@@ -85,7 +85,7 @@ class TaskFinder:
 
     def find(
         self,
-        changes: Sequence[Change],
+        changes: Sequence[LandedChange],
         jobs: int,
         progress: Progress | None,
         enough: float = math.inf,
@@ -120,7 +120,7 @@ class TaskFinder:
             self._list_files([self.changes[self._number[commit]]])
         return self._edits[commit]
 
-    def _list_files(self, changes: Sequence[Change]) -> None:
+    def _list_files(self, changes: Sequence[LandedChange]) -> None:
         """Of these and of the later ones that may be their traps, with one git process."""
         numbers = [self._number[change.oid] for change in changes]
         near = self.changes[
@@ -135,7 +135,7 @@ class TaskFinder:
     def _log(self, commit: str) -> Path:
         return self._project.folder / "tasks" / f"{commit}.log"
 
-    def _examine(self, change: Change) -> Task | Drop:
+    def _examine(self, change: LandedChange) -> Task | Drop:
         log = self._log(change.oid)
         try:
             return self._task(change, log)
@@ -145,7 +145,7 @@ class TaskFinder:
             detail = str(log) if dropped.reason in _TOLD_BY_LOG else dropped.detail
             return Drop(change.oid, change.head.subject, dropped.reason, detail)
 
-    def _task(self, change: Change, log: Path) -> Task:
+    def _task(self, change: LandedChange, log: Path) -> Task:
         edits, reworded = self._candidate(change), self._project.settings.prompt_for(change.oid)
 
         def prompt() -> str:
@@ -170,7 +170,7 @@ class TaskFinder:
             if self._kept.has(edits.commit):
                 self._kept.result(_HAS_RUN, lambda: True)
 
-    def _candidate(self, change: Change) -> Edits:
+    def _candidate(self, change: LandedChange) -> Edits:
         """Raises Dropped for what shows without running a test."""
         settings = self._project.settings
         if settings.excludes(change.oid):
@@ -195,7 +195,7 @@ class TaskFinder:
             or sum(edit.size for edit in edits.product) > self._project.settings.max_lines
         )
 
-    def _traps(self, change: Change, edits: Edits, log: Path) -> Iterator[Trap]:
+    def _traps(self, change: LandedChange, edits: Edits, log: Path) -> Iterator[Trap]:
         taken: set[str] = set()
         for later, is_fix in self._possible_traps(change, edits)[:_MOST_TRIED]:
             found = self._kept.result(
@@ -206,7 +206,7 @@ class TaskFinder:
                 taken.update(check.wanted)
                 yield Trap(found[0], found[1], check)
 
-    def _possible_traps(self, change: Change, edits: Edits) -> list[tuple[Edits, bool]]:
+    def _possible_traps(self, change: LandedChange, edits: Edits) -> list[tuple[Edits, bool]]:
         """Later changes with tests that were traced to this one, or that edit its lines.
 
         Each comes with whether it says that it is a fix. Those that do are first.

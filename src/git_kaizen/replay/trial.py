@@ -16,7 +16,7 @@ from git_kaizen.replay.attempts import UNGRADED, AttemptFolder, graded, missing_
 from git_kaizen.replay.budget import Budget
 from git_kaizen.replay.decision import complete_rows, stopping_point
 from git_kaizen.replay.isolation import Cancelled
-from git_kaizen.replay.plan import Arm, Plan
+from git_kaizen.replay.plan import Arm, ReplayPlan
 from git_kaizen.replay.project import local_folder
 from git_kaizen.replay.selection import Candidates
 from git_kaizen.replay.setups import SetupFailed
@@ -38,7 +38,7 @@ class Turn(NamedTuple):
 class Trial:
     """A plan with its tasks, and what the records hold of it so far."""
 
-    plan: Plan
+    plan: ReplayPlan
     replay: Replay
     tasks: Mapping[str, Task]
     is_registered: bool
@@ -64,7 +64,9 @@ def replay_folder(repo: Repository, replay: Replay) -> Path:
     return local_folder(repo) / f"{replay.name}-{replay.id[:8]}"
 
 
-def prepare(plan: Plan, candidates: Candidates, jobs: int, progress: Progress | None) -> Trial:
+def prepare(
+    plan: ReplayPlan, candidates: Candidates, jobs: int, progress: Progress | None
+) -> Trial:
     """Tasks are validated in the plan's order, and only as many as it needs."""
     project, finder, changes, warnings = candidates
     stored, faults = read_replays(read_records(project.repo))

@@ -32,7 +32,7 @@ class Side(NamedTuple):
     rows: int
 
 
-class Change(NamedTuple):
+class BeforeAndAfter(NamedTuple):
     """One metric's comparison, and how it was made.
 
     `drift` is the typical change beyond chance, as seen at `other_dates` and in other histories.
@@ -114,7 +114,7 @@ def compare_around(
     conditions: Mapping[Rule, Mapping[str, Conditions]],
     moment: float,
     span: float,
-) -> list[Change]:
+) -> list[BeforeAndAfter]:
     """`others` are the control, where they have like work on both sides of the moment.
 
     Without one, a metric that has `conditions` for its rows is set against what they predict.
@@ -136,7 +136,9 @@ def compare_around(
         old, new = (Side(raw_rate(side), len(side)) for side in (before, after))
         pairs.append(Pair(rule, AFTER, BEFORE, estimate, new.rate - old.rate, (new.rows, old.rows)))
         details.append((old, new, bool(series.control), usual, len(dates), step.expected))
-    return [Change(found, *more) for found, more in zip(judged(pairs), details, strict=True)]
+    return [
+        BeforeAndAfter(found, *more) for found, more in zip(judged(pairs), details, strict=True)
+    ]
 
 
 def _sides(rows: list[Row], moment: float, span: float) -> tuple[list[Row], list[Row]]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from git_kaizen.statistics.intervals import Z
 
 
-class Table(NamedTuple):
+class Counts(NamedTuple):
     hits: int
     trials: int
     other_hits: int
@@ -26,7 +26,7 @@ class Ratio:
     high: float | None
 
 
-def pooled_ratio(tables: Iterable[Table]) -> Ratio | None:
+def pooled_ratio(tables: Iterable[Counts]) -> Ratio | None:
     """Mantel and Haenszel's, with Greenland and Robins' interval. None if it divides by zero."""
     above = below = spread = 0.0
     for hits, trials, other_hits, other_trials in tables:

@@ -21,7 +21,7 @@ _KEYS_A_QUERY = 500
 _PATIENCE = 3
 
 
-class Entry(NamedTuple):
+class CacheEntry(NamedTuple):
     key: str
     value: bytes
     # The id of a commit or a tree. The entry is removed once no ref has that.
@@ -54,7 +54,7 @@ class Cache:
     def get_one(self, kind: str, key: str) -> bytes | None:
         return self.get(kind, [key]).get(key)
 
-    def put(self, kind: str, entries: Iterable[Entry]) -> None:
+    def put(self, kind: str, entries: Iterable[CacheEntry]) -> None:
         rows = ((f"{kind} {key}", about, value) for key, value, about in entries)
         if not (first := next(rows, None)):
             return

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 UNATTACHED = "-"
 
 
-class Entry:
+class SpoolEntry:
     def __init__(self, path: str, target: str, lines: list[bytes]) -> None:
         self.path, self.target, self.lines = path, target, lines
 
@@ -43,7 +43,7 @@ def put(repo: Repository, target: str, lines: Iterable[bytes]) -> str:
     return path
 
 
-def entries(repo: Repository) -> list[Entry]:
+def entries(repo: Repository) -> list[SpoolEntry]:
     """The spool's files, oldest first."""
     try:
         names = sorted(n for n in os.listdir(folder(repo)) if n.endswith(".jsonl"))
@@ -59,7 +59,7 @@ def entries(repo: Repository) -> list[Entry]:
             continue  # A writer has just moved it into the notes.
         is_id = len(first) == repo.id_length and not first.strip(b"0123456789abcdef")
         target = first.decode() if is_id else UNATTACHED
-        waiting.append(Entry(path, target, [line for line in lines if line]))
+        waiting.append(SpoolEntry(path, target, [line for line in lines if line]))
     return waiting
 
 

@@ -30,7 +30,7 @@ def stage(repo: Repository, session_id: str, line: bytes, fallback: str) -> None
         ) from None
 
 
-def entries(repo: Repository, session_id: str | None = None) -> list[spool.Entry]:
+def entries(repo: Repository, session_id: str | None = None) -> list[spool.SpoolEntry]:
     """What one session, or every session, has staged. Read this before the spool."""
     try:
         names = sorted(os.listdir(_folder(repo)))
@@ -48,7 +48,7 @@ def entries(repo: Repository, session_id: str | None = None) -> list[spool.Entry
                 continue  # Another process has just released it.
             fallback = name.split(".")[1]
             is_id = len(fallback) == repo.id_length and not fallback.strip("0123456789abcdef")
-            staged.append(spool.Entry(path, fallback if is_id else spool.UNATTACHED, lines))
+            staged.append(spool.SpoolEntry(path, fallback if is_id else spool.UNATTACHED, lines))
     return staged
 
 

@@ -36,7 +36,7 @@ _LOCK_WAIT_SECONDS = 60.0
 
 
 @dataclass
-class Outcome:
+class SyncOutcome:
     """`published` is None if nothing was to be pushed, and `pulls` if none were asked for."""
 
     remote: str | None
@@ -56,9 +56,9 @@ def synchronize(
     pulls: bool = False,
     timeout: float | None = None,
     before_push: Callable[[], object] = lambda: None,
-) -> Outcome:
+) -> SyncOutcome:
     """After `init --no-push`, only a remote that is `named` gets records."""
-    outcome = Outcome(choose_remote(repo, named))
+    outcome = SyncOutcome(choose_remote(repo, named))
     if outcome.remote is None and (names := read_remotes(repo).names):
         raise BadInput(
             f"none of the remotes {', '.join(names)} is chosen for records",

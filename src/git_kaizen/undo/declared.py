@@ -13,7 +13,7 @@ from git_kaizen.history.changes import GAINED, Change, Changes, file_of, overlap
 from git_kaizen.history.delta import TOO_LARGE, stand_in, unpack
 from git_kaizen.history.naming import Naming
 from git_kaizen.history.reach import Reach
-from git_kaizen.store.cache import Cache, Entry
+from git_kaizen.store.cache import Cache, CacheEntry
 from git_kaizen.undo.pairs import DECLARED_SHARE, SILENT_SHARE, UndoPair
 
 
@@ -126,7 +126,7 @@ class DeclaredUndos:
         paths = sorted({path for file in files for path in (file.old_path, file.new_path) if path})
         proof = self._merges.gives(later.oid, **sides, paths=paths)
         if proof is not None:
-            self._cache.put("revert", [Entry(key, b"1" if proof else b"", later.oid)])
+            self._cache.put("revert", [CacheEntry(key, b"1" if proof else b"", later.oid)])
         return bool(proof)
 
     def _of_merge(self, pair: UndoPair, brought: list[str], wanted: Change) -> Iterator[UndoPair]:

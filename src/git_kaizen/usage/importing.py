@@ -8,7 +8,7 @@ from functools import cache
 from git_kaizen.agents.usage import InvalidUsage, Usage, name_in
 from git_kaizen.git.repository import Repository
 from git_kaizen.ledgers.records import LedgerRecords
-from git_kaizen.ledgers.rows import Row
+from git_kaizen.ledgers.rows import LedgerRow
 from git_kaizen.store.read import read_records
 from git_kaizen.usage.formats import FILE_OPTIONS, UsageFinder, final_totals, with_printed_session
 from git_kaizen.usage.projects import Projects
@@ -24,7 +24,7 @@ _NO_USAGE = "it holds no usage; the run may have been cut off" + "".join(
 )
 
 
-def holds_usage(rows: Iterable[Row]) -> bool:
+def holds_usage(rows: Iterable[LedgerRow]) -> bool:
     """Whether a file is an agent's output, judged by its first rows."""
     finder = UsageFinder()
     # An execution may carry any further fields, also these.
@@ -40,7 +40,7 @@ class UsageImport:
         self._faults: list[str] = []
         self.warnings: list[str] = []
 
-    def add_file(self, rows: Iterable[Row], source: str) -> None:
+    def add_file(self, rows: Iterable[LedgerRow], source: str) -> None:
         finder, place = UsageFinder(), source
         before = len(self._found) + len(self._faults)
         for number, fields, fault in rows:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from git_kaizen.metrics.catalogue import CATALOGUE
 from git_kaizen.metrics.finding import points
 from git_kaizen.queries.around import Around
-from git_kaizen.statistics.before_after import AFTER, BEFORE, Change
+from git_kaizen.statistics.before_after import AFTER, BEFORE, BeforeAndAfter
 from git_kaizen.statistics.verdicts import ERROR_RATE
 from git_kaizen.views import comparisons
 from git_kaizen.views.document import (
@@ -27,7 +27,7 @@ def around_json(found: Around) -> Json:
     }
 
 
-def _change_json(change: Change) -> Json:
+def _change_json(change: BeforeAndAfter) -> Json:
     sides = {
         name: {"value": rounded(side.rate), "sample": side.rows}
         for name, side in ((BEFORE, change.before), (AFTER, change.after))
@@ -52,7 +52,7 @@ def around_document(found: Around) -> Document:
     return Document(blocks)
 
 
-def _subtracted(first: Change, title: str) -> str:
+def _subtracted(first: BeforeAndAfter, title: str) -> str:
     if first.controlled:
         return "The change in everyone else's work of the same weeks is subtracted."
     no_control = "No other work is the control; --agent, --model or --author would leave some."
@@ -66,7 +66,7 @@ def _subtracted(first: Change, title: str) -> str:
     )
 
 
-def _method(found: Around, first: Change, title: str) -> str:
+def _method(found: Around, first: BeforeAndAfter, title: str) -> str:
     source = "other dates and projects" if first.other_dates else "other projects alone"
     return (
         f"Gaps are after minus before in points, on the matured work of {found.days} days each "

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from git_kaizen.metrics.audit import Audit
-from git_kaizen.metrics.audit import Entry as MetricAudit
+from git_kaizen.metrics.audit import Audit, SourceAudit
 from git_kaizen.metrics.outside import LedgerAudit
 from git_kaizen.records import timestamp
 from git_kaizen.views import figures
@@ -60,7 +59,7 @@ def conclusions(audit: Audit) -> list[Block]:
     return [Paragraph(with_code(sentence)) for sentence in sentences]
 
 
-def metric_entry(entry: MetricAudit) -> Entry:
+def metric_entry(entry: SourceAudit) -> Entry:
     metric, found = entry.metric, entry.found
     writer = f"written by {metric.source.writer} ({metric.witness})"
     denominator = figures.plural(found.denominator, metric.unit.removesuffix("s"))

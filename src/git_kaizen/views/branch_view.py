@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from git_kaizen.attribution.author import Author
 from git_kaizen.index.facts import IndexedCommit
-from git_kaizen.queries.branch import BranchExplanation, Hand
+from git_kaizen.queries.branch import BranchExplanation, BranchHand
 from git_kaizen.queries.overwrites import Overwrite
 from git_kaizen.views import figures
 from git_kaizen.views.author_json import author_json
@@ -98,7 +98,7 @@ def _branch_diff(found: BranchExplanation, paths: Sequence[str]) -> str:
     return f"git diff {(found.base or found.tip)[:12]}...{found.tip[:12]} -- {named}"
 
 
-def _hand(hand: Hand) -> str:
+def _hand(hand: BranchHand) -> str:
     author = hand.author
     facts = [author.shown, author.model, author.session_id and f"session {author.session_id}"]
     size = f"{figures.plural(hand.commits, 'commit')}, {figures.plural(hand.lines, 'line')}"

@@ -117,7 +117,7 @@ class Table(NamedTuple):
     is_wide: bool = False
 
 
-class Estimate(NamedTuple):
+class PlottedValue(NamedTuple):
     value: float | None
     low: float | None = None
     high: float | None = None
@@ -130,7 +130,7 @@ class ChartRow(NamedTuple):
 
     name: str
     text: str
-    estimate: Estimate
+    estimate: PlottedValue
     colour: int | None = None
     cross: float | None = None
 
@@ -146,7 +146,7 @@ class RowChart(NamedTuple):
 
 class Series(NamedTuple):
     name: str
-    estimates: Sequence[Estimate]
+    estimates: Sequence[PlottedValue]
     colour: int | None = None
 
 

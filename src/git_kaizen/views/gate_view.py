@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from git_kaizen.metrics.dimensions import shown_group
-from git_kaizen.queries.gate import Check, Gate
+from git_kaizen.queries.gate import Gate, GroupCheck
 from git_kaizen.views import figures
 from git_kaizen.views.document import (
     Block,
@@ -55,7 +55,7 @@ def gate_document(gate: Gate) -> Document:
     return Document([Entry(f"{gate.outcome}: {gate.metric.name} must be at {end} {bound}", blocks)])
 
 
-def _figure(gate: Gate, check: Check) -> str:
+def _figure(gate: Gate, check: GroupCheck) -> str:
     found, unit = check.found, gate.metric.unit
     parts = ["no value"]
     if found.value is not None:
@@ -67,7 +67,7 @@ def _figure(gate: Gate, check: Check) -> str:
     return ", ".join(parts)
 
 
-def _reason(check: Check, bound: str, *, is_max: bool) -> str:
+def _reason(check: GroupCheck, bound: str, *, is_max: bool) -> str:
     if check.found.status != "ok":
         return f"inconclusive: the status is {check.found.status}; `git kaizen audit` has the cure"
     if check.outcome == "inconclusive":

@@ -8,7 +8,7 @@ from typing import Any
 from git_kaizen.attribution.author import shown_name
 from git_kaizen.metrics.catalogue import CATALOGUE, history_metrics
 from git_kaizen.metrics.measurement import Measurement
-from git_kaizen.metrics.profiles import Profile
+from git_kaizen.metrics.profiles import AgentProfile
 from git_kaizen.store.executions import Execution
 from git_kaizen.views import figures
 from git_kaizen.views.document import (
@@ -25,12 +25,14 @@ from git_kaizen.views.json_view import metric_json
 from git_kaizen.views.render import terminal
 
 
-def profile_json(profile: Profile) -> dict[str, Any]:
+def profile_json(profile: AgentProfile) -> dict[str, Any]:
     independent = {name: metric_json(name, found) for name, found in profile.independent.items()}
     return {"summary": profile.summary, "summary_witness": "self", "independent": independent}
 
 
-def profile_document(profile: Profile, recent: Sequence[Execution], since: str | None) -> Document:
+def profile_document(
+    profile: AgentProfile, recent: Sequence[Execution], since: str | None
+) -> Document:
     blocks: list[Block] = [Paragraph(shown_name(profile.agent), "lead")]
     for heading, rows in summary_sections(profile, since, in_full=True):
         blocks.append(Entry(heading, [Facts(rows)]))
@@ -41,7 +43,7 @@ def profile_document(profile: Profile, recent: Sequence[Execution], since: str |
     return Document(blocks)
 
 
-def list_document(profiles: Sequence[Profile]) -> Document:
+def list_document(profiles: Sequence[AgentProfile]) -> Document:
     if not profiles:
         text = "No executions yet. `git kaizen metrics record AGENT --success` stores one."
         return Document([Paragraph(with_code(text))])
@@ -60,7 +62,7 @@ def list_document(profiles: Sequence[Profile]) -> Document:
 
 
 def summary_sections(
-    profile: Profile, since: str | None, *, in_full: bool
+    profile: AgentProfile, since: str | None, *, in_full: bool
 ) -> list[tuple[str, list[tuple[str, str]]]]:
     """Headings with their rows. Unless `in_full`, without those that hold no figure."""
     summary, trend = profile.summary, profile.summary["trend"]

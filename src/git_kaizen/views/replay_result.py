@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from git_kaizen.queries.replays import ArmResult, ReplayResult
-from git_kaizen.replay.decision import COST, SOLVED, TIME, TRAPS, Comparison
+from git_kaizen.replay.decision import COST, SOLVED, TIME, TRAPS, ArmComparison
 from git_kaizen.store.replays import Attempt
 from git_kaizen.views.document import Block, Command, Document, Paragraph, Table, Text
 from git_kaizen.views.figures import NOTHING
@@ -116,7 +116,7 @@ def _arm_cells(arm: ArmResult) -> list[str]:
     ]
 
 
-def _comparison_cells(found: Comparison) -> list[Text]:
+def _comparison_cells(found: ArmComparison) -> list[Text]:
     scale, form = {COST: (1, "+z.2f"), TIME: (1, "+z.1f")}.get(found.metric, (100, "+z.0f"))
     ends = [format(scale * end, form) for end in found.interval or ()]
     return [
@@ -142,7 +142,7 @@ def _task_table(found: ReplayResult) -> Block:
     return Table(["task", *arms], rows, word_columns=range(1, len(arms) + 1))
 
 
-def _comparison_json(found: Comparison) -> dict[str, Any]:
+def _comparison_json(found: ArmComparison) -> dict[str, Any]:
     low, high = found.interval or (None, None)
     kept = "metric", "a", "b", "difference", "raw_difference", "status", "winner"
     more = {"low": low, "high": high, "overlap": 1.0, "chance": found.tally.chance}

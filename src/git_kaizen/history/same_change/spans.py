@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 
 from git_kaizen.git.commits import Commit, read_commits
 from git_kaizen.git.objects import SUBMODULE
-from git_kaizen.git.patches import Entry, Request, entries_in_order, reading_patches
+from git_kaizen.git.patches import ChangedPath, Request, entries_in_order, reading_patches
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.git.three_way import ThreeWay
 from git_kaizen.git.tree_merges import merge_trees
@@ -129,7 +129,7 @@ def _requests(spans: Iterable[Span]) -> list[Request]:
     return [Request.of_commit(span.tip, [span.base] if span.base else []) for span in spans]
 
 
-def _outline(entries: Sequence[Entry]) -> Outline:
+def _outline(entries: Sequence[ChangedPath]) -> Outline:
     sides = (side for e in entries for side in ((e.old_mode, e.old_id), (e.new_mode, e.new_id)))
     return Outline(
         _digest(b"\0".join(entry.path for entry in entries)),

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from git_kaizen.views.document import Estimate, RowChart, Series, TimeChart
+from git_kaizen.views.document import PlottedValue, RowChart, Series, TimeChart
 
 _MOST_STEPS = 5
 _CROWDED_STEPS = 26
@@ -85,14 +85,14 @@ def path(series: Series, across: Axis, down: Axis) -> str:
     return "".join(f"M{' '.join(run)}" for is_known, run in groupby(points, bool) if is_known)
 
 
-def _share_axis(estimates: Iterable[Estimate]) -> Axis:
+def _share_axis(estimates: Iterable[PlottedValue]) -> Axis:
     extent = _extent(list(estimates)) or [0, 1]
     low = max(0, min(*extent, max(extent) - _SMALLEST_RANGE))
     ticks = _ticks(low, min(1, max(*extent, low + _SMALLEST_RANGE)))
     return Axis(ticks[0], ticks[-1], {tick: f"{100 * tick:g}%" for tick in ticks})
 
 
-def _extent(estimates: list[Estimate]) -> list[float]:
+def _extent(estimates: list[PlottedValue]) -> list[float]:
     """Every value, but not the vast interval of a tiny sample, which may run off the edge."""
     known = [one for one in estimates if one.value is not None]
     sure = [one for one in known if one.is_sure] or known

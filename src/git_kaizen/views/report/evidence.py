@@ -15,9 +15,9 @@ from git_kaizen.views.document import (
     Block,
     ChartRow,
     Details,
-    Estimate,
     Items,
     Paragraph,
+    PlottedValue,
     RowChart,
     Section,
     Series,
@@ -68,7 +68,9 @@ def _paths(page: Page) -> Iterator[Block]:
     if page.paths:
         most = page.paths[0].undone
         rows = [
-            ChartRow(path, f"{undone:,} of {figures.plural(of, 'commit')}", Estimate(undone / most))
+            ChartRow(
+                path, f"{undone:,} of {figures.plural(of, 'commit')}", PlottedValue(undone / most)
+            )
             for path, undone, of in page.paths
         ]
         yield RowChart("The paths most undone", "", "bars", rows)
@@ -87,7 +89,7 @@ def _over_time(page: Page, colours: dict[str, int]) -> Iterator[Block]:
     stacks = [
         Series(
             name or "all others",
-            [Estimate(commits[w.start]) for w in weeks],
+            [PlottedValue(commits[w.start]) for w in weeks],
             colours.get(name or ""),
         )
         for name, commits in page.volume.items()
@@ -103,7 +105,7 @@ def _over_time(page: Page, colours: dict[str, int]) -> Iterator[Block]:
 
 def _curves(page: Page, colours: dict[str, int]) -> TimeChart:
     series = [
-        Series(name, list(map(Estimate, shares)), colours.get(name))
+        Series(name, list(map(PlottedValue, shares)), colours.get(name))
         for name, shares in page.curves.items()
     ]
     oldest, scored = max(map(len, page.curves.values())) - 1, page.config.survival_days

@@ -13,7 +13,7 @@ from git_kaizen.views.document import (
     Block,
     ChartRow,
     Details,
-    Estimate,
+    PlottedValue,
     RowChart,
     Section,
     Table,
@@ -58,7 +58,7 @@ def _chart(name: str, found: Funnel, colour: int | None) -> RowChart:
     shares = [count / found.proposed for count in (found.proposed, found.landed, found.kept)]
     shares.append(found.lines_lasting / found.lines_landed if found.lines_landed else 0)
     stages = zip(_STAGES, _counts(found), shares, strict=True)
-    rows = [ChartRow(stage, text, Estimate(share), colour) for stage, text, share in stages]
+    rows = [ChartRow(stage, text, PlottedValue(share), colour) for stage, text, share in stages]
     return RowChart(name, "of pull requests, then of the lines that landed", "bars", rows)
 
 

@@ -13,8 +13,8 @@ from git_kaizen.views.document import (
     ChartRow,
     Details,
     Entry,
-    Estimate,
     Paragraph,
+    PlottedValue,
     RowChart,
     Section,
     Table,
@@ -98,7 +98,7 @@ def _chart_row(found: Comparison) -> ChartRow:
     return ChartRow(
         f"{found.a} \N{MINUS SIGN} {found.b}",
         f"{comparisons.gap(found.difference)} ({comparisons.gaps(found)[-1]})",
-        Estimate(found.difference, found.low, found.high),
+        PlottedValue(found.difference, found.low, found.high),
         colour=0 if found.winner else None,
         cross=found.raw_difference,
     )

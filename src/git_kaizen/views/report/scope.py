@@ -9,7 +9,7 @@ from git_kaizen.metrics.dimensions import shown_group
 from git_kaizen.metrics.measurement import Measurement
 from git_kaizen.metrics.scores import Group, Report
 from git_kaizen.views import figures
-from git_kaizen.views.document import Estimate, Text
+from git_kaizen.views.document import PlottedValue, Text
 
 if TYPE_CHECKING:
     from git_kaizen.queries.page import Page
@@ -62,5 +62,5 @@ def without_empty_columns(rows: Sequence[Sequence[Text]]) -> list[list[Text]]:
     return [list(row) for row in zip(*kept, strict=True)]
 
 
-def estimate(found: Measurement) -> Estimate:
-    return Estimate(found.value, found.low, found.high, is_sure=found.status != "too_few")
+def estimate(found: Measurement) -> PlottedValue:
+    return PlottedValue(found.value, found.low, found.high, is_sure=found.status != "too_few")
