@@ -18,6 +18,7 @@ class Estimate(NamedTuple):
 
     `sizes` are the numbers of equal rows that they amount to. `variance` is that of the difference
     if no rows share anything, and `drift` the standard error from comparing one time with another.
+    A file's history shows only part of its risk, so `unseen` is a further error to one side.
     """
 
     difference: float = 0.0
@@ -27,6 +28,7 @@ class Estimate(NamedTuple):
     shared: tuple[Sharing, ...] = ()
     seen: tuple[Seen, ...] = ()
     drift: float = 0.0
+    unseen: float = 0.0
     # Each row is one trial, so it cannot vary less than a coin toss does.
     yes_or_no: bool = True
     overlap: float = 0.0
@@ -47,5 +49,6 @@ class Estimate(NamedTuple):
         around_a = jeffreys(a, self.sizes[0] / effect, z)
         around_b = jeffreys(b, self.sizes[1] / effect, z)
         low, high = newcombe(a, around_a, b, around_b)
-        below, above = (math.hypot(end - (a - b), z * self.drift) for end in (low, high))
+        below = math.hypot(low - (a - b), z * self.drift, z * min(0.0, self.unseen))
+        above = math.hypot(high - (a - b), z * self.drift, z * max(0.0, self.unseen))
         return max(-1.0, self.difference - below), min(1.0, self.difference + above)

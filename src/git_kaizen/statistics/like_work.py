@@ -82,11 +82,18 @@ class LikeWork:
             shared,
             seen=tuple(self._seen(influence, float(variance) * design_effect(shared))),
             drift=min(1.0, float(through)) * self._drift(of_a, of_b, rates),
+            unseen=self._correction_for_place(lead),
             yes_or_no=bool((model.trials == 1).all()),
             overlap=overlap,
             has_like_work=True,
             linked=is_linked,
         )
+
+    def _correction_for_place(self, lead: Array) -> float:
+        """What the model added to the difference because the groups worked in other files."""
+        model = self._model
+        apart = model.weight * model.within_weeks(lead)
+        return -2 * dot(apart, model.from_place) / (dot(apart, lead) or 1.0)
 
     def _has_link(self, pair: tuple[int, int], of_a: Array, of_b: Array) -> bool:
         """Whether a third group worked in the weeks of both."""

@@ -57,7 +57,7 @@ class Model:
         self.time = np.array(column(rows, "time"), np.int64) + WEEK_OFFSET
         self.week = combined(self.time // WEEK * weekly)
         self.kind, self.cause = numbered(column(rows, "kind")), _or_alone(column(rows, "cause"))
-        traits, held = _traits(rows, self.kind)
+        traits, held, self._is_of_place = _traits(rows, self.kind)
         self._groups, self._design = len(members), np.vstack([members, traits])
         self._held = np.concatenate([np.full(len(members), _GROUP_ROWS), held])
         self.effects: list[Effect] = []
@@ -94,7 +94,10 @@ class Model:
         return np.asarray(values - (sums / np.bincount(self.week, self.weight))[self.week])
 
     def _fit(self) -> None:
-        """`residual` still holds the shared effects, and `surprise` does not."""
+        """`residual` still holds the shared effects, and `surprise` does not.
+
+        `from_place` is the part of each outcome that the history of its files predicts.
+        """
         self._weighted = self.weight * self._unexplained(self._design)
         # Not by `@`, whose threads are slow to meet on a busy machine.
         products = np.einsum("jn,kn", self._weighted, self._design)
@@ -107,6 +110,8 @@ class Model:
         members = self._design[: self._groups]
         gaps = self.within_weeks(np.einsum("k,kn", slopes[: self._groups], members))
         self._expected = self.outcome - self.residual - gaps
+        of_place = slopes[self._groups :] * self._is_of_place
+        self.from_place = np.einsum("k,kn", of_place, self._design[self._groups :])
         # A residual understates its row's deviation by the pull of that row on the constants.
         sizes = np.maximum(np.einsum("kn,n", members, self.weight), 1e-9)
         pull = np.einsum("kn,k", members, 1 / sizes) + len(self._design) / len(self.week) / 2
@@ -215,8 +220,8 @@ def _or_alone(keys: Sequence[str | None]) -> Array:
     return combined(numbers)
 
 
-def _traits(rows: Sequence[Row], kind: Array) -> tuple[Array, Array]:
-    """Those in which the rows differ, and how firmly each one's slope is held."""
+def _traits(rows: Sequence[Row], kind: Array) -> tuple[Array, Array, Array]:
+    """Those in which rows differ, how firmly each slope is held, and which are of the place."""
     size = np.log1p(np.array(column(rows, "size"), float))
     places = column(rows, "place")
     changes, reworks, young = (
@@ -226,6 +231,8 @@ def _traits(rows: Sequence[Row], kind: Array) -> tuple[Array, Array]:
     # A few lines in a busy file, such as a version, go much sooner than many do.
     of_place = [changes, changes / (1 + size), changes**2 / 4, reworks, young]
     traits = np.vstack([*of_size, *of_place, np.arange(kind.max() + 1)[:, None] == kind])
-    held = np.where(np.arange(len(traits)) < len(of_size), _SIZE_ROWS, _SLOPE_ROWS)
+    after_size = np.arange(len(traits)) - len(of_size)
+    held = np.where(after_size < 0, _SIZE_ROWS, _SLOPE_ROWS)
+    is_of_place = (after_size >= 0) & (after_size < len(of_place))
     varies = np.ptp(traits, axis=1) > 0
-    return traits[varies], held[varies]
+    return traits[varies], held[varies], is_of_place[varies]
