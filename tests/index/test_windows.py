@@ -72,7 +72,7 @@ def test_fixes_that_are_traced_on_other_cores_get_the_same_causes(repo, monkeypa
     alone = facts(repo, None, True)
     assert len(alone[2]) > 10
     forget(repo)
-    monkeypatch.setattr(growth, "_WORTH_A_WORKER", range(1000))
+    monkeypatch.setattr(growth, "_COMMITS_WORTH_A_WORKER", 0)
     monkeypatch.setattr(fix_rows, "_FIXES_WORTH_A_WORKER", 1)
     assert facts(repo, None, True) == alone
 

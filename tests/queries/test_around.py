@@ -46,6 +46,12 @@ def test_a_clear_out_is_not_blamed_on_the_work_that_came_just_before_it(cleared)
     assert f"{100 * row['expected']['older_lines']:+.1f} from how fast older lines" in text
 
 
+def test_a_date_that_shows_nothing_leads_to_a_trial(cleared):
+    found = cleared.json("compare", "--around", DATE)["recommendation"]
+    assert (found["action"], found["choice"]) == ("test", None)
+    assert found["next"] == "git kaizen replay tasks"
+
+
 def test_a_shallow_clone_does_not_know_the_projects_age(cleared, tmp_path):
     def from_age(repo):
         found = repo.json("compare", "--around", timestamp(START + CLEAR_OUT * DAY))

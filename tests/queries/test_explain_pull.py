@@ -40,3 +40,5 @@ def test_a_fetched_head_finds_one_that_was_rebased_or_is_open(repo):
     landed = [repo.make("cherry-pick", oid) for oid in rebased]
     assert repo.json("explain", "#1")["commits"] == landed
     assert repo.json("explain", "#2")["commits"] == waiting
+    assert repo.kaizen("explain", "#1").stdout.startswith("#1 landed by a rebase")
+    assert repo.kaizen("explain", "#2").stdout.startswith("#2 abandoned")

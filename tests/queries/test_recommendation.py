@@ -74,11 +74,45 @@ def test_the_next_step_is_the_cheapest_that_is_left(repo):
     assert step() == "report --all"
 
 
+def test_no_step_installs_hooks_that_are_there_or_that_record_no_model(repo):
+    def step(by):
+        return repo.json("report", "--by", by)["recommendation"]["next"].removeprefix("git kaizen ")
+
+    repo.commit({"a.py": "a = 1\n"}, "Add a\n\nCo-authored-by: Claude <noreply@anthropic.com>")
+    assert (step("agent"), step("model")) == ("init", "init --agent claude")
+    repo.kaizen("init")
+    assert (step("agent"), step("model")) == ("replay tasks", "init --agent claude")
+    repo.kaizen("init", "--agent", "claude")
+    assert step("model") == "replay tasks"
+
+
+def test_compare_speaks_of_its_own_pair(repo):
+    repo.commit({"a.py": "a = 1\n"})
+    repo.wait(100)
+    repo.commit({"b.py": "b = 1\n"})
+    repo.commit({"c.py": "c = 1\n"}, "[codex] Add c (#3)")
+    repo.commit({"d.py": "d = 1\n"}, "Add d\n\nCo-authored-by: Claude <noreply@anthropic.com>")
+    found = repo.json("compare", "codex", "claude")["recommendation"]
+    assert found["next"] == "git kaizen compare codex claude --all"
+    found = repo.json("compare", "codex", "unattributed")["recommendation"]
+    assert found["sentences"] == [
+        "Unattributed work is a reference, and is not there to be chosen."
+    ]
+
+
+def test_a_co_authors_name_may_be_that_of_a_model(repo):
+    repo.commit({"a.py": "a = 1\n"}, "Add a\n\nCo-authored-by: GPT-5 Codex <codex@openai.com>")
+    assert [group["name"] for group in repo.json("report", "--by", "model")["groups"]] == [
+        "gpt-5-codex"
+    ]
+
+
 def test_config_names_the_outcome_and_unfetched_pull_requests_come_first(repo):
     repo.commit({".kaizen/config.yaml": "decide_by: landing_rate\n"}, "Decide by landing (#7)")
     repo.git("remote", "add", "origin", repo.path)
     found = repo.json("report")["recommendation"]
-    assert (found["basis"], found["next"]) == ("landing_rate", "git kaizen sync --pulls")
+    assert found["basis"] == "landing_rate"
+    assert found["next"] == "git kaizen sync --pulls --no-push"
     repo.commit({".kaizen/config.yaml": "decide_by: line_survivl\n"})
     assert "did you mean `line_survival`" in repo.kaizen("report", status=2).stderr
 

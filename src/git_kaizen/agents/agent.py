@@ -68,6 +68,8 @@ class HookSettings(NamedTuple):
     context: Callable[[str, Fields], dict[str, Any]] = context_for_session_start
     # What the user must still do before the hooks run.
     advice: str = ""
+    # Whether any event tells the session's model.
+    tells_model: bool = True
 
     @property
     def reports_denials(self) -> bool:

@@ -62,6 +62,12 @@ def is_model(name: str) -> bool:
     return bool(_MODEL.fullmatch(normal_model(name))) and not name.lower().startswith(_TOOLS)
 
 
+def short_model(name: str) -> str:
+    """Without its family, where the name of its size tells that."""
+    rest = name.partition("-")[2]
+    return rest if is_model(name) and rest.partition("-")[0] in SIZES else name
+
+
 @lru_cache(maxsize=4096)
 def normal_model(name: str) -> str:
     """`Claude Sonnet 4.5` and `anthropic/claude-sonnet-4-5-20250929` are `claude-sonnet-4.5`.

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from git_kaizen.agents.models import is_model
 from git_kaizen.agents.table import AgentTable
 from git_kaizen.attribution.assisted import read_assistant, read_signature
 from git_kaizen.attribution.author import BOT, UNATTRIBUTED, Author
@@ -116,7 +117,7 @@ class Marks:
         if tool := emails.get(email.strip().lower()):
             named = read_assistant(name, self._tool_for)
             model = named[1] if named and named[0] == tool else None
-            yield Mark(tool, self._model(tool, name) or model)
+            yield Mark(tool, self._model(tool, name) or model or (name if is_model(name) else None))
 
     def _model(self, tool: str, name: str) -> str | None:
         found = next(filter(None, (p.fullmatch(name) for p in self._models[tool])), None)

@@ -83,6 +83,10 @@ def explain(
     with progress_bar() as progress:
         pull = find_pull(Repository(), revision, query, progress)
     is_of_fate = not (strict or form == "markdown")
+    if pull and pull.known and is_of_fate and form != "json":
+        from git_kaizen.views.pull_text import outcome_document
+
+        print_document(outcome_document(pull.known))
     if pull and is_of_fate and len(pull.landed) > 1:
         _explain_pull(pull, query, form)
     elif pull and is_of_fate and pull.landed:

@@ -23,18 +23,13 @@ from git_kaizen.history.delta import (
     FileChange,
 )
 from git_kaizen.history.patch import Draft, parse_patch, short_id
+from git_kaizen.history.path_names import is_never_text
 from git_kaizen.history.progress import Progress
 from git_kaizen.store.cache import Cache, CacheEntry
 from git_kaizen.workers import Worker
 
 if TYPE_CHECKING:
     from git_kaizen.git.object_builder import ObjectBuilder
-
-
-_NEVER_TEXT = tuple(
-    f".{suffix}".encode()
-    for suffix in "png jpg jpeg gif webp ico pdf zip gz jar mp3 mp4 ttf otf woff woff2".split()  # noqa: SIM905
-)
 
 
 class Deltas:
@@ -175,7 +170,7 @@ class _Reader:
         """Paths that git called binary, but that may be UTF-16 or merely large."""
         files = self.deltas[oid].files if oid in self.deltas else []
         binary = {path for file in files if file.state == BINARY for path in file[:2] if path}
-        return {path for path in binary if not path.lower().endswith(_NEVER_TEXT)}
+        return {path for path in binary if not is_never_text(path)}
 
     def _diff_readable_files(self, oids: list[str]) -> None:
         """Ask again, with trees that hold only what git can compare line by line."""

@@ -89,10 +89,10 @@ _CONFIG_SUFFIXES = _words("""
     yaml yml toml ini cfg conf config properties env jsonc json5 plist csproj sln props tfvars hcl
     lock pbxproj
 """)
-_DATA_SUFFIXES = _words("""
-    json jsonl ndjson csv tsv xml log dat db sqlite sqlite3 parquet po pot xlf png jpg jpeg gif
-    webp ico pdf zip gz jar mp3 mp4 wav ttf otf woff woff2 bin
-""")
+_BINARY_SUFFIXES = _words("png jpg jpeg gif webp ico pdf zip gz jar mp3 mp4 wav ttf otf woff woff2")
+_DATA_SUFFIXES = _BINARY_SUFFIXES | _words(
+    "json jsonl ndjson csv tsv xml log dat db sqlite sqlite3 parquet po pot xlf bin"
+)
 _MANIFEST_NAMES = _globs("""
     package.json composer.json deno.json manifest.json app.json turbo.json biome.json renovate.json
     pyproject.toml Cargo.toml pubspec.yaml Chart.yaml pom.xml go.mod go.work Gemfile Pipfile
@@ -152,6 +152,10 @@ def has_code_name(path: bytes) -> bool:
     name = path.rpartition(b"/")[2].lower()
     _, dot, suffix = name.rpartition(b".")
     return name in _CODE_NAMES or (bool(dot) and suffix in _CODE_SUFFIXES)
+
+
+def is_never_text(path: bytes) -> bool:
+    return path.rpartition(b".")[2].lower() in _BINARY_SUFFIXES
 
 
 def is_kept_by_hand(path: bytes) -> bool:

@@ -6,6 +6,7 @@ import os
 
 from git_kaizen.git.patches import MAX_FILE_BYTES
 from git_kaizen.history.delta import MAX_PATCH_LINES, MISSING, TOO_LARGE
+from git_kaizen.history.path_names import is_never_text
 from git_kaizen.index.facts import SHALLOW_EDGE, TREES_MISSING
 from git_kaizen.index.reader import Index
 from git_kaizen.index.schema import read_note
@@ -19,7 +20,7 @@ _REASONS = {
 
 
 def gap_warnings(index: Index, since: float | None) -> list[str]:
-    """On the commits from that date on, and on the records."""
+    """On the commits from that date on, and on the records. Only lines that are scored matter."""
     start, found = float("-inf") if since is None else since, []
     commits = index.rows(
         "SELECT oid, state FROM commits WHERE state > 1 AND time >= ? ORDER BY time DESC", start
@@ -37,15 +38,19 @@ def gap_warnings(index: Index, since: float | None) -> list[str]:
     files = index.rows(
         "SELECT f.state, path, oid FROM file_changes f CROSS JOIN commits USING (position) "
         "CROSS JOIN paths ON path = iif(length(new_path), new_path, old_path) "
-        "WHERE f.state > 1 AND time >= ? AND kind != 'ignored'",
+        "WHERE f.state > 1 AND time >= ? AND (why_left_out ISNULL OR until NOTNULL)",
         start,
     )
     for wanted, reason in _REASONS.items():
-        skipped = [f"{os.fsdecode(p)} in {oid[:10]}" for state, p, oid in files if state == wanted]
+        skipped = [
+            f"{os.fsdecode(path)} in {oid[:10]}"
+            for state, path, oid in files
+            if state == wanted and not is_never_text(path)
+        ]
         if skipped:
             found.append(
-                f"skipped the lines of {len(skipped):,} file change(s), where only exact "
-                f"reversals show, because {reason}: {_some(sorted(skipped))}"
+                f"the lines of {len(skipped):,} file change(s) were not read, because "
+                f"{reason}; one is {min(skipped)}"
             )
     return [*found, *read_note(index.database, "warnings")]
 

@@ -36,14 +36,23 @@ class Candidate(NamedTuple):
 
 
 def recommend(
-    comparisons: Sequence[Comparison], groups: Mapping[str, Candidate], by: str, metric: Metric
+    comparisons: Sequence[Comparison],
+    groups: Mapping[str, Candidate],
+    by: str,
+    metric: Metric,
+    is_pair: bool = False,
 ) -> Recommendation:
-    """`groups` are those with any work. The command to run next is left to the caller."""
+    """`groups` are those with any work, or a pair of them. The caller adds the next command."""
     tested = [one for one in comparisons if one.status != "not_comparable"]
-    if not (noun := by.partition(":")[2] or dimension_named(by).choice):
+    noun = by.partition(":")[2] or dimension_named(by).choice
+    if not noun or (is_pair and UNATTRIBUTED in groups):
         shown = sorted(tested, key=lambda one: (not one.winner, one.metric != metric.name))[:1]
         said = [f"{like_work(one).capitalize()}, {statement(one)}; {CAVEAT}" for one in shown]
-        said.append(f"Unlike agents and models, groups by {by} are not there to be chosen.")
+        said.append(
+            "Unattributed work is a reference, and is not there to be chosen."
+            if noun
+            else f"Unlike agents and models, groups by {by} are not there to be chosen."
+        )
         names = tuple(name for one in shown for name in (one.a, one.b))
         return Recommendation("record", None, metric.name, tuple(said), groups=names)
     choices = [name for name in groups if name not in (*NEVER_COMPARED, UNATTRIBUTED)]

@@ -153,7 +153,11 @@ def score(whole: Slice, by: str) -> Report:
 
 
 def report_of(
-    whole: Slice, by: str, parts: dict[str, Slice], comparisons: list[Comparison]
+    whole: Slice,
+    by: str,
+    parts: dict[str, Slice],
+    comparisons: list[Comparison],
+    is_pair: bool = False,
 ) -> Report:
     analyses = whole.analyses
     ranked = sorted((measure(name, part) for name, part in parts.items()), key=_place)
@@ -171,9 +175,9 @@ def report_of(
     candidates = {
         group.name: Candidate(group.matured[metric.name].sample, group.cost)
         for group in ranked
-        if any(group.metrics[one.name].is_shown for one in compared_metrics())
+        if is_pair or any(group.metrics[one.name].is_shown for one in compared_metrics())
     }
-    recommendation = recommend(comparisons, candidates, by, metric)
+    recommendation = recommend(comparisons, candidates, by, metric, is_pair)
     return Report(
         tip=windows[0].tip.oid if alone else None,
         since=timestamp(min(starts)) if starts else None,

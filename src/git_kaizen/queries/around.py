@@ -11,14 +11,15 @@ from git_kaizen.metrics.comparison import matured_rows, rules
 from git_kaizen.metrics.filters import Filters
 from git_kaizen.metrics.finding import change_finding
 from git_kaizen.metrics.older_lines import older_losses
+from git_kaizen.metrics.recommendation import Recommendation
 from git_kaizen.metrics.slices import Slice
 from git_kaizen.metrics.window import Query
 from git_kaizen.queries.pool import Pool, Repositories, read_pool
 from git_kaizen.records import timestamp
-from git_kaizen.statistics.before_after import BeforeAndAfter, compare_around, span_around
+from git_kaizen.statistics.before_after import AFTER, BeforeAndAfter, compare_around, span_around
 from git_kaizen.statistics.expected import Conditions
 from git_kaizen.statistics.rows import Row
-from git_kaizen.statistics.verdicts import Rule
+from git_kaizen.statistics.verdicts import Comparison, Rule
 from git_kaizen.text import DAY, parse_time
 
 
@@ -30,7 +31,7 @@ class Around:
     days: int
     as_of: str
     changes: list[BeforeAndAfter]
-    finding: str
+    recommendation: Recommendation
     warnings: list[str]
 
 
@@ -57,16 +58,33 @@ def around(
     controlled = {change.comparison.metric for change in changes if change.controlled}
     predicted = {change.comparison.metric for change in changes if change.expected.total}
     warnings = pool.warnings + [warning for one in pool.analyses for warning in one.warnings]
+    comparisons = [change.comparison for change in changes]
+    finding = change_finding(comparisons, controlled, predicted, timestamp(moment)[:10])
     return Around(
         timestamp(moment),
         span // DAY,
         timestamp(max(one.window.as_of for one in pool.analyses)),
         changes,
-        change_finding(
-            [change.comparison for change in changes], controlled, predicted, timestamp(moment)[:10]
-        ),
+        _recommend(comparisons, finding),
         warnings,
     )
+
+
+def _recommend(comparisons: list[Comparison], finding: str) -> Recommendation:
+    """Anything else may have changed at that date too, so a clear gap is only worth a lean."""
+    replay = "git kaizen replay tasks"
+    basis = comparisons[0].metric if comparisons else None
+    if len({one.winner for one in comparisons} - {None}) == 1:
+        shown = next(one for one in comparisons if one.winner)
+        advice = "keeping the change" if shown.winner == AFTER else "taking the change back"
+        sentences = finding, f"Lean to {advice}. A replay of past tasks can confirm it."
+        chance = shown.chance_of(shown.ahead)
+        return Recommendation("lean", shown.winner, shown.metric, sentences, chance, replay)
+    if comparisons and comparisons[0].status == "same":
+        sentences = finding, "Let the price decide."
+        return Recommendation("either", None, basis, sentences, next="git kaizen report")
+    sentences = finding, "The cheapest test is to replay past tasks with and without the change."
+    return Recommendation("test", None, basis, sentences, next=replay)
 
 
 def _rows(whole: Slice) -> dict[Rule, list[Row]]:

@@ -51,7 +51,7 @@ def compare(
             hint=f"name another {by}; `git kaizen report --by {by}` lists them",
         )
     found = compare_pair(rows_by_group(pool.whole, every), a, b, ENOUGH_ROWS)
-    report = report_of(pool.whole, by, parts, found)
+    report = report_of(pool.whole, by, parts, found, is_pair=True)
     return PairReport(
         a,
         b,

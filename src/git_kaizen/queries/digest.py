@@ -17,6 +17,7 @@ from git_kaizen.metrics.periods import LandedPull, Move, Period, moves, period
 from git_kaizen.metrics.scores import Report
 from git_kaizen.metrics.slices import Slice
 from git_kaizen.metrics.window import DEFAULT_SPAN, Query, open_window
+from git_kaizen.queries.next_command import has_two_models
 from git_kaizen.queries.pool import Repositories, read_pool, repository_name
 from git_kaizen.queries.report import report_on
 from git_kaizen.records import timestamp
@@ -58,10 +59,12 @@ def digest(query: Query, by: str, progress: Progress | None = None) -> Digest:
     parts = {k: v for k, v in split(whole, by).items() if k not in (BOT, UNATTRIBUTED, UNKNOWN)}
     facts = whole, parts, ranked_incidents(analysis), _landed_pulls(repo, analysis, earlier)
     now, before = period(*facts, start, end), period(*facts, earlier, start)
-    website = find_website(repo)
+    website, report = find_website(repo), report_on(pool, by)
+    if report.recommendation.action == "record" and by == "agent" and has_two_models(pool):
+        report = replace(report, recommendation=report_on(pool, "model").recommendation)
     return Digest(
         repository_name(repo),
-        report_on(pool, by),
+        report,
         now,
         before,
         list(moves(now, before)),

@@ -15,6 +15,7 @@ from git_kaizen.history.progress import Progress
 from git_kaizen.index.facts import Fix, Undo
 from git_kaizen.metrics.analysis import analyse
 from git_kaizen.metrics.lines import Lines, total
+from git_kaizen.metrics.pulls import Pull
 from git_kaizen.metrics.window import Query, open_window
 from git_kaizen.metrics.work import Work
 from git_kaizen.records import timestamp
@@ -28,6 +29,8 @@ class PullRange(NamedTuple):
     number: int
     revisions: str
     landed: list[str]
+    # None unless it was found by its head.
+    known: Pull | None = None
 
 
 @dataclass(frozen=True)
@@ -60,12 +63,13 @@ def find_pull(
             f"no commit on {query.branch} names pull request {revision}, and its head is not here",
             hint="`git kaizen sync --pulls` fetches the heads of pull requests",
         )
-    for fact in analyse(repo, query, progress).pull_facts.pulls:
-        if fact.number == number and fact.landing and fact.landing.commits:
-            commits = read_commits(repo, fact.landing.commits, "--no-walk", "--reverse")
-            own = [one.oid for one in commits]
-            return PullRange(number, f"{own[0]}^..{own[-1]}", own)
-    return PullRange(number, f"{tip}..{head}", [])
+    analysis = analyse(repo, query, progress)
+    known = next((pull for pull in analysis.pulls if pull.number == number), None)
+    if known and known.landing and known.landing.commits:
+        commits = read_commits(repo, known.landing.commits, "--no-walk", "--reverse")
+        own = [one.oid for one in commits]
+        return PullRange(number, f"{own[0]}^..{own[-1]}", own, known)
+    return PullRange(number, f"{tip}..{head}", [], known)
 
 
 def explain_pull(

@@ -25,7 +25,7 @@ def report_on(pool: Pool, by: str) -> Report:
 
 def concluded(scores: Report, pool: Pool, pair: tuple[str, str] | None = None) -> Report:
     """With the pool's warnings and the next step. A decided trial outranks the comparisons."""
-    found = with_next_step(scores, pool, is_of_pair=pair is not None)
+    found = with_next_step(scores, pool, pair)
     if any(one.records.of_kind(kind) for one in pool.analyses for kind in ("replay", "experiment")):
         from git_kaizen.queries.trials import newest_trial, within_experiment
 

@@ -16,7 +16,8 @@ def advice_text(analyses: Sequence[AgentAnalysis]) -> Iterator[str]:
     for analysis in analyses:
         executions = figures.plural(analysis.executions, "execution")
         commits = figures.plural(analysis.commits, "commit")
-        yield f"{shown_name(analysis.agent)}: {executions}, {commits}"
+        counts = f"{executions}, {commits}" if analysis.executions else commits
+        yield f"{shown_name(analysis.agent)}: {counts}"
         for found in analysis.recommendations:
             yield f"  {found.rule} (witness: {found.witness})"
             yield from figures.wrapped("    ", found.advice)
@@ -28,10 +29,10 @@ def advice_text(analyses: Sequence[AgentAnalysis]) -> Iterator[str]:
 def _what_is_missing(analysis: AgentAnalysis) -> Iterator[str]:
     if not any(found.witness == "independent" for found in analysis.recommendations):
         yield "  The history has too little evidence for any advice."
-    if analysis.executions_needed:
+    if analysis.executions_needed and (analysis.executions or not analysis.commits):
         more = figures.plural(analysis.executions_needed, "more execution")
         yield f"  Too little data: it needs {more} to judge its own reports."
-    elif not analysis.recommendations:
+    elif analysis.executions and not analysis.recommendations:
         yield "  Nothing to recommend."
     if analysis.commits_needed:
         more = figures.plural(analysis.commits_needed, "more commit")

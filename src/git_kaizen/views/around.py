@@ -6,14 +6,15 @@ from git_kaizen.metrics.catalogue import CATALOGUE
 from git_kaizen.metrics.finding import points
 from git_kaizen.queries.around import Around
 from git_kaizen.statistics.before_after import AFTER, BEFORE, BeforeAndAfter
-from git_kaizen.statistics.verdicts import ERROR_RATE
 from git_kaizen.views import comparisons
 from git_kaizen.views.document import (
     Block,
     Document,
     Paragraph,
+    Section,
 )
 from git_kaizen.views.json_view import Json, comparison_json, rounded
+from git_kaizen.views.recommendation import recommendation_blocks, recommendation_json
 
 
 def around_json(found: Around) -> Json:
@@ -22,7 +23,8 @@ def around_json(found: Around) -> Json:
         "around": found.moment,
         "days": found.days,
         "as_of": found.as_of,
-        "finding": found.finding,
+        "finding": found.recommendation.sentences[0],
+        "recommendation": recommendation_json(found.recommendation),
         "comparisons": [_change_json(change) for change in found.changes],
     }
 
@@ -42,7 +44,7 @@ def _change_json(change: BeforeAndAfter) -> Json:
 
 
 def around_document(found: Around) -> Document:
-    blocks: list[Block] = [Paragraph(found.finding, "lead")]
+    blocks: list[Block] = [Section(recommendation_blocks(found.recommendation))]
     if found.changes:
         rows = [(one.comparison, one.after.rate, one.before.rate) for one in found.changes]
         first = found.changes[0]
@@ -70,8 +72,6 @@ def _method(found: Around, first: BeforeAndAfter, title: str) -> str:
     source = "other dates and projects" if first.other_dates else "other projects alone"
     return (
         f"Gaps are after minus before in points, on the matured work of {found.days} days each "
-        f"way: {first.after.rows:,} and {first.before.rows:,} commits for {title}. Like work has "
-        "the same kind, size and place of change, and counts more the nearer it is to the date. "
-        f"Judging by {source}, {title} drifts by about {points(first.drift)}. The intervals allow "
-        f"for that, and hold together {1 - ERROR_RATE:.0%} of the time."
+        f"way: {first.after.rows:,} and {first.before.rows:,} commits for {title}. The intervals "
+        f"allow for a drift of {points(first.drift)} in it, judged by {source}."
     )

@@ -8,7 +8,7 @@ from git_kaizen.metrics.catalogue import CATALOGUE
 from git_kaizen.metrics.dimensions import shown_group
 from git_kaizen.metrics.drivers import Driver
 from git_kaizen.queries.compare import PairReport
-from git_kaizen.statistics.verdicts import Comparison
+from git_kaizen.statistics.verdicts import ENOUGH_ROWS, Comparison
 from git_kaizen.views import comparisons, figures
 from git_kaizen.views.document import (
     Block,
@@ -18,11 +18,13 @@ from git_kaizen.views.document import (
     Facts,
     Paragraph,
     Section,
+    with_code,
 )
 from git_kaizen.views.json_view import Json, report_json, rounded
 from git_kaizen.views.recommendation import recommendation_blocks
 
 _MOST_EXPLAINED, _MOST_OF_A_KIND, _LONGEST_PATH = 2, 2, 48
+_ONE_PAIR = "They are wider in `report`, which tests every pair."
 
 
 def pair_json(found: PairReport) -> Json:
@@ -54,9 +56,12 @@ def _blocks(found: PairReport) -> Iterator[Block]:
         return
     rows = [(c, a.matured[c.metric].value, b.matured[c.metric].value) for c in report.comparisons]
     yield comparisons.gap_table(("A", "B"), rows)
-    overlap = f"{report.comparisons[0].overlap:.0%} of the smaller group's work has like work"
-    overlap += ", so other work links them." if report.comparisons[0].linked else "."
-    yield Paragraph(f"{comparisons.METHOD} {overlap}")
+    first = report.comparisons[0]
+    overlap = f"{first.overlap:.0%} of the smaller group's work has like work"
+    overlap += ", so other work links them." if first.linked else "."
+    if min(group.matured[first.metric].sample for group in (a, b)) < ENOUGH_ROWS:
+        overlap = f"A group with under {ENOUGH_ROWS} matured commits is not comparable."
+    yield Paragraph(with_code(f"{comparisons.METHOD} {_ONE_PAIR} {overlap}"))
     yield from (Paragraph(caveat, "note") for caveat in report.caveats.values())
     notable = [c for c in report.comparisons if abs(c.raw_difference) >= CATALOGUE[c.metric].margin]
     for comparison in notable[:_MOST_EXPLAINED] or report.comparisons[:1]:

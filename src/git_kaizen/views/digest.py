@@ -22,6 +22,7 @@ from git_kaizen.views.document import (
     Table,
     Text,
     with_code,
+    words,
 )
 from git_kaizen.views.incident_text import incident_json, incident_line, incident_title, what_it_hit
 from git_kaizen.views.json_view import Json, figure_json, rounded
@@ -58,19 +59,19 @@ def _dates(period: Period) -> str:
 
 
 def _table(found: Digest) -> Table:
-    def column(period: Period) -> dict[str, str]:
+    def column(period: Period) -> dict[str, Text]:
         survival = period.survival
         return {
             "commits landed": f"{period.commits:,}",
             "pull requests landed": f"{period.pulls:,}",
             "cost of a landed pull request": _cost(period.cost, period.pulls),
-            f"lines that lasted {found.survival_days} days": figures.value(survival),
+            f"lines that lasted {found.survival_days} days": figures.flagged(survival),
             **{label: f"{period.commits_hit(kind):,}" for kind, label in _KINDS.items()},
         }
 
     now, before, empty = column(found.now), column(found.before), {"0", figures.NOTHING}
-    first, *others = ([label, now[label], before[label]] for label in now)
-    rows = [first, *(row for row in others if not empty.issuperset(row[1:]))]
+    rows: list[list[Text]] = [[label, now[label], before[label]] for label in now]
+    rows[1:] = [row for row in rows[1:] if not empty.issuperset(map(words, row[1:]))]
     return Table([_dates(found.now), "now", "before"], rows)
 
 

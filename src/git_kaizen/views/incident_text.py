@@ -23,7 +23,7 @@ from git_kaizen.views.json_view import Json, fix_json, undo_json
 from git_kaizen.views.pair_text import commit_text
 
 _VERBS = {"undo": "undid", "overwrite": "overwrote", "fix": "fixed"}
-_MOST_HIT, _MOST_AGENTS, _MOST_STATUSES = 3, 2, 3
+_MOST_HIT, _MOST_AGENTS = 3, 2
 
 
 def incident_list(pairs: Sequence[Undo | Fix], *, is_chosen: bool) -> Iterator[Block]:
@@ -31,12 +31,10 @@ def incident_list(pairs: Sequence[Undo | Fix], *, is_chosen: bool) -> Iterator[B
     shown = [pair for pair in pairs if is_chosen or pair.status in COUNTING]
     yield from map(incident_entry, incidents(shown))
     rest = Counter(pair.status for pair in pairs if not (is_chosen or pair.status in COUNTING))
-    listed = ", ".join(f"{count:,} {status}" for status, count in rest.most_common(_MOST_STATUSES))
-    if others := rest.total() - sum(count for _, count in rest.most_common(_MOST_STATUSES)):
-        listed += f", {others:,} other"
+    listed = ", ".join(f"{count:,} {status}" for status, count in rest.most_common())
     text = f"Not counted: {listed}. " if rest else ""
     text = text if shown else f"Nothing counts. {text}"
-    yield Paragraph(with_code(f"{text}`--full` has the evidence."), "note")
+    yield Paragraph(with_code(f"{text}`--full` explains each."), "note")
 
 
 def incident_entry(incident: Incident, commit_pages: str | None = None) -> Entry:
@@ -81,7 +79,8 @@ def what_it_hit(incident: Incident) -> str:
     names += ", ..." * (len(agents) > _MOST_AGENTS)
     what = figures.plural(len(targets), "commit") if targets[1:] else targets[0].oid[:10]
     lines = f", {figures.plural(incident.lines_reversed, 'line')}" * bool(incident.lines_reversed)
-    age = f"{'up to ' * (len(targets) > 1)}{figures.span(incident.seconds_on_branch)}"
+    longest = max(pair.age for pair in incident.pairs)
+    age = f"{'up to ' * (len(targets) > 1)}{figures.span(longest)}"
     # An overwrite counts against its own commit.
     own = ", ".join(dict.fromkeys(author.shown for author in incident.commit.authors))
     who = f"[{own}] " if incident.kind == "overwrite" else ""

@@ -32,6 +32,10 @@ def pulls_document(found: PullList) -> Document:
     return Document([Paragraph(with_code(text))])
 
 
+def outcome_document(pull: Pull) -> Document:
+    return Document([Paragraph([f"#{pull.number} {_outcome(pull)}: ", Clipped(pull.subject)])])
+
+
 def _pull(pull: Pull) -> Entry:
     landing, review = pull.landing, pull.review
     agents = ", ".join(map(shown_name, pull.agents))

@@ -69,6 +69,8 @@ AGENT = Agent(
         emails=["noreply@openai.com", "codex@openai.com"],
         author_emails=["199175422+chatgpt-codex-connector[bot]" + GITHUB],
         aliases=["codex-cli", "codex-cloud", "openai-codex"],
+        # OpenAI's skill for publishing a change gives a pull request such a title.
+        subject_prefixes=["[codex] "],
         markers=[
             "CODEX_THREAD_ID",
             "CODEX_SESSION_ID",

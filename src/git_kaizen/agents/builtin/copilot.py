@@ -110,6 +110,7 @@ AGENT = Agent(
         time_limit=("timeoutSec", HOOK_SECONDS),
         command_key="bash",
         context=_context,
+        tells_model=False,
     ),
     hook_input=HookInput(session=["session_id", "sessionId"], is_sender=_is_sender),
     resuming=Resuming(by_id=["--resume"], latest=["--continue"]),

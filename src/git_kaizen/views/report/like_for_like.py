@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from git_kaizen.agents.models import short_model
 from git_kaizen.metrics.catalogue import CATALOGUE
 from git_kaizen.statistics.verdicts import Comparison
 from git_kaizen.views import comparisons
@@ -112,13 +113,17 @@ def _of_each_metric(ranked: list[Comparison]) -> dict[str, list[Comparison]]:
 
 
 def _pair(found: Comparison) -> Wordings:
-    """Long names that begin alike, as models' do, can lose the words that they share."""
+    """Briefly, long names lose the words that they share, and a model its family."""
     a, b = found.a, found.b
     while len(a + b) > _LONGEST_PAIR and a.partition("-")[:2] == b.partition("-")[:2] and "-" in a:
         a, b = a.partition("-")[2], b.partition("-")[2]
+    if len(a + b) > _LONGEST_PAIR:
+        a, b = map(short_model, (a, b))
     return Wordings([f"{found.a} - {found.b}", f"{a} - {b}"])
 
 
 def _result(found: Comparison) -> Text:
-    status = comparisons.status(found)
-    return Wordings([f"{found.winner} is better", status]) if found.winner else status
+    if not found.winner:
+        return comparisons.status(found)
+    brief = "1st better" if found.winner == found.a else "2nd better"
+    return Wordings([f"{found.winner} is better", brief])
