@@ -125,7 +125,8 @@ class Repository:
 
     def sizes(self, names: Iterable[str]) -> dict[str, int]:
         """The size of each of the named objects that is present. See also `object_sizes`."""
-        asked = list(names)
+        if not (asked := list(names)):
+            return {}
         query = ("cat-file", "--batch-check=%(objectsize)", "--buffer")
         rows = self.run(*query, stdin="".join(f"{n}\n" for n in asked).encode()).split(b"\n")
         return {name: int(row) for name, row in zip(asked, rows, strict=False) if row.isdigit()}

@@ -63,7 +63,7 @@ class Namer:
         self._resolved: dict[str, list[Naming]] = {}
         ids = {c.value for claims in self._claims.values() for c in claims if c.kind == "id"}
         asked = [f"{oid}^{{commit}}" for oid in sorted(ids)]
-        present = sandbox.sizes(asked) if asked else {}
+        present = sandbox.sizes(asked)
         # Whether the clone has each named commit, which may be on no branch.
         self.objects = {name: name in present for name in asked}
         options = ("--no-walk", "--ignore-missing")

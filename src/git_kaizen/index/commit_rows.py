@@ -28,7 +28,7 @@ def shared_commits(database: sqlite3.Connection, graph: Graph) -> int:
 def first_with_new_objects(database: sqlite3.Connection, sandbox: Sandbox, otherwise: int) -> int:
     """The first commit of which more can be read than before."""
     absent = database.execute("SELECT position, name FROM absent_objects").fetchall()
-    present = sandbox.sizes({name for _, name in absent}) if absent else {}
+    present = sandbox.sizes({name for _, name in absent})
     return min((position for position, name in absent if name in present), default=otherwise)
 
 
@@ -70,7 +70,7 @@ def write(
                 doubtful.setdefault(position, []).extend(blobs)
     insert(database, "commits", rows)
     insert(database, "file_changes", file_rows)
-    present = sandbox.sizes({n for names in doubtful.values() for n in names}) if doubtful else {}
+    present = sandbox.sizes({n for names in doubtful.values() for n in names})
     for position, names in doubtful.items():
         # If an inner tree is what is missing, an object that is there makes every run try again.
         absent = [name for name in names if name not in present] or names

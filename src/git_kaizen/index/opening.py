@@ -93,7 +93,7 @@ def _has_same_objects(database: sqlite3.Connection, sandbox: Sandbox) -> bool:
     """A fetch can bring a blob that was missing, or a commit that a message names."""
     expected: dict[str, bool] = read_note(database, "named_commits")
     expected |= {name: False for (name,) in database.execute("SELECT name FROM absent_objects")}
-    present = sandbox.sizes(expected) if expected else {}
+    present = sandbox.sizes(expected)
     return all((name in present) == was_present for name, was_present in expected.items())
 
 

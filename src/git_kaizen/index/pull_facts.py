@@ -47,7 +47,7 @@ def read_pull_facts(
             heading, _, facts = stored.partition(b"\n")
             old_inputs, last_seen, first_hidden, absent = json.loads(heading)
             is_current = old_inputs == inputs and last_seen <= as_of < first_hidden
-            if is_current and not (absent and sandbox.sizes(absent)):
+            if is_current and not sandbox.sizes(absent):
                 return PullFacts.loads(facts)
         from git_kaizen.index.pull_search import PullReader
 

@@ -118,7 +118,7 @@ class SpanReader:
         return [span for span, outline in outlines.items() if present.issuperset(outline.blobs)]
 
     def _present(self, names: set[str]) -> set[str]:
-        present = set(self.sandbox.sizes(names)) if names else set()
+        present = set(self.sandbox.sizes(names))
         if self._fetch and present != names:
             self._fetch(names - present)
             present = set(self.sandbox.sizes(names))
