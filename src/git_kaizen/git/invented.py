@@ -3,50 +3,54 @@
 from __future__ import annotations
 
 import os
+from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
-from typing import cast
 
-from dulwich.object_store import DiskObjectStore
-from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tree
-
+from git_kaizen.git.object_builder import ObjectBuilder
+from git_kaizen.git.objects import FILE, FOLDER
 from git_kaizen.git.process import Process, failure
 from git_kaizen.git.repository import Repository
 
 _BRANCH = "main"
-_FILE, _FOLDER = 0o100644, 0o040000
+_TOP = PurePosixPath()
+# Name to mode and id.
+_Entries = dict[bytes, tuple[bytes, str]]
 
 
 class InventedHistory:
     """One branch, commit after commit."""
 
     def __init__(self) -> None:
-        self._objects: dict[bytes, ShaFile] = {}
-        self._folders: dict[PurePosixPath, dict[bytes, tuple[int, ObjectID]]] = {}
-        self._tip: ObjectID | None = None
+        self._objects = ObjectBuilder("sha1")
+        self._folders: defaultdict[PurePosixPath, _Entries] = defaultdict(dict)
+        # By commit: its parents, and the top folder as it found it.
+        self._before: dict[str, tuple[list[str], _Entries]] = {}
+        self._tip = ""
         self.length = 0
 
     def commit(self, files: Mapping[str, str], message: str, author: str, time: int) -> str:
         """`files` are the texts that change, by path. `author` is `Name <address>`."""
+        parents, top = [self._tip] if self._tip else [], dict(self._folders[_TOP])
         for path, text in files.items():
-            self._set_entry(PurePosixPath(path), _FILE, self._add(Blob.from_string(text.encode())))
+            self._set_entry(PurePosixPath(path), FILE, self._objects.blob(text.encode()))
         folders = {folder for path in files for folder in PurePosixPath(path).parents[:-1]}
         for folder in sorted(folders, reverse=True):  # Each before the one that holds it.
-            self._set_entry(folder, _FOLDER, self._tree(folder))
-        parents = [self._tip] if self._tip else []
-        self._tip = self._commit(self._tree(PurePosixPath()), parents, message, author, time)
+            self._set_entry(folder, FOLDER, self._objects.tree(self._folders[folder]))
+        tree = self._objects.tree(self._folders[_TOP])
+        self._tip = self._objects.commit(tree, parents, f"{message}\n", author, time)
+        self._before[self._tip] = parents, top
         self.length += 1
-        return self._tip.decode()
+        return self._tip
 
     def commit_beside(
         self, oid: str, files: Mapping[str, str], message: str, author: str, time: int
     ) -> str:
         """A commit off the branch, with the same parent as `oid`. It adds files at the top."""
-        parents = cast(Commit, self._objects[oid.encode()]).parents
-        tree = cast(Tree, self._objects[cast(Commit, self._objects[parents[0]]).tree].copy())
-        for name, text in files.items():
-            tree.add(name.encode(), _FILE, self._add(Blob.from_string(text.encode())))
-        return self._commit(self._add(tree), parents, message, author, time).decode()
+        parents, top = self._before[oid]
+        new = {n.encode(): (FILE, self._objects.blob(text.encode())) for n, text in files.items()}
+        tree = self._objects.tree(top | new)
+        return self._objects.commit(tree, parents, f"{message}\n", author, time)
 
     def write(self, folder: Path) -> Repository:
         """Make a repository of it, checked out."""
@@ -58,33 +62,10 @@ class InventedHistory:
             if process.wait():
                 raise failure("init", process.errors)
         repo = Repository(folder)
-        store = DiskObjectStore(os.path.join(repo.git_dir, "objects"), pack_compression_level=1)
-        store.add_objects([(item, None) for item in self._objects.values()])
-        store.close()
-        repo.run("update-ref", f"refs/heads/{_BRANCH}", (self._tip or b"").decode())
+        self._objects.flush(repo)
+        repo.run("update-ref", f"refs/heads/{_BRANCH}", self._tip)
         repo.run("read-tree", "--reset", "-u", "HEAD")
         return repo
 
-    def _commit(
-        self, tree: ObjectID, parents: list[ObjectID], message: str, author: str, time: int
-    ) -> ObjectID:
-        commit = Commit()
-        commit.tree, commit.parents = tree, parents
-        commit.author = commit.committer = author.encode()
-        commit.author_time = commit.commit_time = time
-        commit.author_timezone = commit.commit_timezone = 0
-        commit.message = message.encode() + b"\n"
-        return self._add(commit)
-
-    def _set_entry(self, path: PurePosixPath, mode: int, oid: ObjectID) -> None:
-        self._folders.setdefault(path.parent, {})[path.name.encode()] = mode, oid
-
-    def _tree(self, folder: PurePosixPath) -> ObjectID:
-        tree = Tree()
-        for name, (mode, oid) in self._folders[folder].items():
-            tree.add(name, mode, oid)
-        return self._add(tree)
-
-    def _add(self, item: ShaFile) -> ObjectID:
-        self._objects[item.id] = item
-        return item.id
+    def _set_entry(self, path: PurePosixPath, mode: bytes, oid: str) -> None:
+        self._folders[path.parent][path.name.encode()] = mode, oid

@@ -14,11 +14,11 @@ def merge_trees(sandbox: Sandbox, triples: Sequence[Sequence[str]]) -> list[str 
     from git_kaizen.git.object_builder import ObjectBuilder
 
     # Git 2.39 takes no merge base, so each merge gets a history of three commits.
-    builder, requests = ObjectBuilder(sandbox), []
+    builder, requests = ObjectBuilder(sandbox.hash_name), []
     for base, *sides in triples:
         root = builder.commit(base, [])
         requests.append(" ".join(builder.commit(tree, [root]) for tree in sides) + "\n")
-    builder.flush()
+    builder.flush(sandbox)
     command = ("merge-tree", "--stdin", "--name-only", "--no-messages")
     output = sandbox.attempt(*command, stdin="".join(requests).encode()).output
     answers = (answer.split(b"\0") for answer in output.split(b"\0\0")[:-1])

@@ -186,7 +186,7 @@ class _Reader:
         listed = list_entries(self._sandbox, self._requests(self._with_trees(oids)))
         blobs = {blob for entries in listed.values() for e in entries for blob in _blobs(e)}
         sizes = self._sandbox.sizes(blobs)
-        writer, requests = ObjectBuilder(self._sandbox), []
+        writer, requests = ObjectBuilder(self._sandbox.hash_name), []
         with ObjectReader(self._sandbox) as reader:
             for oid, entries in listed.items():
                 maybe_text = self._maybe_text(oid)
@@ -207,7 +207,7 @@ class _Reader:
                 before = {_flat(e.path): (e.old_mode, e.old_id) for e in kept if e.old_id}
                 after = {_flat(e.path): (e.new_mode, e.new_id) for e in kept if e.new_id}
                 requests.append(Request.of_trees(oid, writer.tree(before), writer.tree(after)))
-        writer.flush()
+        writer.flush(self._sandbox)
         self._diff(requests)
 
     def _with_trees(self, oids: list[str]) -> list[str]:

@@ -19,7 +19,7 @@ def build_squashes(
     Where the branch has that very commit, it is used, and no further patch need be read.
     """
     existing = {(c.tree, c.parents): c for c in graph.commits}
-    builder, squashes = ObjectBuilder(sandbox), {}
+    builder, squashes = ObjectBuilder(sandbox.hash_name), {}
     for proposal in proposals:
         if proposal.start:
             tip, parents = proposal.tip, (proposal.start,)
@@ -27,5 +27,5 @@ def build_squashes(
             if same.parents != parents:
                 same = tip._replace(oid=builder.commit(tip.tree, parents), parents=parents)
             squashes[proposal.number] = same
-    builder.flush()
+    builder.flush(sandbox)
     return squashes
