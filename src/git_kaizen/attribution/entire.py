@@ -117,7 +117,7 @@ def _branch_tips(refs: Mapping[str, str]) -> list[str]:
 
 def _names(reader: ObjectReader, tree: Object | None) -> dict[str, str]:
     """The folders in a tree, with their ids."""
-    entries = reader.parse_tree(tree.data) if tree and tree.kind == b"tree" and tree.data else {}
+    entries = reader.parse_tree(tree) or {}
     return {os.fsdecode(name): oid for name, (mode, oid) in entries.items() if mode == FOLDER}
 
 

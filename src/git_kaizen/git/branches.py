@@ -102,12 +102,6 @@ def branch_heads(repo: Repository) -> dict[str, str]:
     return repo.refs("refs/heads", "refs/remotes") | ({"HEAD": head} if head else {})
 
 
-def checked_out(repo: Repository) -> list[str]:
-    """The commit of each worktree, which may be on no branch."""
-    rows = repo.run("worktree", "list", "--porcelain", "-z").split(b"\0")
-    return [row[5:].decode() for row in rows if row.startswith(b"HEAD ") and row[5:].strip(b"0")]
-
-
 def guess_trunk(heads: dict[str, str], remote: str | None) -> str | None:
     theirs = [f"refs/remotes/{remote}/{name}" for name in ("HEAD", *USUAL_TRUNKS)]
     ours = [f"refs/heads/{name}" for name in USUAL_TRUNKS]

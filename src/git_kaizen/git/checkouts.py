@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from git_kaizen.git.objects import ObjectReader
+from git_kaizen.git.patches import ChangedPath, parse_entries
 from git_kaizen.git.sandbox import Sandbox
 
 _SUBMODULE = "160000"
@@ -63,12 +64,12 @@ class Trees:
         asked = "".join(f"{new} {old or ''}".strip() + "\n" for new, old in pairs).encode()
         globs = [f":(glob){pattern}" for pattern in patterns]
         options = "--stdin", "--root", "-r", "-z", "--raw", "--no-renames"
-        found = _parse_edits(self._git.run("diff-tree", *options, "--", *globs, stdin=asked))
-        return {new: found.get(new, []) for new, _ in pairs}
+        found = dict(parse_entries(self._git.run("diff-tree", *options, "--", *globs, stdin=asked)))
+        return {new: list(map(_edit, found.get(new, []))) for new, _ in pairs}
 
     def edits_between(self, old: str, new: str) -> list[TreeEdit]:
         listing = self._git.run("diff-tree", "-r", "-z", "--raw", "--no-renames", old, new)
-        return _parse_edits(listing)[""]
+        return list(map(_edit, dict(parse_entries(listing))[""]))
 
     def contents(self, files: Iterable[File | None]) -> list[bytes | None]:
         """Empty for no file. None for one that is large, binary or missing from the clone."""
@@ -166,17 +167,7 @@ def changed_ranges(old: bytes, new: bytes) -> list[tuple[range, range]]:
     return [(lines(h.old_start, h.old_lines), lines(h.new_start, h.new_lines)) for h in hunks]
 
 
-def _parse_edits(listing: bytes) -> dict[str, list[TreeEdit]]:
-    """By the commit that heads them, if any does."""
-    found: dict[str, list[TreeEdit]] = {"": []}
-    edits, fields = found[""], iter(os.fsdecode(listing).split("\0")[:-1])
-    for field in fields:
-        if field.startswith(":"):
-            old_mode, new_mode, old, new, _ = field[1:].split()
-            sides = (
-                File(m, oid) if int(m) else None for m, oid in ((old_mode, old), (new_mode, new))
-            )
-            edits.append(TreeEdit(next(fields), *sides))
-        else:
-            edits = found[field] = []
-    return found
+def _edit(entry: ChangedPath) -> TreeEdit:
+    old = File(entry.old_mode.decode(), entry.old_id) if entry.old_mode else None
+    new = File(entry.new_mode.decode(), entry.new_id) if entry.new_mode else None
+    return TreeEdit(os.fsdecode(entry.path), old, new)

@@ -31,11 +31,11 @@ def list_notes(
     while level:
         below = {}
         for prefix, tree in zip(level.values(), reader.read_all(level), strict=True):
-            if tree is None or tree.kind != b"tree" or tree.data is None:
+            if (entries := reader.parse_tree(tree)) is None:
                 missing += 1
                 continue
             rest = id_length - len(prefix)
-            for name, (mode, oid) in reader.parse_tree(tree.data).items():
+            for name, (mode, oid) in entries.items():
                 if _is_note(name, mode, rest):
                     notes[prefix + name.decode(), oid] = None
                 elif mode == FOLDER and len(name) == 2 < rest and _is_hex(name):
@@ -53,9 +53,8 @@ def find_notes(reader: ObjectReader, commit: str, targets: Iterable[str]) -> lis
     while level:
         below: list[tuple[str, list[str]]] = []
         for (_, wanted), tree in zip(level, reader.read_all(t for t, _ in level), strict=True):
-            if tree is None or tree.kind != b"tree" or tree.data is None:
+            if (entries := reader.parse_tree(tree)) is None:
                 continue
-            entries = reader.parse_tree(tree.data)
             by_folder: dict[str, list[str]] = {}
             for target in wanted:
                 rest = target[depth:].encode()

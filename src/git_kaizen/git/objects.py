@@ -58,12 +58,14 @@ class ObjectReader:
         return (self._next() for _ in requests)
 
     def tree(self, oid: str) -> Tree:
-        found = self.read(oid)
-        if found is None or found.kind != b"tree" or found.data is None:
+        if (entries := self.parse_tree(self.read(oid))) is None:
             raise failure("cat-file", f"cannot read tree {oid}")
-        return self.parse_tree(found.data)
+        return entries
 
-    def parse_tree(self, data: bytes) -> Tree:
+    def parse_tree(self, found: Object | None) -> Tree | None:
+        """None if it is missing, too large or no tree."""
+        if found is None or found.kind != b"tree" or (data := found.data) is None:
+            return None
         entries, start = {}, 0
         while (end := data.find(b"\0", start)) >= 0:
             mode, _, name = data[start:end].partition(b" ")

@@ -10,6 +10,7 @@ from itertools import chain, pairwise
 from math import ceil
 from typing import NamedTuple
 
+from git_kaizen.git.objects import SUBMODULE
 from git_kaizen.git.process import Process, Uninterrupted
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
@@ -67,6 +68,11 @@ class ChangedPath(NamedTuple):
     new_mode: bytes
     old_id: str
     new_id: str
+
+    @property
+    def blobs(self) -> list[str]:
+        sides = (self.old_mode, self.old_id), (self.new_mode, self.new_id)
+        return [blob for mode, blob in sides if blob and mode != SUBMODULE]
 
 
 def map_patches(
@@ -183,9 +189,14 @@ def entries_in_order(
 ) -> list[tuple[str, list[ChangedPath]]]:
     """As `list_entries`, where a commit may be compared with several others."""
     result = sandbox.attempt(*_DIFF_TREE, "--raw", "-z", "--no-renames", stdin=_lines(requests))
-    listed: list[tuple[str, list[ChangedPath]]] = []
+    return parse_entries(result.output)[1:]
+
+
+def parse_entries(listing: bytes) -> list[tuple[str, list[ChangedPath]]]:
+    """Each commit that `diff-tree --raw -z` names, with its paths. First come those under none."""
     entries: list[ChangedPath] = []
-    fields = iter(result.output.split(b"\0")[:-1])
+    listed = [("", entries)]
+    fields = iter(listing.split(b"\0")[:-1])
     for field in fields:
         if field.startswith(b":"):
             old_mode, new_mode, old, new = (

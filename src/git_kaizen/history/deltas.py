@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from git_kaizen.git.commits import Commit
-from git_kaizen.git.objects import SUBMODULE, ObjectReader
+from git_kaizen.git.objects import ObjectReader
 from git_kaizen.git.patches import MAX_FILE_BYTES, ChangedPath, Request, list_entries, map_patches
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.history.delta import (
@@ -184,7 +184,7 @@ class _Reader:
         from git_kaizen.git.object_builder import ObjectBuilder
 
         listed = list_entries(self._sandbox, self._requests(self._with_trees(oids)))
-        blobs = {blob for entries in listed.values() for e in entries for blob in _blobs(e)}
+        blobs = {blob for entries in listed.values() for e in entries for blob in e.blobs}
         sizes = self._sandbox.sizes(blobs)
         writer, requests = ObjectBuilder(self._sandbox.hash_name), []
         with ObjectReader(self._sandbox) as reader:
@@ -216,15 +216,10 @@ class _Reader:
         return [oid for oid in oids if all(name in present for name in names[oid])]
 
 
-def _blobs(entry: ChangedPath) -> list[str]:
-    sides = (entry.old_mode, entry.old_id), (entry.new_mode, entry.new_id)
-    return [blob for mode, blob in sides if blob and mode != SUBMODULE]
-
-
 def _state(entry: ChangedPath, sizes: dict[str, int], oversized: bool) -> int:
-    if any(blob not in sizes for blob in _blobs(entry)):
+    if any(blob not in sizes for blob in entry.blobs):
         return MISSING
-    if oversized or any(sizes[blob] > MAX_FILE_BYTES for blob in _blobs(entry)):
+    if oversized or any(sizes[blob] > MAX_FILE_BYTES for blob in entry.blobs):
         return TOO_LARGE
     return TEXT
 
@@ -233,7 +228,7 @@ def _as_utf8(
     entry: ChangedPath, reader: ObjectReader, writer: ObjectBuilder
 ) -> tuple[int, ChangedPath]:
     recoded = {}
-    for blob in _blobs(entry):
+    for blob in entry.blobs:
         found = reader.read(blob)
         data = (found and found.data) or b""
         try:

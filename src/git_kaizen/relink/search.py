@@ -14,7 +14,6 @@ from git_kaizen.errors import GitError
 from git_kaizen.git.branches import (
     Branches,
     branch_heads,
-    checked_out,
     guess_trunk,
     unreferenced_descendants,
 )
@@ -22,6 +21,7 @@ from git_kaizen.git.commits import shallow_commits
 from git_kaizen.git.pull_refs import read_heads
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
+from git_kaizen.git.worktrees import checked_out
 from git_kaizen.history.same_change.spans import SpanReader
 from git_kaizen.relink.candidates import OriginalChange, candidates, marks_of
 from git_kaizen.relink.filtered import from_commit_map, from_old_commits

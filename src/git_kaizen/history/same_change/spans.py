@@ -10,7 +10,6 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from git_kaizen.git.commits import Commit, read_commits
-from git_kaizen.git.objects import SUBMODULE
 from git_kaizen.git.patches import ChangedPath, Request, entries_in_order, reading_patches
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.git.three_way import ThreeWay
@@ -130,12 +129,11 @@ def _requests(spans: Iterable[Span]) -> list[Request]:
 
 
 def _outline(entries: Sequence[ChangedPath]) -> Outline:
-    sides = (side for e in entries for side in ((e.old_mode, e.old_id), (e.new_mode, e.new_id)))
     return Outline(
         _digest(b"\0".join(entry.path for entry in entries)),
         _digest(repr(entries).encode()),
         frozenset(entry.path.rpartition(b"/")[2] for entry in entries),
-        tuple(blob for mode, blob in sides if blob and mode != SUBMODULE),
+        tuple(blob for entry in entries for blob in entry.blobs),
     )
 
 
