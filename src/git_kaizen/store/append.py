@@ -93,8 +93,8 @@ def flush(repo: Repository, patience: float = 10.0) -> None:
 
 def write_notes(
     repo: Repository, additions: Mapping[str, Sequence[bytes]], *, spill: bool = False
-) -> str | None:
-    """Add lines to notes, by annotated object, and return the ref's value. Hold the `Lock`.
+) -> None:
+    """Add lines to notes, by annotated object. Hold the `Lock`.
 
     With `spill`, a full note passes lines on to new notes.
     """
@@ -103,7 +103,7 @@ def write_notes(
         tree = notes.add(additions, spill=spill)
         return notes.tip if tree == notes.tree else notes.commit(tree)
 
-    return update_notes(repo, add)
+    update_notes(repo, add)
 
 
 def update_notes(repo: Repository, change: Callable[[Notes], str | None]) -> str | None:

@@ -6,11 +6,9 @@ from typing import NamedTuple
 
 from git_kaizen.errors import GitError
 from git_kaizen.git.objects import ObjectReader
-from git_kaizen.git.promisor import without_promises
 from git_kaizen.git.repository import Repository
-from git_kaizen.store import spool, staging
-from git_kaizen.store.notes import MAX_NOTE_BYTES, note_lines
-from git_kaizen.store.read import notes_refs
+from git_kaizen.store.notes import note_lines
+from git_kaizen.store.read import note_reader, notes_refs, waiting_entries
 
 
 class Position(NamedTuple):
@@ -21,9 +19,7 @@ class Position(NamedTuple):
 
 
 def position(repo: Repository) -> Position:
-    # A record moves from staging to the spool to the notes, so this order misses none.
-    waiting = [*staging.entries(repo), *spool.entries(repo)]
-    lines = {line for entry in waiting for line in entry.lines}
+    lines = {line for entry in waiting_entries(repo) for line in entry.lines}
     return Position(notes_refs(repo), lines)
 
 
@@ -32,7 +28,7 @@ def gained(repo: Repository, old: Position, new: Position) -> set[bytes] | None:
     if not old.tips.keys() <= new.tips.keys():
         return None
     before, after = set(old.waiting), set(new.waiting)
-    with without_promises(repo) as objects, ObjectReader(objects, MAX_NOTE_BYTES) as reader:
+    with note_reader(repo) as reader:
         notes = _changed_notes(reader, old.tips, new.tips, repo.id_length)
         if notes is None:
             return None

@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from git_kaizen.git.notes import find_notes
-from git_kaizen.git.objects import ObjectReader
-from git_kaizen.git.promisor import without_promises
 from git_kaizen.git.repository import Repository
 from git_kaizen.store import spool
-from git_kaizen.store.notes import MAX_NOTE_BYTES, note_lines
+from git_kaizen.store.notes import note_lines
 from git_kaizen.store.parse import Record
-from git_kaizen.store.read import collect, notes_refs, private_refs
+from git_kaizen.store.read import collect, note_reader, notes_refs, private_refs
 
 
 def claims_on(repo: Repository, commits: Iterable[str]) -> dict[str, list[Record]]:
@@ -28,7 +26,7 @@ def records_on(repo: Repository, commits: Iterable[str]) -> dict[str, list[Recor
     notes = [(e.target, e.lines) for e in spool.entries(repo) if e.target in held]
     refs = notes_refs(repo)
     tips = {refs[name] for name in refs.keys() - private_refs(repo, refs)}
-    with without_promises(repo) as objects, ObjectReader(objects, MAX_NOTE_BYTES) as reader:
+    with note_reader(repo) as reader:
         blobs = list({pair for tip in tips for pair in find_notes(reader, tip, held)})
         for (oid, _), note in zip(blobs, reader.read_all(blob for _, blob in blobs), strict=True):
             if note and note.kind == b"blob":

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 
 from git_kaizen.git.notes import list_notes
@@ -104,10 +105,21 @@ class RecordSet:
 
 def read_records(repo: Repository) -> RecordSet:
     """The notes, the notes fetched from remotes, and the spool, in two git processes."""
-    # A record moves from staging to the spool to the notes, so this order misses none.
-    held = [(e.target, e.lines) for e in [*staging.entries(repo), *spool.entries(repo)]]
+    held = [(entry.target, entry.lines) for entry in waiting_entries(repo)]
     notes, unread = read_notes(repo, notes_refs(repo).values())
     return collect([*notes, *held], unread)
+
+
+def waiting_entries(repo: Repository) -> list[spool.SpoolEntry]:
+    """Read these before the notes: a record moves from staging to the spool to the notes."""
+    return [*staging.entries(repo), *spool.entries(repo)]
+
+
+@contextmanager
+def note_reader(repo: Repository) -> Iterator[ObjectReader]:
+    """For notes that a partial clone may lack. Name objects by id."""
+    with without_promises(repo) as objects, ObjectReader(objects, MAX_NOTE_BYTES) as reader:
+        yield reader
 
 
 def notes_refs(repo: Repository) -> dict[str, str]:
@@ -143,7 +155,7 @@ def read_notes(
     tips = list(dict.fromkeys(commits))
     if not tips:
         return [], 0
-    with without_promises(repo) as objects, ObjectReader(objects, MAX_NOTE_BYTES) as reader:
+    with note_reader(repo) as reader:
         # One at a time: a remote's tree that names our subtree elsewhere must not hide it.
         listings = [list_notes(reader, [tip], repo.id_length) for tip in tips]
         notes, unread = read_blobs(reader, (note for listed, _ in listings for note in listed))

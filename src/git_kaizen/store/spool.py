@@ -12,7 +12,7 @@ from git_kaizen.errors import KaizenError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
 
     from git_kaizen.git.repository import Repository
 
@@ -29,38 +29,53 @@ def folder(repo: Repository) -> str:
     return os.path.join(repo.state_dir, "spool")
 
 
-def put(repo: Repository, target: str, lines: Iterable[bytes]) -> str:
+def put(repo: Repository, target: str, lines: Iterable[bytes]) -> None:
     """Store all the lines or none. Once this returns, every reader sees them."""
-    path = os.path.join(folder(repo), f"{time.time_ns()}-{os.urandom(6).hex()}.jsonl")
-    try:
-        make_folder(repo, folder(repo))
-        write_atomically(path, b"\n".join([target.encode(), *lines, b""]))
-    except OSError as error:
-        raise KaizenError(
-            f"cannot store the record in {folder(repo)}: {error.strerror}",
-            hint="free some disk space or make the git directory writable, then repeat",
-        ) from None
-    return path
+    name = f"{time.time_ns()}-{os.urandom(6).hex()}.jsonl"
+    write_file(repo, folder(repo), name, b"\n".join([target.encode(), *lines, b""]), "store")
 
 
 def entries(repo: Repository) -> list[SpoolEntry]:
     """The spool's files, oldest first."""
-    try:
-        names = sorted(n for n in os.listdir(folder(repo)) if n.endswith(".jsonl"))
-    except (FileNotFoundError, NotADirectoryError):
-        return []
     waiting = []
-    for name in names:
-        path = os.path.join(folder(repo), name)
-        try:
-            with open(path, "rb") as file:
-                first, *lines = file.read().split(b"\n")
-        except FileNotFoundError:
-            continue  # A writer has just moved it into the notes.
-        is_id = len(first) == repo.id_length and not first.strip(b"0123456789abcdef")
-        target = first.decode() if is_id else UNATTACHED
+    for path, data in read_files(folder(repo)):
+        first, *lines = data.split(b"\n")
+        target = checked_target(repo, first.decode(errors="replace"))
         waiting.append(SpoolEntry(path, target, [line for line in lines if line]))
     return waiting
+
+
+def write_file(repo: Repository, parent: str, name: str, data: bytes, verb: str) -> None:
+    """`verb` says in an error what could not be done with the record."""
+    try:
+        make_folder(repo, parent)
+        write_atomically(os.path.join(parent, name), data)
+    except OSError as error:
+        raise KaizenError(
+            f"cannot {verb} the record in {parent}: {error.strerror}",
+            hint="free some disk space or make the git directory writable, then repeat",
+        ) from None
+
+
+def read_files(parent: str, prefix: str = "") -> Iterator[tuple[str, bytes]]:
+    """The path and content of each file of records whose name begins so, by name."""
+    try:
+        names = sorted(os.listdir(parent))
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    for name in names:
+        if name.startswith(prefix) and name.endswith(".jsonl"):
+            path = os.path.join(parent, name)
+            try:
+                with open(path, "rb") as file:
+                    yield path, file.read()
+            except FileNotFoundError:
+                continue  # Another process has just moved its records on.
+
+
+def checked_target(repo: Repository, name: str) -> str:
+    is_id = len(name) == repo.id_length and not name.strip("0123456789abcdef")
+    return name if is_id else UNATTACHED
 
 
 def make_folder(repo: Repository, path: str) -> None:

@@ -11,8 +11,6 @@ from dataclasses import dataclass, field
 
 from git_kaizen.errors import BadInput, GitError, KaizenError
 from git_kaizen.git.notes_diff import compare_notes
-from git_kaizen.git.objects import ObjectReader
-from git_kaizen.git.promisor import without_promises
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.transport import Connection
 from git_kaizen.relink.candidates import record_fingerprints
@@ -22,8 +20,8 @@ from git_kaizen.relink.search import relink
 from git_kaizen.store import spool, staging
 from git_kaizen.store.append import break_stale_lock, flush
 from git_kaizen.store.lock import Lock
-from git_kaizen.store.notes import MAX_NOTE_BYTES, NOTES_REF
-from git_kaizen.store.read import collect, read_blobs
+from git_kaizen.store.notes import NOTES_REF
+from git_kaizen.store.read import collect, note_reader, read_blobs
 from git_kaizen.sync import exchange
 from git_kaizen.sync.merge import merge
 from git_kaizen.sync.pulls import FetchedPulls, fetch_pulls
@@ -153,7 +151,7 @@ def count_new(repo: Repository, notes: str | None, known: str | None) -> int:
     """How many records one notes commit adds to another. Copies of a claim are not counted."""
     if notes is None or notes == known:
         return 0
-    with without_promises(repo) as objects, ObjectReader(objects, MAX_NOTE_BYTES) as reader:
+    with note_reader(repo) as reader:
         difference = compare_notes(reader, known, notes, repo.id_length)
         old = {line for _, lines in read_blobs(reader, difference.ours)[0] for line in lines}
         changed, _ = read_blobs(reader, difference.theirs)
