@@ -120,7 +120,7 @@ def test_two_clones_add_the_same_lines_and_a_second_sync_adds_none(hub):
     note = dev.git("notes", "--ref=kaizen", "show", commit)
     assert note == teammate.git("notes", "--ref=kaizen", "show", commit)
     before = dev.git("rev-parse", NOTES)
-    (dev.path / ".git/kaizen/relink.json").write_text('{"heads": [1]}')
+    (dev.path / ".git/kaizen/cache/history.sqlite").write_text('{"heads": [1]}')
     assert not sync(dev).relinked and dev.git("rev-parse", NOTES) == before
 
 

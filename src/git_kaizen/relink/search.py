@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import contextlib
 import hashlib
 import json
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from git_kaizen.errors import GitError
 from git_kaizen.git.branches import (
@@ -30,15 +28,15 @@ from git_kaizen.relink.host import Host
 from git_kaizen.relink.picks import find_picks
 from git_kaizen.relink.proof import CLOCK_SLACK, Claims, Prover
 from git_kaizen.relink.rewrite import Rewrite, carry
+from git_kaizen.store.cache import Cache, CacheEntry
 from git_kaizen.store.notes import NOTES_REF
 from git_kaizen.store.read import RecordSet, collect, read_notes
-from git_kaizen.store.spool import write_atomically
 
 MAX_TIPS = 10_000
 # A branch may be squashed into a branch that is then squashed itself.
 _ROUNDS = 3
 _RELEVANT = re.compile(b'"(?:commit|fingerprint|retraction)"')
-_DIGEST = re.compile("[0-9a-f]{32,64}")
+_KIND, _KEY = "relink", "progress"
 
 
 @dataclass
@@ -56,16 +54,12 @@ class _Progress:
     tips: set[str] = field(default_factory=set)
 
     @classmethod
-    def load(cls, path: Path) -> _Progress:
-        try:
-            stored = json.loads(path.read_bytes())
-            return cls(**{k: set(filter(_DIGEST.fullmatch, ids)) for k, ids in stored.items()})
-        except (OSError, ValueError, TypeError, AttributeError, RecursionError):
-            return cls()
+    def load(cls, cache: Cache) -> _Progress:
+        stored = json.loads(cache.get_one(_KIND, _KEY) or b"{}")
+        return cls(**{name: set(ids) for name, ids in stored.items()})
 
-    def save(self, path: Path) -> None:
-        with contextlib.suppress(OSError):
-            write_atomically(str(path), json.dumps(vars(self), default=sorted).encode())
+    def save(self, cache: Cache) -> None:
+        cache.put(_KIND, [CacheEntry(_KEY, json.dumps(vars(self), default=sorted).encode())])
 
 
 def relink(repo: Repository, host: Host | None = None) -> list[Rewrite]:
@@ -113,8 +107,8 @@ class _Search:
         described = map(OriginalChange.of_record, records.of_kind("fingerprint"))
         self._fingerprints = [c for c in described if c.commits and c.paths and c.patch]
         self._shallow = bool(shallow_commits(repo))
-        self._path = Path(repo.state_dir, "relink.json")
-        self._progress = _Progress() if self._shallow else _Progress.load(self._path)
+        self._cache = Cache(repo)
+        self._progress = _Progress() if self._shallow else _Progress.load(self._cache)
         self._heads = branch_heads(repo)
         self._trunk = guess_trunk(self._heads, host.remote if host else None) or ""
         self._tried: set[str] = set()
@@ -163,7 +157,7 @@ class _Search:
             self._progress.tried = self._tried
             self._progress.searched &= set(map(_key, self._claims.open))
             self._progress.tips &= set(self._branches.built_on(self._sources()))
-            self._progress.save(self._path)
+            self._progress.save(self._cache)
 
     def _read_branches(self) -> None:
         claimed = {oid for commits in self._holders.values() for oid in commits}
