@@ -17,7 +17,7 @@ from git_kaizen.fixes.hunks import FixHunk, telling_hunks
 from git_kaizen.fixes.named_causes import NamedCauses
 from git_kaizen.fixes.past import EarlierCommits
 from git_kaizen.fixes.suspects import likelihoods, suspect_signals
-from git_kaizen.history.delta import Delta, count_packed
+from git_kaizen.history.delta import Delta
 from git_kaizen.history.imports import is_import
 from git_kaizen.history.path_names import Kind
 from git_kaizen.lines.owners import Owner
@@ -129,7 +129,7 @@ class Tracer:
         since = islice(past.edits(self._position, path, cause.target + 1), _MOST_EDITS_COUNTED)
         fix, target = past.profile(self._position), past.profile(cause.target)
         traced = [self._files[number] for number in {hunk.file for hunk in self._hunks}]
-        lines = sum([count_packed(file.lost) + count_packed(file.gained) for file in traced])
+        lines = sum([file.lines_changed for file in traced])
         clues, edits = suspects[cause.target], len(list(since))
         return is_sure(
             FixEvidence(fix, target, clues, cause.likelihood, self._kind, self._hunks, lines, edits)

@@ -45,6 +45,11 @@ class FileChange(NamedTuple):
         return list(_HUNK.iter_unpack(self.packed_hunks))
 
     @property
+    def lines_changed(self) -> int:
+        """Those that were really removed or added."""
+        return count_packed(self.lost) + count_packed(self.gained)
+
+    @property
     def extent(self) -> int:
         """The old file's lines up to the end of the last hunk."""
         return sum(_HUNK.unpack(self.packed_hunks[-_HUNK.size :])[:2]) if self.packed_hunks else 0
@@ -70,6 +75,10 @@ class Delta(NamedTuple):
         for file in self.files:
             yield file, removed[: file.removed], added[: file.added]
             removed, added = removed[file.removed :], added[file.added :]
+
+    def moves(self) -> Iterator[tuple[int, int]]:
+        """Each position in `carried_from` with its partner in `carried_to`."""
+        return zip(unpack(self.carried_from), unpack(self.carried_to), strict=True)
 
     def dumps(self) -> bytes:
         return marshal.dumps(([tuple(file) for file in self.files], *self[1:]))

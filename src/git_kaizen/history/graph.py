@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 
 from git_kaizen.git.commits import Commit
@@ -30,18 +30,13 @@ class Graph:
     def _arrange(self, tip: str) -> None:
         self.commits: list[Commit] = []
         self.position: dict[str, int] = {}
-        self.mainline: list[Commit] = []
+        self.mainline = list(first_parents(self.by_id, tip))[::-1]
         # By position, the time of the first-parent commit through which each reached the branch.
         self.landed: list[int] = []
         # Every position up to `_base` is an ancestor; bit n of `_beyond` is position base + 1 + n.
         self._base: list[int] = []
         self._beyond: list[int] = []
         self._merged_from: dict[str, int] = {}
-        commit: Commit | None = self.by_id[tip]
-        while commit:
-            self.mainline.append(commit)
-            commit = self.by_id.get(commit.parents[0]) if commit.parents else None
-        self.mainline.reverse()
         for step in self.mainline:
             self._place(step)
             self.landed += [step.time] * (len(self.commits) - len(self.landed))
@@ -118,3 +113,11 @@ class Graph:
         self.commits.append(commit)
         self._base.append(base)
         self._beyond.append(beyond)
+
+
+def first_parents(by_id: Mapping[str, Commit], tip: str) -> Iterator[Commit]:
+    """The tip, its first parent, and so on, as far as they are known."""
+    commit = by_id.get(tip)
+    while commit:
+        yield commit
+        commit = by_id.get(commit.parents[0]) if commit.parents else None

@@ -13,7 +13,7 @@ def listed_revisions(text: str) -> set[str]:
 
 def as_reformatting(delta: Delta) -> Delta:
     """Each line that is not known to have moved lives on at about its place in its hunk."""
-    pairs = list(zip(unpack(delta.carried_from), unpack(delta.carried_to), strict=True))
+    pairs = list(delta.moves())
     left, arrived = {old for old, _ in pairs}, {new for _, new in pairs}
     removed, added = unpack(delta.removed), unpack(delta.added)
     old_end = new_end = 0

@@ -13,7 +13,7 @@ from git_kaizen.history.carry import Carry, Span
 from git_kaizen.history.delta import BINARY, IN_LFS, TEXT, Delta, FileChange, pack, stand_in
 from git_kaizen.history.path_names import in_vendor_folder
 
-_WHITE_SPACE = b" \t\r\f\v"
+WHITE_SPACE = b" \t\r\f\v"
 _HUNK = re.compile(rb"\n@@ -(\d+),?(\d*) \+\d+,?(\d*)")
 _REMOVED = re.compile(rb"\n-(.*)")
 _ADDED = re.compile(rb"\n\+(.*)")
@@ -158,7 +158,7 @@ def _read_hunks(draft: Draft, body: bytes, removed: list[bytes], added: list[byt
         draft.hunks += int(line) - (taken > 0), taken, given
         spans.append((range(old, old := old + taken), range(new, new := new + given)))
     draft.removed, draft.added = range(len(removed), old), range(len(added), new)
-    body = body.translate(None, _WHITE_SPACE)
+    body = body.translate(None, WHITE_SPACE)
     if not body.isascii():
         body = body.replace(codecs.BOM_UTF8, b"")
     if draft.removed:

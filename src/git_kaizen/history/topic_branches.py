@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import takewhile
 
 from git_kaizen.git.commits import Commit
-from git_kaizen.history.graph import Graph
+from git_kaizen.history.graph import Graph, first_parents
 from git_kaizen.history.merges import is_shared_branch, merged_branch
 from git_kaizen.history.message import parse_message
 
@@ -38,10 +39,8 @@ class TopicBranches:
     def _own_commits(self, merge: Commit) -> Iterator[Commit]:
         """The first-parent line of the merged branch, newest first, as far as it is new."""
         graph, brought = self._graph, self._graph.merged_positions(merge)
-        oid: str | None = merge.parents[1]
-        while oid and graph.position.get(oid, -1) in brought:
-            yield graph.by_id[oid]
-            oid = next(iter(graph.by_id[oid].parents), None)
+        line = first_parents(graph.by_id, merge.parents[1])
+        return takewhile(lambda commit: graph.position.get(commit.oid, -1) in brought, line)
 
     def _note_continuation(self, merge: Commit) -> None:
         """By a merged tip, the first tip of that same branch that was merged."""

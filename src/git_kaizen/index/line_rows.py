@@ -132,7 +132,7 @@ def _changed_lines(files: Iterable[FileChange], kinds: PathKinds, reached: int) 
     lines = dict.fromkeys(SCORED, 0)
     for file in files:
         if (kind := kinds.at(file.path, reached)) in lines:
-            lines[kind] += count_packed(file.lost) + count_packed(file.gained)
+            lines[kind] += file.lines_changed
     return list(lines.values())
 
 

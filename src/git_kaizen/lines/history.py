@@ -191,9 +191,7 @@ class LineHistory:
         return removed, added
 
     def _moves(self, delta: Delta) -> Iterable[tuple[int, int]]:
-        if not (self._follow_moves and delta.carried_to):
-            return ()
-        return zip(unpack(delta.carried_from), unpack(delta.carried_to), strict=True)
+        return delta.moves() if self._follow_moves and delta.carried_to else ()
 
     def _take_moved(
         self, delta: Delta, owners: list[Owner], removed: list[int], added: list[int]

@@ -133,7 +133,7 @@ class SideVersions:
         removed = [owner for _, hunks, owners in edits for owner in removed_owners(owners, hunks)]
         lines = enumerate(unpack(delta.added), first_id(position))
         added: list[Owner] = [line if text else None for line, text in lines]
-        for old, new in zip(unpack(delta.carried_from), unpack(delta.carried_to), strict=True):
+        for old, new in delta.moves():
             added[new] = None if old == PIECE else removed[old]
         end = 0
         for file, hunks, owners in edits:

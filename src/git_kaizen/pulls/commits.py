@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from git_kaizen.git.commits import Commit
-from git_kaizen.history.graph import Graph
+from git_kaizen.history.graph import Graph, first_parents
 from git_kaizen.history.message import parse_message
 from git_kaizen.history.same_change.copies import PossibleCopies
 
@@ -20,7 +19,6 @@ class PullCommits:
     def __init__(self, graph: Graph, others: Iterable[Commit]) -> None:
         self.graph = graph
         self.by_id = {commit.oid: commit for commit in others} | graph.by_id
-        self._steps = [graph.position[step.oid] for step in graph.mainline]
         self.copies = PossibleCopies(self.by_id.values())
         self._added: dict[tuple[str, str], list[Commit]] = {}
         # The pull request that the host says it merged with a commit.
@@ -41,14 +39,10 @@ class PullCommits:
 
     def step_of(self, oid: str) -> Commit:
         """The first-parent commit with which a commit reached the branch."""
-        return self.graph.mainline[bisect_left(self._steps, self.graph.position[oid])]
+        return self.graph.commits[self.graph.step_of(self.graph.position[oid])]
 
     def first_parents(self, tip: str) -> Iterator[Commit]:
-        """The tip, its first parent, and so on."""
-        commit = self.by_id.get(tip)
-        while commit:
-            yield commit
-            commit = self.by_id.get(commit.parents[0]) if commit.parents else None
+        return first_parents(self.by_id, tip)
 
     def is_empty(self, commit: Commit) -> bool:
         parent = self.by_id.get(commit.parents[0]) if commit.parents else None

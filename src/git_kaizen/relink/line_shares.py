@@ -94,6 +94,6 @@ def _claimants(delta: Delta, note: Note) -> list[Claimants]:
 def _moves(delta: Delta) -> Iterator[tuple[int, int]]:
     """Every piece of a split line keeps the line's writer. Pieces are listed after that line."""
     source = 0
-    for old, new in zip(unpack(delta.carried_from), unpack(delta.carried_to), strict=True):
+    for old, new in delta.moves():
         source = source if old == PIECE else old
         yield source, new

@@ -11,6 +11,7 @@ from git_kaizen.git.objects import ObjectReader
 from git_kaizen.git.patches import Request, reading_patches
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.history.changes import Changes
+from git_kaizen.history.patch import WHITE_SPACE
 from git_kaizen.history.path_names import has_code_name
 from git_kaizen.undo.content import UndoContent, is_work, sort_of
 from git_kaizen.undo.pairs import UndoPair
@@ -151,6 +152,6 @@ def _remain(gone: list[PatchLine], later: str, changes: Changes, blobs: ObjectRe
     for path, lines in groupby(gone, lambda line: line.path):
         blob = blobs.read(blob_ids[path].decode()) if blob_ids.get(path) else None
         text = (blob and blob.data) or b""
-        kept = set(text.translate(None, b" \t\r\f\v").split(b"\n"))
+        kept = set(text.translate(None, WHITE_SPACE).split(b"\n"))
         still_there += sum([line.text in kept for line in lines])
     return still_there >= _COPIED_SHARE * len(gone)
