@@ -7,26 +7,23 @@ from collections.abc import Callable
 
 from git_kaizen.history.delta import Delta
 from git_kaizen.history.graph import Graph
-from git_kaizen.history.words import Phrases
 
 # A host's first commit often holds only a README or a licence, and the code follows.
 _FIRST_COMMITS = 5
 _MANY_FILES, _MANY_LINES = 10, 1000
 _SAYS_IMPORT = re.compile(
     r"\b(?:initial (?:\w+ )?(?:commit|import|release)|open.?sourc"
-    r"|import (?:of |the )?(?:existing|from|code|sources?))",
+    r"|import (?:of |the )?(?:existing|from|code|sources?)"
+    r"|(?:vendor(?:ed|ing)?|cop(?:y|ied) over|subtree|into (?:the )?monorepo)\b)",
     re.IGNORECASE,
 )
-_SAYS_BROUGHT_IN = Phrases("""
-    vendor, vendored, vendoring, copy over, copied over, subtree, into monorepo, into the monorepo
-""")
 
 
 def is_import(graph: Graph, position: int, read_delta: Callable[[], Delta | None]) -> bool:
     commit = graph.commits[position]
     if not commit.parents:
         return True
-    says_so = bool(_SAYS_IMPORT.search(commit.subject) or _SAYS_BROUGHT_IN.find(commit.subject))
+    says_so = bool(_SAYS_IMPORT.search(commit.subject))
     is_early = position < _FIRST_COMMITS
     if not (is_early or says_so) or not (delta := read_delta()):
         return False
