@@ -28,7 +28,7 @@ _COMMITS_WORTH_A_WORKER = 128
 # A worker tells its progress after so many.
 _COMMITS_A_REPORT = 128
 _SHORTEST_RUN, _LONGEST_RUN = 32, 1024
-_MOST_WORKERS = 8
+MOST_WORKERS = 8
 # On a history this long a git and its reader hold about 200 MB, and a report keeps under 1 GB.
 _LONG_HISTORY, _MOST_WORKERS_ON_LONG = 20_000, 3
 # Git allocates and frees two whole files for each diff; glibc would return them to the kernel.
@@ -81,16 +81,16 @@ def map_patches(
     digest: Callable[[str, bytes | None], bytes],
     advance: Callable[[int], None],
     meanwhile: Callable[[], object] | None = None,
-    saves_memory: bool = False,
+    most_workers: int = MOST_WORKERS,
 ) -> Iterator[tuple[str, bytes]]:
     """Each commit with what `digest` makes of its patch, which is None if it is too large.
 
     `digest` may run in other processes; `meanwhile` runs in this one. `advance` gets how many more
     are done. A missing object ends a git, and what it was asked for is then left out.
-    If it `saves_memory`, it uses one small git and no worker, and `meanwhile` runs after that.
     """
-    most = _MOST_WORKERS if len(requests) < _LONG_HISTORY else _MOST_WORKERS_ON_LONG
-    count = min(1 if saves_memory else cores(), most, ceil(len(requests) / _COMMITS_WORTH_A_WORKER))
+    if len(requests) >= _LONG_HISTORY:
+        most_workers = min(most_workers, _MOST_WORKERS_ON_LONG)
+    count = min(cores(), most_workers, ceil(len(requests) / _COMMITS_WORTH_A_WORKER))
     runs = _runs(requests, count)
 
     def work(git: Process) -> Iterator[tuple[str, bytes]]:
@@ -111,14 +111,12 @@ def map_patches(
                 if count > 1:
                     git.read_in_batches()
                 workers.append(stack.enter_context(Worker(partial(work, git), count > 1)))
-        if meanwhile and not saves_memory:
+        if meanwhile:
             meanwhile()
         while done := listener.read(1 << 16):
             advance(len(done))
         for worker in workers:
             yield from worker.results()
-    if meanwhile and saves_memory:
-        meanwhile()
 
 
 def _runs(requests: Sequence[Request], workers: int) -> list[Sequence[Request]]:

@@ -11,7 +11,14 @@ from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from git_kaizen.git.commits import Commit
 from git_kaizen.git.objects import ObjectReader
-from git_kaizen.git.patches import MAX_FILE_BYTES, ChangedPath, Request, list_entries, map_patches
+from git_kaizen.git.patches import (
+    MAX_FILE_BYTES,
+    MOST_WORKERS,
+    ChangedPath,
+    Request,
+    list_entries,
+    map_patches,
+)
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.history.delta import (
     BINARY,
@@ -53,7 +60,7 @@ class Deltas:
         commits: Sequence[Commit],
         progress: Progress | None = None,
         meanwhile: Callable[[], object] | None = None,
-        saves_memory: bool = False,
+        most_workers: int = MOST_WORKERS,
     ) -> None:
         """`meanwhile` runs while git does."""
         commits = list({c.oid: c for c in commits if c.oid not in self._asked}.values())
@@ -69,7 +76,7 @@ class Deltas:
                 before = [trees.get(parent, parent) for parent in commit.parents[:1]]
                 alike.setdefault((commit.tree, *before), []).append(commit)
         firsts = [group[0] for group in alike.values()]
-        reader = _Reader(self._sandbox, firsts, progress, saves_memory)
+        reader = _Reader(self._sandbox, firsts, progress, most_workers)
         reader.read(meanwhile)
         for group in alike.values():
             if delta := reader.deltas.get(group[0].oid):
@@ -126,9 +133,9 @@ class _Reader:
     """At most three rounds, whatever the number of commits. Most histories need the first only."""
 
     def __init__(
-        self, sandbox: Sandbox, commits: list[Commit], progress: Progress | None, saves_memory: bool
+        self, sandbox: Sandbox, commits: list[Commit], progress: Progress | None, most_workers: int
     ) -> None:
-        self._sandbox, self._progress, self._saves_memory = sandbox, progress, saves_memory
+        self._sandbox, self._progress, self._most_workers = sandbox, progress, most_workers
         self._commits = {commit.oid: commit for commit in commits}
         self._unread: dict[str, list[Draft]] = {}
         self._oversized: set[str] = set()
@@ -154,7 +161,7 @@ class _Reader:
                 self._progress(done, len(self._commits))
 
         for oid, data in map_patches(
-            self._sandbox, requests, self._parse, advance, meanwhile, self._saves_memory
+            self._sandbox, requests, self._parse, advance, meanwhile, self._most_workers
         ):
             if data:
                 self.deltas[oid] = Delta.loads(data)

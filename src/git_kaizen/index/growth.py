@@ -96,10 +96,13 @@ class Growth:
         kept = min(kept, commit_rows.first_with_new_objects(database, self._sandbox, kept))
         forget_from(database, COMMIT_TABLES, kept)
         new = commit_rows.with_own_change(graph, max(kept, first_read))
-        meanwhile = partial(self._read_messages, max(kept, first_read))
+        read_messages = partial(self._read_messages, max(kept, first_read))
         length = len(graph.commits)
-        saves_memory = length >= _LONG_HISTORY and len(new) < _SMALL_SHARE_OF_HISTORY * length
-        self._deltas.load(new, self._progress, meanwhile, saves_memory)
+        if length >= _LONG_HISTORY and len(new) < _SMALL_SHARE_OF_HISTORY * length:
+            self._deltas.load(new, self._progress, most_workers=1)
+            read_messages()
+        else:
+            self._deltas.load(new, self._progress, meanwhile=read_messages)
         with self._deltas.saving(self._is_worth_a_worker(len(new))):
             self._write_facts(kept)
         self._coverage.write(database)
