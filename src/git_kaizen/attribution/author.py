@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 # Agents often leave no mark, so an unmarked commit is never called a person's.
 UNATTRIBUTED, BOT, UNKNOWN = "unattributed", "bot", "unknown"
@@ -26,6 +26,12 @@ class Author(NamedTuple):
     @property
     def shown(self) -> str:
         return shown_name(self.agent)
+
+
+def authors_from_json(listed: Iterable[Sequence[Any]]) -> tuple[Author, ...]:
+    """JSON has made lists of their tuples."""
+    authors = (Author(*fields) for fields in listed)
+    return tuple(author._replace(labels=tuple(dict(author.labels).items())) for author in authors)
 
 
 def shown_name(name: str, of: str = "agent") -> str:

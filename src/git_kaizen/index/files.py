@@ -58,8 +58,7 @@ class IndexFolder:
         draft = self._folder / f"{os.urandom(8).hex()}.draft"
         with suppress(OSError, sqlite3.Error):
             try:
-                for folder in (self._folder.parent, self._folder):
-                    make_folder(self._repo, str(folder))
+                make_folder(self._repo, str(self._folder))
                 with closing(sqlite3.connect(draft)) as copy:
                     copy.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
                     database.backup(copy)

@@ -45,10 +45,8 @@ def open_index(
     periods = config.revert_horizon_days, config.fix_horizon_days, config.survival_days
     settings = VERSION, sys.byteorder, sys.version_info[:2], sorted(shallow), read_weights()
     folder = IndexFolder(repo, _digest([*settings, *periods, config.follow_moves]))
-    # Taken before the records are read, so that one that arrives meanwhile is not missed for good.
-    store = position(repo)
     texts = {path: read_kept_file(repo, path) for path in (MAILMAP_PATH, IGNORED_REVISIONS_PATH)}
-    inputs = _digest([asdict(config), texts, store.tips, sorted(store.waiting), foreign_refs(repo)])
+    inputs = inputs_digest(repo, config, texts)
     with Sandbox(repo) as sandbox:
         database = _current(folder, tip, need, inputs, as_of, sandbox)
         if database is None:
@@ -70,6 +68,15 @@ def open_index_now(
     """With every record that there is, for a question that has no window."""
     now = math.ceil(time.time())
     return open_index(repo, tip, config, now, lambda: read_records(repo), need, progress)
+
+
+def inputs_digest(repo: Repository, config: Config, *others: object) -> str:
+    """It changes with the config, with any record, ours or another tool's, and with the `others`.
+
+    Take it before the records are read, so that one that arrives meanwhile is not missed for good.
+    """
+    store = position(repo)
+    return _digest([asdict(config), store.tips, sorted(store.waiting), foreign_refs(repo), *others])
 
 
 def _current(

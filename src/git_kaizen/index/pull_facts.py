@@ -5,13 +5,10 @@ They are kept apart from the branch's index, so that no pull request can move it
 
 from __future__ import annotations
 
-import hashlib
 import json
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import asdict
 
-from git_kaizen.attribution.authorship import foreign_refs
 from git_kaizen.config import Config
 from git_kaizen.git.commits import Commit, shallow_commits
 from git_kaizen.git.kept_files import read_kept_file
@@ -19,11 +16,11 @@ from git_kaizen.git.mailmap import MAILMAP_PATH
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.history.progress import Progress
+from git_kaizen.index.opening import inputs_digest
 from git_kaizen.index.reader import Index
 from git_kaizen.index.schema import VERSION
 from git_kaizen.pulls.facts import PullFacts
 from git_kaizen.store.cache import Cache, CacheEntry
-from git_kaizen.store.changes import position
 from git_kaizen.store.read import RecordSet
 
 _KIND, _KEY = "pulls", "latest"
@@ -41,7 +38,8 @@ def read_pull_facts(
 ) -> PullFacts:
     """`read_records` gives all records, and is called only if the last result is out of date."""
     mailmap = read_kept_file(repo, MAILMAP_PATH)
-    cache, inputs = Cache(repo), _inputs(repo, tip, heads, config, mailmap)
+    history = tip.oid, heads, mailmap, sorted(shallow_commits(repo))
+    cache, inputs = Cache(repo), inputs_digest(repo, config, VERSION, history)
     with Sandbox(repo) as sandbox:
         if stored := cache.get_one(_KIND, _KEY):
             heading, _, facts = stored.partition(b"\n")
@@ -63,13 +61,3 @@ def read_pull_facts(
     heading = json.dumps([inputs, last_seen, first_hidden, absent]).encode()
     cache.put(_KIND, [CacheEntry(_KEY, heading + b"\n" + found.dumps())])
     return found
-
-
-def _inputs(
-    repo: Repository, tip: Commit, heads: Mapping[int, str], config: Config, mailmap: str
-) -> str:
-    store = position(repo)
-    records = store.tips, sorted(store.waiting), foreign_refs(repo)
-    history = tip.oid, heads, mailmap, sorted(shallow_commits(repo))
-    text = json.dumps([VERSION, asdict(config), records, history], default=repr)
-    return hashlib.sha256(text.encode()).hexdigest()

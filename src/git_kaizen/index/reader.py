@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from git_kaizen.attribution.author import Author
+from git_kaizen.attribution.author import Author, authors_from_json
 from git_kaizen.git.mailmap import Person
 from git_kaizen.history.delta import unpack
 from git_kaizen.history.path_names import Kind
@@ -182,7 +182,7 @@ class Index:
         query = "SELECT position, json FROM line_credit WHERE position >= ? AND position < ?"
         return {
             position: [
-                Credit(_authors(authors), path, tuple(map(tuple, runs)), replaced)
+                Credit(authors_from_json(authors), path, tuple(map(tuple, runs)), replaced)
                 for authors, path, runs, replaced in json.loads(text)
             ]
             for position, text in self.rows(query, span.start, span.stop)
@@ -294,7 +294,7 @@ class Index:
         for number, text in self.rows(
             f"SELECT * FROM author_sets WHERE author_set {_IN_LIST}", wanted
         ):
-            authors[number] = _authors(json.loads(text))
+            authors[number] = authors_from_json(json.loads(text))
         persons, wanted = self._people, json.dumps(list({row[-2] for row in rows}))
         for number, *fields in self.rows(f"SELECT * FROM people WHERE person {_IN_LIST}", wanted):
             persons[number] = Person(*fields)
@@ -302,8 +302,3 @@ class Index:
         commits = [make((*row[:-2], persons[row[-2]], authors[row[-1]])) for row in rows]
         self._commits.update({commit.position: commit for commit in commits})
         return commits
-
-
-def _authors(listed: list[Any]) -> tuple[Author, ...]:
-    authors = (Author(*fields) for fields in listed)
-    return tuple(author._replace(labels=tuple(dict(author.labels).items())) for author in authors)

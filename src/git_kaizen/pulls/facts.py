@@ -6,7 +6,7 @@ import json
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from git_kaizen.attribution.author import Author
+from git_kaizen.attribution.author import Author, authors_from_json
 from git_kaizen.git.mailmap import Person
 
 
@@ -98,8 +98,7 @@ NO_PULLS = PullFacts([], {})
 
 
 def _fact(fields: dict[str, Any]) -> PullFact:
-    authors = (Author(*author) for author in fields["authors"])
-    fields["authors"] = tuple(a._replace(labels=tuple(dict(a.labels).items())) for a in authors)
+    fields["authors"] = authors_from_json(fields["authors"])
     fields["person"] = Person(*fields["person"])
     fields["landing"] = fields["landing"] and Landing(*fields["landing"])
     fields["review"] = fields["review"] and ReviewedLines(*fields["review"])
