@@ -21,6 +21,7 @@ from git_kaizen.git.commits import Commit
 from git_kaizen.git.objects import ObjectReader
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
+from git_kaizen.store.claims import counted_claims
 from git_kaizen.store.parse import Record
 from git_kaizen.store.read import RecordSet
 
@@ -128,9 +129,7 @@ class Authorship:
         claims = [record for record in self.records.on(commit.oid) if record.claims_authorship]
         if claims:
             marked = self._marks.authors(commit)
-            # An execution that claims a commit adds nothing to its own session's commit record.
-            hooked = {r.text("session_id") for r in claims if r.kind == "commit"} - {None}
-            own = [r for r in claims if r.kind == "commit" or r.text("session_id") not in hooked]
+            own = counted_claims(claims)
             return [(_with_model(self.facts.author(record), marked), record) for record in own]
         for source, sessions in self._foreign.items():
             if found := sessions.get(commit.oid):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -15,6 +14,7 @@ from git_kaizen.attribution.author import UNATTRIBUTED, Author
 from git_kaizen.attribution.authorship import Authorship
 from git_kaizen.attribution.git_ai import ForeignSession, parse_ranges
 from git_kaizen.git.commits import Commit
+from git_kaizen.git.hashes import short_digest
 from git_kaizen.history.delta import Delta
 from git_kaizen.relink.shares import Shares, encode_shares, file_key, find_claimants, shares_on
 from git_kaizen.store.parse import Record
@@ -62,7 +62,7 @@ class LineCredit:
             basis = evidence
         else:
             return None
-        return hashlib.sha256(ascii([basis, authorship.marked(commit)]).encode()).hexdigest()[:32]
+        return short_digest(ascii([basis, authorship.marked(commit)]).encode())
 
     def portions(self, commit: Commit, delta: Delta) -> dict[Authors, Portion]:
         """Each non-blank line that the commit added is in exactly one portion."""

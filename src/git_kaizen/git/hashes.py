@@ -20,6 +20,11 @@ def digest(algorithm: str, data: bytes) -> bytes:
     return found
 
 
+def short_digest(data: bytes) -> str:
+    """32 hex digits. Published records hold these, so they must never change."""
+    return digest("sha256", data).hex()[:32]
+
+
 def file_name(text: str) -> str:
     """A safe name for any text, such as a session's id."""
-    return digest("sha256", text.encode(errors="backslashreplace")).hex()[:32]
+    return short_digest(text.encode(errors="backslashreplace"))

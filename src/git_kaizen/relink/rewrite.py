@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from git_kaizen.errors import KaizenError
-from git_kaizen.git.hashes import digest
+from git_kaizen.git.hashes import short_digest
 from git_kaizen.git.repository import Repository
 from git_kaizen.records import encode, new_record, timestamp
 from git_kaizen.relink.shares import Shares, encode_shares
@@ -43,8 +43,8 @@ class Rewrite(NamedTuple):
         sources = sorted(set(self.sources))
         record = new_record("link", commit=self.commit, sources=sources, how=self.how)
         if self.time is not None:
-            name = digest("sha256", " ".join([self.how, self.commit, *sources]).encode())
-            record |= {"id": name.hex()[:32], "timestamp": timestamp(self.time)}
+            name = short_digest(" ".join([self.how, self.commit, *sources]).encode())
+            record |= {"id": name, "timestamp": timestamp(self.time)}
         return encode(record)
 
 
@@ -87,7 +87,7 @@ def carry(
 def content_record(kind: str, time: float | None, **fields: Any) -> bytes:
     """A record whose id is a digest of the rest, so that writing it twice adds nothing."""
     record = new_record(kind, id="", timestamp=timestamp(time), **fields)
-    return encode(record | {"id": digest("sha256", encode(record)).hex()[:32]})
+    return encode(record | {"id": short_digest(encode(record))})
 
 
 def _joined(rewrites: Sequence[Rewrite]) -> list[Rewrite]:

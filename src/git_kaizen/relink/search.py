@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import re
 from collections.abc import Collection, Iterable
@@ -16,6 +15,7 @@ from git_kaizen.git.branches import (
     unreferenced_descendants,
 )
 from git_kaizen.git.commits import shallow_commits
+from git_kaizen.git.hashes import short_digest
 from git_kaizen.git.pull_refs import read_heads
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
@@ -268,4 +268,4 @@ def _commits_among(sandbox: Sandbox, ids: Collection[str]) -> set[str]:
 
 
 def _key(*parts: str) -> str:
-    return hashlib.sha256(" ".join(parts).encode(errors="replace")).hexdigest()[:32]
+    return short_digest(" ".join(parts).encode(errors="replace"))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from git_kaizen.git.repository import Repository
 from git_kaizen.relink.shares import Shares, shares_on
-from git_kaizen.store.claims import records_on
+from git_kaizen.store.claims import counted_claims, records_on
 from git_kaizen.store.parse import Record
 
 _AUTHOR_FIELDS = ("session_id", "agent", "flavor", "model", "labels")
@@ -47,10 +47,7 @@ def hand_of(claim: Record) -> str:
 
 def have_one_author(claims: Collection[Record]) -> bool:
     """Whether the claims count in the same groups of every report."""
-    # An execution adds nothing to its own session's commit record.
-    hooked = {claim.text("session_id") for claim in claims if claim.kind == "commit"} - {None}
-    counted = (c for c in claims if c.kind == "commit" or c.text("session_id") not in hooked)
-    authors = [[claim.fields.get(name) for name in _AUTHOR_FIELDS] for claim in counted]
+    authors = [list(map(claim.fields.get, _AUTHOR_FIELDS)) for claim in counted_claims(claims)]
     return all(author == authors[0] for author in authors)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from git_kaizen.git.notes import find_notes
 from git_kaizen.git.repository import Repository
@@ -16,6 +16,12 @@ def claims_on(repo: Repository, commits: Iterable[str]) -> dict[str, list[Record
     """The claims of authorship in some commits' notes, without reading any other note."""
     held = records_on(repo, commits)
     return {oid: [record for record in held[oid] if record.claims_authorship] for oid in held}
+
+
+def counted_claims(claims: Collection[Record]) -> list[Record]:
+    """An execution that claims a commit adds nothing to its own session's commit record."""
+    hooked = {claim.text("session_id") for claim in claims if claim.kind == "commit"} - {None}
+    return [c for c in claims if c.kind == "commit" or c.text("session_id") not in hooked]
 
 
 def records_on(repo: Repository, commits: Iterable[str]) -> dict[str, list[Record]]:

@@ -5,11 +5,11 @@ Fingerprint records hold the digests of paths and patches, so those must never c
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from git_kaizen.git.commits import Commit, read_commits
+from git_kaizen.git.hashes import short_digest
 from git_kaizen.git.patches import ChangedPath, Request, entries_in_order, reading_patches
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.git.three_way import ThreeWay
@@ -130,8 +130,8 @@ def _requests(spans: Iterable[Span]) -> list[Request]:
 
 def _outline(entries: Sequence[ChangedPath]) -> Outline:
     return Outline(
-        _digest(b"\0".join(entry.path for entry in entries)),
-        _digest(repr(entries).encode()),
+        short_digest(b"\0".join(entry.path for entry in entries)),
+        short_digest(repr(entries).encode()),
         frozenset(entry.path.rpartition(b"/")[2] for entry in entries),
         tuple(blob for entry in entries for blob in entry.blobs),
     )
@@ -145,8 +145,4 @@ def _patch_digest(patch: bytes) -> str:
             blob_ids = line
         else:
             kept.append(line + blob_ids if line.startswith(b"Binary files ") else line)
-    return _digest(b"\n".join([*kept, b""]))
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:32]
+    return short_digest(b"\n".join([*kept, b""]))
