@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from git_kaizen.cli.output import json_option, print_document, print_json, warn
-from git_kaizen.cli.selection import filter_options, progress_bar
+from git_kaizen.cli.selection import filter_options, progress_bar, status_option
 from git_kaizen.git.repository import Repository
 from git_kaizen.metrics.pulls import STATUSES
 from git_kaizen.metrics.window import Query
@@ -16,14 +16,7 @@ from git_kaizen.views.pull_text import pulls_document
 
 @click.command()
 @filter_options
-@click.option(
-    "--status",
-    "statuses",
-    multiple=True,
-    type=click.Choice(list(STATUSES)),
-    metavar="STATUS",
-    help=f"List only these; repeatable. One of {', '.join(STATUSES)}.",
-)
+@status_option(STATUSES)
 @json_option
 def pulls(query: Query, statuses: tuple[str, ...], as_json: bool) -> None:
     """List each pull request and whether it landed, newest first.

@@ -63,16 +63,12 @@ def _hooks(repo: Repository) -> Iterator[Problem]:
         yield Problem("hooks", "the hooks are not installed", "run `git kaizen init`")
         return
     hooks = Hooks(repo)
-
-    def reinstall() -> None:
-        hooks.install()
-
     if hooks.are_switched_off():
         cure = "unset it; `git config --show-origin core.hooksPath` tells where it is set"
         yield Problem("hooks", SWITCHED_OFF, cure)
     if outdated_shims(repo):
         cause = "the hooks were written for another installation, or before the config changed"
-        yield Problem("outdated", cause, _FIX, reinstall)
+        yield Problem("outdated", cause, _FIX, hooks.install)
     for route in hooks.plan():
         if route.via == "missing":
             cause = f"git does not reach our {route.hook} hook: core.hooksPath leads elsewhere"
@@ -83,7 +79,7 @@ def _hooks(repo: Repository) -> Iterator[Problem]:
             if route.via == "line":
                 yield Problem("hooks", cause, hooks.manager_cure())
             else:
-                yield Problem("hooks", cause, _FIX, reinstall)
+                yield Problem("hooks", cause, _FIX, hooks.install)
     # A fault of this worktree is most likely the others' too, and has been reported above.
     for path in hooks.unrecorded_worktrees() if hooks.records_commits() else ():
         cause = f"commits in the worktree {path} get no record: git does not reach our hooks there"
@@ -123,7 +119,8 @@ def _locks(repo: Repository) -> Iterator[Problem]:
     for lock in [*common.glob(f"{NOTES_REF}.lock"), *common.glob("refs/kaizen/**/*.lock")]:
         if _is_stale(lock):
             ref = str(lock.relative_to(common).with_suffix(""))
-            yield Problem("lock", f"a stale lock: {lock}", _FIX, partial(_unlock, repo, ref))
+            unlock = partial(break_stale_lock, repo, ref, wait=True)
+            yield Problem("lock", f"a stale lock: {lock}", _FIX, unlock)
     for lock in (common / "reftable" / "tables.list.lock", common / "packed-refs.lock"):
         if _is_stale(lock):
             cure = "if no git command is running, delete it"
@@ -138,10 +135,6 @@ def _is_stale(lock: Path) -> bool:
     except FileNotFoundError:
         return False
     return lock.exists()
-
-
-def _unlock(repo: Repository, ref: str) -> None:
-    break_stale_lock(repo, ref, wait=True)
 
 
 def _spool(repo: Repository) -> Iterator[Problem]:

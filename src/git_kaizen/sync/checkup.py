@@ -13,8 +13,7 @@ from git_kaizen.git.transport import missing_objects
 from git_kaizen.relink.search import stranded_claims
 from git_kaizen.store.notes import NOTES_REF
 from git_kaizen.store.read import EXCHANGED_REFS, FETCHED_REFS, read_records
-from git_kaizen.sync.merge import merge
-from git_kaizen.sync.on_demand import count_new
+from git_kaizen.sync.merge import count_new, merge
 from git_kaizen.sync.remotes import (
     Remotes,
     connect,

@@ -11,10 +11,12 @@ from git_kaizen.git.repository import Repository
 from git_kaizen.store.append import update_notes
 from git_kaizen.store.lock import Lock
 from git_kaizen.store.notes import Notes
-from git_kaizen.store.read import MAX_TOTAL_BYTES
+from git_kaizen.store.read import MAX_TOTAL_BYTES, collect, note_reader, read_blobs
+
+_LOCK_WAIT_SECONDS = 60.0
 
 
-def merge(repo: Repository, theirs: str, patience: float = 60.0) -> str | None:
+def merge(repo: Repository, theirs: str) -> str | None:
     """Bring another notes commit into the ref, as an ancestor, and return the ref's value."""
 
     def union(notes: Notes) -> str | None:
@@ -33,8 +35,20 @@ def merge(repo: Repository, theirs: str, patience: float = 60.0) -> str | None:
             return notes.tip if tree == notes.tree else notes.commit(tree)
         return notes.commit(tree, [theirs] if behind else [notes.tip, theirs])
 
-    with Lock(repo, patience):
+    with Lock(repo, _LOCK_WAIT_SECONDS):
         return update_notes(repo, union)
+
+
+def count_new(repo: Repository, notes: str | None, known: str | None) -> int:
+    """How many records one notes commit adds to another. Copies of a claim are not counted."""
+    if notes is None or notes == known:
+        return 0
+    with note_reader(repo) as reader:
+        difference = compare_notes(reader, known, notes, repo.id_length)
+        old = {line for _, lines in read_blobs(reader, difference.ours)[0] for line in lines}
+        changed, _ = read_blobs(reader, difference.theirs)
+    new = collect((target, set(lines) - old) for target, lines in changed).stored
+    return sum(not r.claims_authorship or r.text("commit") in (None, *r.holders) for r in new)
 
 
 def _check_size(repo: Repository, blobs: set[str]) -> None:

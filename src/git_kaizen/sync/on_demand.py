@@ -10,7 +10,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from git_kaizen.errors import BadInput, GitError, KaizenError
-from git_kaizen.git.notes_diff import compare_notes
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.transport import Connection
 from git_kaizen.relink.candidates import record_fingerprints
@@ -21,9 +20,8 @@ from git_kaizen.store import spool, staging
 from git_kaizen.store.append import break_stale_lock, flush
 from git_kaizen.store.lock import Lock
 from git_kaizen.store.notes import NOTES_REF
-from git_kaizen.store.read import collect, note_reader, read_blobs
 from git_kaizen.sync import exchange
-from git_kaizen.sync.merge import merge
+from git_kaizen.sync.merge import count_new, merge
 from git_kaizen.sync.pulls import FetchedPulls, fetch_pulls
 from git_kaizen.sync.remotes import choose_remote, exchanged_ref, fetched_ref, read_remotes
 from git_kaizen.text import DAY
@@ -145,15 +143,3 @@ def _send(connection: Connection) -> int:
             before = exchange.push(connection, theirs)
             count = max(count, count_new(repo, repo.find_commit(NOTES_REF), before))
     return count
-
-
-def count_new(repo: Repository, notes: str | None, known: str | None) -> int:
-    """How many records one notes commit adds to another. Copies of a claim are not counted."""
-    if notes is None or notes == known:
-        return 0
-    with note_reader(repo) as reader:
-        difference = compare_notes(reader, known, notes, repo.id_length)
-        old = {line for _, lines in read_blobs(reader, difference.ours)[0] for line in lines}
-        changed, _ = read_blobs(reader, difference.theirs)
-    new = collect((target, set(lines) - old) for target, lines in changed).stored
-    return sum(not r.claims_authorship or r.text("commit") in (None, *r.holders) for r in new)

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from git_kaizen.errors import Refused
 from git_kaizen.git.repository import Repository
 from git_kaizen.store.read import EXCHANGED_REFS, notes_refs, private_refs
-from git_kaizen.sync.on_demand import count_new
+from git_kaizen.sync.merge import count_new
 from git_kaizen.sync.remotes import Remotes, last_seen_ref
 
 _CURE = "push `--all` and `--tags` instead; `--no-verify` publishes them all the same"
