@@ -10,6 +10,7 @@ from itertools import chain, pairwise
 from math import ceil
 from typing import NamedTuple
 
+from git_kaizen.git.objects import SUBMODULE
 from git_kaizen.git.process import Process, Uninterrupted
 from git_kaizen.git.repository import Repository
 from git_kaizen.git.sandbox import Sandbox
@@ -27,7 +28,7 @@ _COMMITS_WORTH_A_WORKER = 128
 # A worker tells its progress after so many.
 _COMMITS_A_REPORT = 128
 _SHORTEST_RUN, _LONGEST_RUN = 32, 1024
-_MOST_WORKERS = 8
+MOST_WORKERS = 8
 # On a history this long a git and its reader hold about 200 MB, and a report keeps under 1 GB.
 _LONG_HISTORY, _MOST_WORKERS_ON_LONG = 20_000, 3
 # Git allocates and frees two whole files for each diff; glibc would return them to the kernel.
@@ -68,6 +69,11 @@ class ChangedPath(NamedTuple):
     old_id: str
     new_id: str
 
+    @property
+    def blobs(self) -> list[str]:
+        sides = (self.old_mode, self.old_id), (self.new_mode, self.new_id)
+        return [blob for mode, blob in sides if blob and mode != SUBMODULE]
+
 
 def map_patches(
     sandbox: Sandbox,
@@ -75,16 +81,16 @@ def map_patches(
     digest: Callable[[str, bytes | None], bytes],
     advance: Callable[[int], None],
     meanwhile: Callable[[], object] | None = None,
-    saves_memory: bool = False,
+    most_workers: int = MOST_WORKERS,
 ) -> Iterator[tuple[str, bytes]]:
     """Each commit with what `digest` makes of its patch, which is None if it is too large.
 
     `digest` may run in other processes; `meanwhile` runs in this one. `advance` gets how many more
     are done. A missing object ends a git, and what it was asked for is then left out.
-    If it `saves_memory`, it uses one small git and no worker, and `meanwhile` runs after that.
     """
-    most = _MOST_WORKERS if len(requests) < _LONG_HISTORY else _MOST_WORKERS_ON_LONG
-    count = min(1 if saves_memory else cores(), most, ceil(len(requests) / _COMMITS_WORTH_A_WORKER))
+    if len(requests) >= _LONG_HISTORY:
+        most_workers = min(most_workers, _MOST_WORKERS_ON_LONG)
+    count = min(cores(), most_workers, ceil(len(requests) / _COMMITS_WORTH_A_WORKER))
     runs = _runs(requests, count)
 
     def work(git: Process) -> Iterator[tuple[str, bytes]]:
@@ -105,14 +111,12 @@ def map_patches(
                 if count > 1:
                     git.read_in_batches()
                 workers.append(stack.enter_context(Worker(partial(work, git), count > 1)))
-        if meanwhile and not saves_memory:
+        if meanwhile:
             meanwhile()
         while done := listener.read(1 << 16):
             advance(len(done))
         for worker in workers:
             yield from worker.results()
-    if meanwhile and saves_memory:
-        meanwhile()
 
 
 def _runs(requests: Sequence[Request], workers: int) -> list[Sequence[Request]]:
@@ -183,9 +187,14 @@ def entries_in_order(
 ) -> list[tuple[str, list[ChangedPath]]]:
     """As `list_entries`, where a commit may be compared with several others."""
     result = sandbox.attempt(*_DIFF_TREE, "--raw", "-z", "--no-renames", stdin=_lines(requests))
-    listed: list[tuple[str, list[ChangedPath]]] = []
+    return parse_entries(result.output)[1:]
+
+
+def parse_entries(listing: bytes) -> list[tuple[str, list[ChangedPath]]]:
+    """Each commit that `diff-tree --raw -z` names, with its paths. First come those under none."""
     entries: list[ChangedPath] = []
-    fields = iter(result.output.split(b"\0")[:-1])
+    listed = [("", entries)]
+    fields = iter(listing.split(b"\0")[:-1])
     for field in fields:
         if field.startswith(b":"):
             old_mode, new_mode, old, new = (

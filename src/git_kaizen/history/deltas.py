@@ -10,8 +10,15 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from git_kaizen.git.commits import Commit
-from git_kaizen.git.objects import SUBMODULE, ObjectReader
-from git_kaizen.git.patches import MAX_FILE_BYTES, ChangedPath, Request, list_entries, map_patches
+from git_kaizen.git.objects import ObjectReader
+from git_kaizen.git.patches import (
+    MAX_FILE_BYTES,
+    MOST_WORKERS,
+    ChangedPath,
+    Request,
+    list_entries,
+    map_patches,
+)
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.history.delta import (
     BINARY,
@@ -48,7 +55,7 @@ class Deltas:
         commits: Sequence[Commit],
         progress: Progress | None = None,
         meanwhile: Callable[[], object] | None = None,
-        saves_memory: bool = False,
+        most_workers: int = MOST_WORKERS,
     ) -> None:
         """`meanwhile` runs while git does."""
         commits = list({c.oid: c for c in commits if c.oid not in self._asked}.values())
@@ -64,7 +71,7 @@ class Deltas:
                 before = [trees.get(parent, parent) for parent in commit.parents[:1]]
                 alike.setdefault((commit.tree, *before), []).append(commit)
         firsts = [group[0] for group in alike.values()]
-        reader = _Reader(self._sandbox, firsts, progress, saves_memory)
+        reader = _Reader(self._sandbox, firsts, progress, most_workers)
         reader.read(meanwhile)
         for group in alike.values():
             if delta := reader.deltas.get(group[0].oid):
@@ -121,9 +128,9 @@ class _Reader:
     """At most three rounds, whatever the number of commits. Most histories need the first only."""
 
     def __init__(
-        self, sandbox: Sandbox, commits: list[Commit], progress: Progress | None, saves_memory: bool
+        self, sandbox: Sandbox, commits: list[Commit], progress: Progress | None, most_workers: int
     ) -> None:
-        self._sandbox, self._progress, self._saves_memory = sandbox, progress, saves_memory
+        self._sandbox, self._progress, self._most_workers = sandbox, progress, most_workers
         self._commits = {commit.oid: commit for commit in commits}
         self._unread: dict[str, list[Draft]] = {}
         self._oversized: set[str] = set()
@@ -149,7 +156,7 @@ class _Reader:
                 self._progress(done, len(self._commits))
 
         for oid, data in map_patches(
-            self._sandbox, requests, self._parse, advance, meanwhile, self._saves_memory
+            self._sandbox, requests, self._parse, advance, meanwhile, self._most_workers
         ):
             if data:
                 self.deltas[oid] = Delta.loads(data)
@@ -179,9 +186,9 @@ class _Reader:
         from git_kaizen.git.object_builder import ObjectBuilder
 
         listed = list_entries(self._sandbox, self._requests(self._with_trees(oids)))
-        blobs = {blob for entries in listed.values() for e in entries for blob in _blobs(e)}
+        blobs = {blob for entries in listed.values() for e in entries for blob in e.blobs}
         sizes = self._sandbox.sizes(blobs)
-        writer, requests = ObjectBuilder(self._sandbox), []
+        writer, requests = ObjectBuilder(self._sandbox.hash_name), []
         with ObjectReader(self._sandbox) as reader:
             for oid, entries in listed.items():
                 maybe_text = self._maybe_text(oid)
@@ -202,7 +209,7 @@ class _Reader:
                 before = {_flat(e.path): (e.old_mode, e.old_id) for e in kept if e.old_id}
                 after = {_flat(e.path): (e.new_mode, e.new_id) for e in kept if e.new_id}
                 requests.append(Request.of_trees(oid, writer.tree(before), writer.tree(after)))
-        writer.flush()
+        writer.flush(self._sandbox)
         self._diff(requests)
 
     def _with_trees(self, oids: list[str]) -> list[str]:
@@ -211,15 +218,10 @@ class _Reader:
         return [oid for oid in oids if all(name in present for name in names[oid])]
 
 
-def _blobs(entry: ChangedPath) -> list[str]:
-    sides = (entry.old_mode, entry.old_id), (entry.new_mode, entry.new_id)
-    return [blob for mode, blob in sides if blob and mode != SUBMODULE]
-
-
 def _state(entry: ChangedPath, sizes: dict[str, int], oversized: bool) -> int:
-    if any(blob not in sizes for blob in _blobs(entry)):
+    if any(blob not in sizes for blob in entry.blobs):
         return MISSING
-    if oversized or any(sizes[blob] > MAX_FILE_BYTES for blob in _blobs(entry)):
+    if oversized or any(sizes[blob] > MAX_FILE_BYTES for blob in entry.blobs):
         return TOO_LARGE
     return TEXT
 
@@ -228,7 +230,7 @@ def _as_utf8(
     entry: ChangedPath, reader: ObjectReader, writer: ObjectBuilder
 ) -> tuple[int, ChangedPath]:
     recoded = {}
-    for blob in _blobs(entry):
+    for blob in entry.blobs:
         found = reader.read(blob)
         data = (found and found.data) or b""
         try:

@@ -5,12 +5,11 @@ Fingerprint records hold the digests of paths and patches, so those must never c
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from git_kaizen.git.commits import Commit, read_commits
-from git_kaizen.git.objects import SUBMODULE
+from git_kaizen.git.hashes import short_digest
 from git_kaizen.git.patches import ChangedPath, Request, entries_in_order, reading_patches
 from git_kaizen.git.sandbox import Sandbox
 from git_kaizen.git.three_way import ThreeWay
@@ -118,7 +117,7 @@ class SpanReader:
         return [span for span, outline in outlines.items() if present.issuperset(outline.blobs)]
 
     def _present(self, names: set[str]) -> set[str]:
-        present = set(self.sandbox.sizes(names)) if names else set()
+        present = set(self.sandbox.sizes(names))
         if self._fetch and present != names:
             self._fetch(names - present)
             present = set(self.sandbox.sizes(names))
@@ -130,12 +129,11 @@ def _requests(spans: Iterable[Span]) -> list[Request]:
 
 
 def _outline(entries: Sequence[ChangedPath]) -> Outline:
-    sides = (side for e in entries for side in ((e.old_mode, e.old_id), (e.new_mode, e.new_id)))
     return Outline(
-        _digest(b"\0".join(entry.path for entry in entries)),
-        _digest(repr(entries).encode()),
+        short_digest(b"\0".join(entry.path for entry in entries)),
+        short_digest(repr(entries).encode()),
         frozenset(entry.path.rpartition(b"/")[2] for entry in entries),
-        tuple(blob for mode, blob in sides if blob and mode != SUBMODULE),
+        tuple(blob for entry in entries for blob in entry.blobs),
     )
 
 
@@ -147,8 +145,4 @@ def _patch_digest(patch: bytes) -> str:
             blob_ids = line
         else:
             kept.append(line + blob_ids if line.startswith(b"Binary files ") else line)
-    return _digest(b"\n".join([*kept, b""]))
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:32]
+    return short_digest(b"\n".join([*kept, b""]))
