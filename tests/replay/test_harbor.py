@@ -82,6 +82,23 @@ def test_an_endless_loop_fails_an_exported_task(exported, tmp_path):
 
 
 @needs_bubblewrap
+@pytest.mark.parametrize(("first_passes", "reward"), [((2, 6), 1), ((6, 6), 0)])
+def test_an_exported_task_gives_more_tries_once_a_test_has_failed_by_chance(
+    exported, tmp_path, first_passes, reward
+):
+    copy = shutil.copytree(exported[1]["path"], tmp_path / "task")
+    task = json.loads((copy / "tests/task.json").read_text())
+    cases = (
+        f"[ $(wc -l <runs) -lt {first} ] || echo '<testcase name=\"{number}\"/>'"
+        for number, first in enumerate(first_passes)
+    )
+    task["test"] = f"echo >>runs; (echo '<a>'; {'; '.join(cases)}; echo '</a>') >{{junit}}"
+    task["checks"] = [{"files": [], "wanted": [], "kept": ["::0", "::1"], "seconds": 30}]
+    (copy / "tests/task.json").write_text(json.dumps(task | {"traps": []}))
+    assert graded({"path": copy}, tmp_path, "true") == (reward, 0, 0)
+
+
+@needs_bubblewrap
 @pytest.mark.skipif(not HARBOR, reason="needs Harbor")
 def test_harbors_own_package_accepts_the_tasks_and_our_sample_of_its_results(exported):
     sample = json.dumps(harbor_trial("a" * 40, "one", 1, "AgentTimeoutError"))

@@ -72,6 +72,22 @@ def test_each_dropped_change_has_its_reason(repo):
     assert tasks[vague]["prompt"].startswith("Answer 42.") and "answer()" in tasks[vague]["prompt"]
 
 
+def test_once_a_test_has_failed_by_chance_the_others_get_more_tries(repo, tmp_path):
+    counted = f"""
+def runs(name):
+    text = open("calc.py").read()
+    with open(f"{tmp_path}/{{name}}-{{len(text)}}", "a") as file:
+        file.write("x")
+        return 99 if "Callers" in text else file.tell()
+"""
+    unlucky = tests_of(soon="runs('soon') > 1", late="runs('late') > 7") + counted
+    start_project(repo, {"tests/test_unlucky.py": unlucky})
+    add_mean(repo)
+    plan = plan_file(repo, {"right": writing(ADD + MEAN), "breaks": writing(MEAN)})
+    arms = by_name(repo.json("replay", "run", plan, "--no-sandbox"))
+    assert (arms["right"]["solved"], arms["breaks"]["solved"]) == (1, 0)
+
+
 def test_a_merged_branch_is_one_task_unless_it_collects_pull_requests(repo):
     start_project(repo)
     repo.git("switch", "-qc", "topic")

@@ -14,7 +14,8 @@ from git_kaizen.replay.tasks import Task, TaskFinder
 from git_kaizen.replay.traps import trap_files
 from git_kaizen.replay.validation import Check, files_of
 
-_RECHECKS = 4
+# Where one test fails by chance, others may, and one of many will be unlucky four times over.
+_RECHECKS, _RECHECKS_IF_FLAKY = 4, 16
 
 
 class Grade(NamedTuple):
@@ -62,19 +63,29 @@ def _passes(project: Project, task: Task, check: Check, tree: str, log: Path) ->
         _note(log, "These must pass, and did not:", *missing)
         return False
     broken = set(check.kept) - passed
-    # An older test may fail by chance. It counts if it always fails here and never on the original.
-    for _ in range(_RECHECKS if passed else 0):
-        if broken:
-            files = files_of(sorted(broken), check.files)
-            broken -= project.run_tests(tree, task.base, files, log, check.seconds).passed
+    if passed:
+        broken = _not_by_chance(project, task, check, tree, log, broken)
+    if broken:
+        _note(log, "These passed before, and no longer do:", *sorted(broken))
+    return not broken
+
+
+def _not_by_chance(
+    project: Project, task: Task, check: Check, tree: str, log: Path, failed: set[str]
+) -> set[str]:
+    """Of the older tests that failed, those that always do here and never on the original."""
+    broken = set(failed)
+    for done in range(_RECHECKS_IF_FLAKY):
+        if not broken or (done == _RECHECKS and broken == failed):
+            break
+        files = files_of(sorted(broken), check.files)
+        broken -= project.run_tests(tree, task.base, files, log, check.seconds).passed
         if broken:
             again = project.run_tests(
                 task.commit, task.base, files, Path(os.devnull), check.seconds
             )
             broken -= again.outcomes.keys() - again.passed
-    if broken:
-        _note(log, "These passed before, and no longer do:", *sorted(broken))
-    return not broken
+    return broken
 
 
 def _note(log: Path, *lines: str) -> None:

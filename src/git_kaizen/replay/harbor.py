@@ -80,7 +80,7 @@ def _write_task(project: Project, finder: TaskFinder, task: Task, folder: Path) 
         name=TASK_PREFIX + task.commit,
         task=task,
         traps=len(task.traps),
-        seconds=600 + harbor_grader.TRIES * sum(check.seconds for check in checks),
+        seconds=600 + harbor_grader.TRIES_IF_FLAKY * sum(check.seconds for check in checks),
     )
     for name, content in {
         "task.toml": settings.encode(),

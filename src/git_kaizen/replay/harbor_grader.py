@@ -21,7 +21,7 @@ from git_kaizen.replay.junit import outcomes
 
 _HERE = Path(__file__).parent
 _NOT_SEARCHED = ".git", "node_modules", "site-packages"
-TRIES = 3
+_TRIES, TRIES_IF_FLAKY = 3, 20
 
 
 def main(logs: Path) -> None:
@@ -60,10 +60,13 @@ def _unpack(name: str) -> None:
 
 
 def _passes(task: dict[str, Any], check: dict[str, Any], logs: Path) -> bool:
-    """An older test may fail by chance, so it gets more tries."""
+    """An older test may fail by chance, so it gets more tries: many, once one has done so."""
     report, passed = logs / "junit.xml", set[str]()
     command = task["test"].replace("{junit}", shlex.quote(str(report)))
-    for _ in range(TRIES):
+    failing: list[set[str]] = []
+    for done in range(TRIES_IF_FLAKY):
+        if done == _TRIES and failing[0] == failing[-1]:
+            break
         report.unlink(missing_ok=True)
         line = command.replace("{tests}", shlex.join(check["files"]))
         _run(line, task["env"], check["seconds"])
@@ -72,7 +75,8 @@ def _passes(task: dict[str, Any], check: dict[str, Any], logs: Path) -> bool:
             passed.update(name for name, has_passed in outcomes(text).items() if has_passed)
         if not passed.issuperset(check["wanted"]):
             return False
-        if passed.issuperset(check["kept"]):
+        failing.append(set(check["kept"]) - passed)
+        if not failing[-1]:
             return True
     return False
 
