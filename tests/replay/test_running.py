@@ -131,6 +131,18 @@ def test_a_missing_program_is_refused_before_anything_is_registered(repo):
     assert "cannot find no-such-agent" in done.stderr and not repo.records()
 
 
+def test_a_script_beside_the_plan_is_not_in_the_tasks_tree(repo):
+    repo.write({"../agent.sh": "true\n"})
+    arms = {
+        "beside": "./agent.sh",
+        "given": {"command": "./bin/agent.sh", "files": {"bin/agent.sh": "agent.sh"}},
+        "tracked": "./run.py",
+    }
+    error = repo.kaizen("replay", "run", plan_file(repo, arms, max_tasks=1), status=1).stderr
+    assert "beside cannot find ./agent.sh in the task's tree" in error
+    assert error.count("cannot find") == 1 and not repo.records()
+
+
 def test_without_a_sandbox_it_refuses_unless_told(repo, tmp_path):
     (folder := tmp_path / "bin").mkdir()
     (folder / "bwrap").write_text(

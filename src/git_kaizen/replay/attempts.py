@@ -7,7 +7,7 @@ import os
 import shlex
 import shutil
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from git_kaizen.replay.grading import grade
 from git_kaizen.replay.isolation import Job, Workspace, new_place, remove
 from git_kaizen.replay.plan import IN_HOME, Arm
 from git_kaizen.replay.project import Project
+from git_kaizen.replay.setups import SetupFailed
 from git_kaizen.replay.spending import Meter, is_outage
 from git_kaizen.replay.tasks import Task, TaskFinder
 from git_kaizen.store.replays import Attempt
@@ -121,12 +122,15 @@ def graded(
     return attempt._replace(outcome="solved", traps=traps, traps_avoided=found.traps_avoided)
 
 
-def missing_program(project: Project, arm: Arm) -> str | None:
-    """The program that the arm starts with, if an attempt would not find it."""
+def missing_program(project: Project, arm: Arm, tasks: Collection[Task]) -> str | None:
+    """The program that the arm starts with, if no attempt at these tasks would find it."""
     line = arm.command_line({})
     name = programs.first_program(line)
-    if not name or ("/" in name and name[0] != "/") or not set(name).isdisjoint("$`{<>~"):
+    if not name or not set(name).isdisjoint("$`{<>~*?["):
         return None
+    if "/" in name and name[0] != "/":
+        is_found = not tasks or any(_is_in_tree(project, arm, task, Path(name)) for task in tasks)
+        return None if is_found else f"{name} in the task's tree, where it runs"
     with new_place() as place:
         place.tree.mkdir()
         paths = [*arm.paths, *project.settings.paths, *programs.started_by(line)[0]]
@@ -134,6 +138,14 @@ def missing_program(project: Project, arm: Arm) -> str | None:
             f"command -v {shlex.quote(name)}", place.root / "log", 60, env=arm.env, paths=paths
         )
         return name if project.isolation.run(job, place).status else None
+
+
+def _is_in_tree(project: Project, arm: Arm, task: Task, program: Path) -> bool:
+    """A folder above it may be a link, or one that `setup` left."""
+    paths = {*arm.files, *project.trees.files(task.base)}
+    with suppress(SetupFailed):
+        paths.update(project.setups.for_base(task.base).paths)
+    return ".." in program.parts or not paths.isdisjoint(map(str, [program, *program.parents]))
 
 
 def _fill_home(place: Workspace, arm: Arm) -> None:

@@ -94,8 +94,8 @@ def prepare(
 
 def obstacles(trial: Trial, candidates: Candidates) -> list[str]:
     """Why the plan cannot start on this machine."""
-    arms = trial.plan.arms.values()
-    missing = {arm.name: missing_program(candidates.project, arm) for arm in arms}
+    arms, tasks = trial.plan.arms.values(), trial.tasks.values()
+    missing = {arm.name: missing_program(candidates.project, arm, tasks) for arm in arms}
     return [f"the arm {arm} cannot find {name}" for arm, name in missing.items() if name]
 
 
