@@ -164,6 +164,7 @@ def test_without_a_sandbox_it_refuses_unless_told(repo, tmp_path):
         ({"agent": "codex"}, {"budget_usd": 9}, "reports no dollars"),
         ({"agent": "clawd"}, {}, "no built-in arm"),
         ({"agent": "claude", "command": "x"}, {}, "either"),
+        ({"command": "x", "args": "--fast"}, {}, "only for an `agent`"),
         ({"command": "x", "files": {"../up": "plan.yaml"}}, {}, "`files` cannot be"),
         ({"command": "x", "files": {"a": "absent.md"}}, {}, "does not exist"),
         ("x", {"margin": 10}, "`margin` cannot be"),

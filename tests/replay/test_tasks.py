@@ -106,6 +106,13 @@ def test_a_merged_branch_is_one_task_unless_it_collects_pull_requests(repo):
     assert tasks[merge]["prompt"].startswith("Give the arithmetic mean")
 
 
+def test_a_commit_in_the_config_that_is_no_change_gets_a_warning(repo):
+    start = start_project(repo)
+    configure(repo, exclude=[start[:8], "0123abc"], prompts={"4567def": "Answer 42."})
+    excluded, reworded = repo.json("replay", "tasks")["warnings"]
+    assert "`exclude` in the config names 0123abc" in excluded and "4567def" in reworded
+
+
 def test_a_trap_is_found_although_its_neighbours_have_changed(repo):
     start_project(repo)
     original = add_mean(repo)

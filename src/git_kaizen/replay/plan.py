@@ -135,6 +135,8 @@ def _arm(name: str, given: Any, plan: Path) -> Arm:
     if "agent" in values and values["agent"] not in HEADLESS:
         cure = f"{nearest(values['agent'], list(HEADLESS))}; `command` runs any other"
         raise BadInput(f"{source}: no built-in arm for the agent {values['agent']!r}", cure)
+    if "command" in values and "args" in values:
+        raise BadInput(f"{source}: `args` is only for an `agent`", "add them to the `command`")
     if values.get("command", "").startswith(IN_HOME):  # An attempt has another HOME.
         values["command"] = shlex.quote(str(Path.home())) + values["command"][1:]
     values["files"] = {to: _located(file, plan) for to, file in values.get("files", {}).items()}

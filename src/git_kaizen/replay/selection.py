@@ -69,4 +69,5 @@ def open_candidates(
     with open_project(repo, chosen.window.tip.oid, chosen.config, sealed=sealed) as project:
         finder = TaskFinder(project, fixes)
         changes = [c for c in finder.changes if any(own.oid in wanted for own in c.commits)]
-        yield Candidates(project, finder, changes[: selection.last], chosen.warnings)
+        unmatched = project.settings.unmatched([change.oid for change in finder.changes])
+        yield Candidates(project, finder, changes[: selection.last], [*chosen.warnings, *unmatched])

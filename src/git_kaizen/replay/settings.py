@@ -68,6 +68,16 @@ class Settings:
     def excludes(self, commit: str) -> bool:
         return commit.startswith(self.exclude)
 
+    def unmatched(self, changes: Collection[str]) -> list[str]:
+        """A warning for each commit that is named here and is none of these."""
+        return [
+            f"`{key}` in the config names {start}, which is no change of this branch; "
+            "a merged branch goes by its merge commit"
+            for key, named in (("exclude", self.exclude), ("prompts", self.prompts))
+            for start in named
+            if not any(change.startswith(start) for change in changes)
+        ]
+
     def prompt_for(self, commit: str) -> str | None:
         return next(
             (text for start, text in self.prompts.items() if commit.startswith(start)), None
