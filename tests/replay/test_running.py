@@ -105,6 +105,7 @@ def test_the_same_command_goes_on_after_an_interruption(repo, stop):
         while sum(bool(log.stat().st_size) for log in repo.path.glob(logs)) < 2:
             time.sleep(0.01)
         process.send_signal(stop)
+        assert stop == signal.SIGKILL or b"the same command goes on" in process.stderr.read()
     # On a busy machine, the second attempt can end before the signal comes.
     finished = repo.records("attempt")
     [arm] = repo.json("replay", "run", plan)["arms"]

@@ -8,7 +8,7 @@ import signal
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import click
@@ -19,7 +19,6 @@ from git_kaizen.cli.output import (
     json_option,
     print_document,
     print_json,
-    say,
     warn,
 )
 from git_kaizen.cli.selection import filter_options, progress_bar
@@ -88,7 +87,8 @@ def tasks(
     if as_json:
         print_json(replay_tasks.tasks_json(found))
     else:
-        print_document(replay_tasks.tasks_document(found, has_older=has_older), full=full)
+        document = replay_tasks.tasks_document(found, has_older=has_older, full=full)
+        print_document(document, full=full)
 
 
 @replay.command()
@@ -133,7 +133,12 @@ def run(file: Path, jobs: int, dry_run: bool, no_sandbox: bool, as_json: bool) -
             )
             raise Refused("\n".join(faults), cure)
         runner = Runner(trial, candidates, lambda one: _tell(one, trial.replay.tasks))
-        runner.run(jobs)
+        try:
+            runner.run(jobs)
+        except KeyboardInterrupt:
+            with suppress(OSError):  # The terminal may be gone.
+                click.echo("Finished attempts are kept, and the same command goes on.", err=True)
+            raise
     found = queries.show_replay(repo, plan.id, trial.warnings)
     warn(found.warnings)
     if as_json:
@@ -176,7 +181,8 @@ def export(folder: Path, no_sandbox: bool, as_json: bool) -> None:
     harbor.check_target(folder)
     with _candidates(repo, saved_selection(repo), no_sandbox, as_json) as candidates:
         found = _task_list(candidates, _CORES)
-        written = harbor.export(candidates.project, candidates.finder, found.tasks, folder, _CORES)
+        progress = _testing_progress("Ran all tests on {:,} of {:,} tasks")
+        written = harbor.export(candidates, found.tasks, folder, _CORES, progress)
     warn(found.warnings)
     if as_json:
         rows = [
@@ -184,7 +190,7 @@ def export(folder: Path, no_sandbox: bool, as_json: bool) -> None:
         ]
         print_json({"warnings": found.warnings, "tasks": rows})
     else:
-        say(f"Wrote {len(written):,} task(s) to {folder}, with their solutions and tests.")
+        print_document(replay_tasks.export_document(found, folder))
 
 
 @contextmanager
@@ -212,14 +218,14 @@ def _task_list(candidates: Candidates, jobs: int) -> queries.TaskList:
     return queries.task_list(found, candidates.warnings)
 
 
-def _testing_progress() -> Progress:
+def _testing_progress(line: str = "Tested {:,} of {:,} changes") -> Progress:
     """Plain lines, which suit a log as well as a terminal."""
     due = time.monotonic() + (1 if sys.stderr.isatty() else _SECONDS_BETWEEN_LINES)
 
     def advance(done: int, total: int) -> None:
         nonlocal due
         if time.monotonic() > due and done < total:
-            click.echo(f"Tested {done:,} of {total:,} changes", err=True)
+            click.echo(line.format(done, total), err=True)
             due = time.monotonic() + _SECONDS_BETWEEN_LINES
 
     return advance

@@ -189,9 +189,11 @@ def _recommend(
     if (sure := chance(best, SOLVED)) >= LEAN_CHANCE:
         said = f"Lean to {best}: it probably solves more tasks, but that is not yet shown."
         return Recommendation("lean", best, SOLVED, (said, score), sure, step)
-    cure = (
-        "Finish the replay." if is_unfinished else "Find more tasks, and run the same plan again."
-    )
+    cure = "Raise the plan's max_tasks, or find more tasks if all were used; then run it again."
+    if replay.is_imported:
+        cure = "Find more tasks, export them, and import their results under the same name."
+    elif is_unfinished:
+        cure = "Finish the replay."
     return Recommendation(
         "test", None, SOLVED, ("No arm is shown to be better.", score, cure), None, step
     )

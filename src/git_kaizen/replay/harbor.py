@@ -9,9 +9,11 @@ from pathlib import Path
 
 from git_kaizen.errors import BadInput
 from git_kaizen.git.checkouts import File
+from git_kaizen.history.progress import Progress
 from git_kaizen.ledgers.harbor import TASK_PREFIX
 from git_kaizen.replay import harbor_grader, junit
 from git_kaizen.replay.project import RUNNER_VARIABLES, Project
+from git_kaizen.replay.selection import Candidates
 from git_kaizen.replay.tasks import Task, TaskFinder
 from git_kaizen.replay.traps import trap_files
 
@@ -63,11 +65,13 @@ def check_target(folder: Path) -> None:
 
 
 def export(
-    project: Project, finder: TaskFinder, tasks: Sequence[Task], folder: Path, jobs: int
+    candidates: Candidates, tasks: Sequence[Task], folder: Path, jobs: int, progress: Progress
 ) -> list[Path]:
     """A folder for each task. No folder is written until all of their tests have run."""
+    project, finder = candidates.project, candidates.finder
     with project.workers(jobs) as pool:
-        list(pool.map(lambda task: list(finder.checks_of(task)), tasks))
+        for done, _ in enumerate(pool.map(lambda task: list(finder.checks_of(task)), tasks), 1):
+            progress(done, len(tasks))
     folder.mkdir(parents=True, exist_ok=True)
     return [_write_task(project, finder, task, folder / task.commit[:12]) for task in tasks]
 

@@ -41,6 +41,8 @@ def result_document(found: ReplayResult, *, with_tasks: bool) -> Document:
     if comparisons := found.decision.comparisons:
         headings = ["task by task", "", "better", "worse", "gap", "interval", "finding"]
         caption = "Dollars and seconds are the median gap on the tasks that both solved"
+        if not any(one.metric in (COST, TIME) for one in comparisons):
+            caption = ""
         rows = list(map(_comparison_cells, comparisons))
         blocks.append(Table(headings, rows, word_columns=[1], caption=caption))
     if not with_tasks:
@@ -84,7 +86,7 @@ def _arm_table(found: ReplayResult) -> Block:
         "solved",
         "traps avoided",
         "copied",
-        "outages",
+        "not scored",
         "dollars",
         "$/solved",
         "tokens",
