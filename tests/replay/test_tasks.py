@@ -1,6 +1,8 @@
 """Which changes become tasks, and what `setup` may leave."""
 
 import json
+import os
+import subprocess
 
 import pytest
 from ruamel.yaml import YAML
@@ -273,3 +275,19 @@ def test_without_a_config_it_prints_one_to_paste(repo):
 def test_every_suggested_config_is_valid(manifest, runner):
     text = suggest_settings([manifest], b"{}" if runner == "jest" else b"")
     assert runner in parse_settings(YAML(typ="safe").load(text)["replay"]).test
+
+
+@pytest.mark.parametrize(
+    ("manifest", "programs"),
+    [("go.mod", ["go", "gotestsum"]), ("Cargo.toml", ["cargo", "cargo-nextest"])],
+)
+def test_a_runner_on_path_is_not_installed_again(tmp_path, manifest, programs):
+    for name in programs:
+        (tmp_path / name).write_text(f'#!/bin/sh\necho "{name} $*"\n')
+        (tmp_path / name).chmod(0o755)
+    settings = parse_settings(YAML(typ="safe").load(suggest_settings([manifest], b""))["replay"])
+    line = f"{settings.setup} && {settings.test}".replace("{junit}", f"{tmp_path}/junit.xml")
+    env = {"PATH": f"{tmp_path}:{os.defpath}"}
+    ran = subprocess.check_output(["sh", "-c", line], cwd=tmp_path, env=env, text=True)
+    # Without a sandbox, runs at the same time would share any other place.
+    assert "install" not in ran.split() and f"{tmp_path}/junit.xml" in ran

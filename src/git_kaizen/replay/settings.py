@@ -32,15 +32,17 @@ _SUGGESTIONS = {
     ),
     "Go": (
         "export GOPATH=$PWD/.go GOCACHE=$PWD/.go/cache GOFLAGS=-modcacherw"
-        " && go install gotest.tools/gotestsum@latest && go test -run=NONE ./...",
-        "GOPATH=$PWD/.go GOCACHE=$PWD/.go/cache .go/bin/gotestsum --junitfile {junit} ./...",
+        " && (command -v gotestsum || go install gotest.tools/gotestsum@latest)"
+        " && go test -run=NONE ./...",
+        "GOPATH=$PWD/.go GOCACHE=$PWD/.go/cache PATH=$PWD/.go/bin:$PATH"
+        " gotestsum --junitfile {junit} ./...",
     ),
     "Cargo": (
         "export CARGO_HOME=$PWD/.cargo-home && cargo test --no-run"
         " && (command -v cargo-nextest || cargo install --locked cargo-nextest)",
-        "printf '[profile.default.junit]\\npath = \"%s\"\\n' {junit} >/tmp/nextest.toml"
+        "printf '[profile.default.junit]\\npath = \"%s\"\\n' {junit} >{junit}.toml"
         " && CARGO_HOME=$PWD/.cargo-home cargo nextest run --offline --no-fail-fast"
-        " --config-file /tmp/nextest.toml",
+        " --config-file {junit}.toml",
     ),
 }
 _MANIFESTS = {
