@@ -105,6 +105,7 @@ def test_the_same_command_goes_on_after_an_interruption(repo, stop):
         while sum(bool(log.stat().st_size) for log in repo.path.glob(logs)) < 2:
             time.sleep(0.01)
         process.send_signal(stop)
+        assert stop == signal.SIGKILL or b"the same command goes on" in process.stderr.read()
     # On a busy machine, the second attempt can end before the signal comes.
     finished = repo.records("attempt")
     [arm] = repo.json("replay", "run", plan)["arms"]
@@ -131,6 +132,18 @@ def test_a_missing_program_is_refused_before_anything_is_registered(repo):
     assert "cannot find no-such-agent" in done.stderr and not repo.records()
 
 
+def test_a_script_beside_the_plan_is_not_in_the_tasks_tree(repo):
+    repo.write({"../agent.sh": "true\n"})
+    arms = {
+        "beside": "./agent.sh",
+        "given": {"command": "./bin/agent.sh", "files": {"bin/agent.sh": "agent.sh"}},
+        "tracked": "./run.py",
+    }
+    error = repo.kaizen("replay", "run", plan_file(repo, arms, max_tasks=1), status=1).stderr
+    assert "beside cannot find ./agent.sh in the task's tree" in error
+    assert error.count("cannot find") == 1 and not repo.records()
+
+
 def test_without_a_sandbox_it_refuses_unless_told(repo, tmp_path):
     (folder := tmp_path / "bin").mkdir()
     (folder / "bwrap").write_text(
@@ -152,6 +165,7 @@ def test_without_a_sandbox_it_refuses_unless_told(repo, tmp_path):
         ({"agent": "codex"}, {"budget_usd": 9}, "reports no dollars"),
         ({"agent": "clawd"}, {}, "no built-in arm"),
         ({"agent": "claude", "command": "x"}, {}, "either"),
+        ({"command": "x", "args": "--fast"}, {}, "only for an `agent`"),
         ({"command": "x", "files": {"../up": "plan.yaml"}}, {}, "`files` cannot be"),
         ({"command": "x", "files": {"a": "absent.md"}}, {}, "does not exist"),
         ("x", {"margin": 10}, "`margin` cannot be"),

@@ -1,6 +1,8 @@
 """Which changes become tasks, and what `setup` may leave."""
 
 import json
+import os
+import subprocess
 
 import pytest
 from ruamel.yaml import YAML
@@ -72,6 +74,22 @@ def test_each_dropped_change_has_its_reason(repo):
     assert tasks[vague]["prompt"].startswith("Answer 42.") and "answer()" in tasks[vague]["prompt"]
 
 
+def test_once_a_test_has_failed_by_chance_the_others_get_more_tries(repo, tmp_path):
+    counted = f"""
+def runs(name):
+    text = open("calc.py").read()
+    with open(f"{tmp_path}/{{name}}-{{len(text)}}", "a") as file:
+        file.write("x")
+        return 99 if "Callers" in text else file.tell()
+"""
+    unlucky = tests_of(soon="runs('soon') > 1", late="runs('late') > 7") + counted
+    start_project(repo, {"tests/test_unlucky.py": unlucky})
+    add_mean(repo)
+    plan = plan_file(repo, {"right": writing(ADD + MEAN), "breaks": writing(MEAN)})
+    arms = by_name(repo.json("replay", "run", plan, "--no-sandbox"))
+    assert (arms["right"]["solved"], arms["breaks"]["solved"]) == (1, 0)
+
+
 def test_a_merged_branch_is_one_task_unless_it_collects_pull_requests(repo):
     start_project(repo)
     repo.git("switch", "-qc", "topic")
@@ -88,6 +106,13 @@ def test_a_merged_branch_is_one_task_unless_it_collects_pull_requests(repo):
     tasks, _ = listing(repo)
     assert list(tasks) == [*collected[::-1], merge]
     assert tasks[merge]["prompt"].startswith("Give the arithmetic mean")
+
+
+def test_a_commit_in_the_config_that_is_no_change_gets_a_warning(repo):
+    start = start_project(repo)
+    configure(repo, exclude=[start[:8], "0123abc"], prompts={"4567def": "Answer 42."})
+    excluded, reworded = repo.json("replay", "tasks")["warnings"]
+    assert "`exclude` in the config names 0123abc" in excluded and "4567def" in reworded
 
 
 def test_a_trap_is_found_although_its_neighbours_have_changed(repo):
@@ -250,3 +275,19 @@ def test_without_a_config_it_prints_one_to_paste(repo):
 def test_every_suggested_config_is_valid(manifest, runner):
     text = suggest_settings([manifest], b"{}" if runner == "jest" else b"")
     assert runner in parse_settings(YAML(typ="safe").load(text)["replay"]).test
+
+
+@pytest.mark.parametrize(
+    ("manifest", "programs"),
+    [("go.mod", ["go", "gotestsum"]), ("Cargo.toml", ["cargo", "cargo-nextest"])],
+)
+def test_a_runner_on_path_is_not_installed_again(tmp_path, manifest, programs):
+    for name in programs:
+        (tmp_path / name).write_text(f'#!/bin/sh\necho "{name} $*"\n')
+        (tmp_path / name).chmod(0o755)
+    settings = parse_settings(YAML(typ="safe").load(suggest_settings([manifest], b""))["replay"])
+    line = f"{settings.setup} && {settings.test}".replace("{junit}", f"{tmp_path}/junit.xml")
+    env = {"PATH": f"{tmp_path}:{os.defpath}"}
+    ran = subprocess.check_output(["sh", "-c", line], cwd=tmp_path, env=env, text=True)
+    # Without a sandbox, runs at the same time would share any other place.
+    assert "install" not in ran.split() and f"{tmp_path}/junit.xml" in ran

@@ -32,15 +32,17 @@ _SUGGESTIONS = {
     ),
     "Go": (
         "export GOPATH=$PWD/.go GOCACHE=$PWD/.go/cache GOFLAGS=-modcacherw"
-        " && go install gotest.tools/gotestsum@latest && go test -run=NONE ./...",
-        "GOPATH=$PWD/.go GOCACHE=$PWD/.go/cache .go/bin/gotestsum --junitfile {junit} ./...",
+        " && (command -v gotestsum || go install gotest.tools/gotestsum@latest)"
+        " && go test -run=NONE ./...",
+        "GOPATH=$PWD/.go GOCACHE=$PWD/.go/cache PATH=$PWD/.go/bin:$PATH"
+        " gotestsum --junitfile {junit} ./...",
     ),
     "Cargo": (
         "export CARGO_HOME=$PWD/.cargo-home && cargo test --no-run"
         " && (command -v cargo-nextest || cargo install --locked cargo-nextest)",
-        "printf '[profile.default.junit]\\npath = \"%s\"\\n' {junit} >/tmp/nextest.toml"
+        "printf '[profile.default.junit]\\npath = \"%s\"\\n' {junit} >{junit}.toml"
         " && CARGO_HOME=$PWD/.cargo-home cargo nextest run --offline --no-fail-fast"
-        " --config-file /tmp/nextest.toml",
+        " --config-file {junit}.toml",
     ),
 }
 _MANIFESTS = {
@@ -67,6 +69,16 @@ class Settings:
 
     def excludes(self, commit: str) -> bool:
         return commit.startswith(self.exclude)
+
+    def unmatched(self, changes: Collection[str]) -> list[str]:
+        """A warning for each commit that is named here and is none of these."""
+        return [
+            f"`{key}` in the config names {start}, which is no change of this branch; "
+            "a merged branch goes by its merge commit"
+            for key, named in (("exclude", self.exclude), ("prompts", self.prompts))
+            for start in named
+            if not any(change.startswith(start) for change in changes)
+        ]
 
     def prompt_for(self, commit: str) -> str | None:
         return next(
