@@ -67,7 +67,7 @@ def test_the_report_names_the_real_winner_and_not_the_one_with_easier_work(shop)
 
 def test_unattributed_work_is_compared_and_not_called_human(shop):
     finding = shop.json("compare", "codex", "unattributed", "--all")["finding"]
-    assert "on like work, unattributed work keeps more of its lines than codex" in finding
+    assert "On like work, unattributed work keeps more of its lines than codex" in finding
 
 
 def test_compare_names_what_drives_the_raw_gap(shop):

@@ -74,15 +74,29 @@ def test_each_dropped_change_has_its_reason(repo):
     assert tasks[vague]["prompt"].startswith("Answer 42.") and "answer()" in tasks[vague]["prompt"]
 
 
-def test_once_a_test_has_failed_by_chance_the_others_get_more_tries(repo, tmp_path):
-    counted = f"""
+def counting_runs(folder):
+    """For a test file: `runs` counts its calls on one attempt, and is large on the original."""
+    return f"""
 def runs(name):
     text = open("calc.py").read()
-    with open(f"{tmp_path}/{{name}}-{{len(text)}}", "a") as file:
+    with open(f"{folder}/{{name}}-{{len(text)}}", "a") as file:
         file.write("x")
         return 99 if "Callers" in text else file.tell()
 """
-    unlucky = tests_of(soon="runs('soon') > 1", late="runs('late') > 7") + counted
+
+
+def test_an_older_test_that_could_not_load_before_the_change_may_fail_by_chance(repo, tmp_path):
+    older = tests_of(older="runs('older') > 1") + counting_runs(tmp_path)
+    start_project(repo, {"tests/test_add.py": older})
+    tests = f"from calc import mean\n{older}\n{tests_of(two='mean([1, 3]) == 2')}"
+    files = {"calc.py": ADD + ORIGINAL_MEAN, "tests/test_add.py": tests}
+    repo.commit(files, "Give the arithmetic mean of some values")
+    plan = plan_file(repo, {"right": writing(ADD + MEAN)})
+    assert repo.json("replay", "run", plan, "--no-sandbox")["arms"][0]["solved"] == 1
+
+
+def test_once_a_test_has_failed_by_chance_the_others_get_more_tries(repo, tmp_path):
+    unlucky = tests_of(soon="runs('soon') > 1", late="runs('late') > 7") + counting_runs(tmp_path)
     start_project(repo, {"tests/test_unlucky.py": unlucky})
     add_mean(repo)
     plan = plan_file(repo, {"right": writing(ADD + MEAN), "breaks": writing(MEAN)})

@@ -107,8 +107,10 @@ class TaskFinder:
 
     def checks_of(self, task: Task) -> Iterator[Check]:
         """Its own, then that of all other tests, which is slow to make and so waits for need."""
-        yield task.check
-        edits, log = self.edits_of(task.commit), self._log(task.commit)
+        edits, log, own = self.edits_of(task.commit), self._log(task.commit), task.check
+        # A file that cannot load without the change fails its older tests too. Those may be flaky.
+        new = edits.new_among(own.wanted) or set(own.wanted)
+        yield own._replace(wanted=sorted(new), kept=sorted({*own.kept, *own.wanted} - new))
         others = self._kept.result(
             f"{task.commit} others", lambda: other_check(self._project, edits, task.check, log)
         )
