@@ -7,7 +7,8 @@ import subprocess
 import pytest
 from ruamel.yaml import YAML
 
-from git_kaizen.replay.settings import parse_settings, suggest_settings
+from git_kaizen.replay.settings import parse_settings
+from git_kaizen.replay.suggestions import suggest_settings
 
 from replays import (
     ADD,
@@ -289,6 +290,12 @@ def test_without_a_config_it_prints_one_to_paste(repo):
 def test_every_suggested_config_is_valid(manifest, runner):
     text = suggest_settings([manifest], b"{}" if runner == "jest" else b"")
     assert runner in parse_settings(YAML(typ="safe").load(text)["replay"]).test
+
+
+def test_the_suggestion_follows_the_lock_file_and_leaves_out_other_languages():
+    text = suggest_settings(["package.json", "pnpm-lock.yaml"], b'{"scripts": {"test": "vitest"}}')
+    assert YAML().load(text)["replay"]["setup"] == "npx --yes pnpm install"
+    assert text.count("setup:") == 1 and suggest_settings(["Makefile"], b"").count("setup:") == 5
 
 
 @pytest.mark.parametrize(

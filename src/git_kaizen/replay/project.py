@@ -24,8 +24,9 @@ from git_kaizen.replay import junit
 from git_kaizen.replay.bubblewrap import Bubblewrap
 from git_kaizen.replay.isolation import Isolation, Job, Workspace, new_place
 from git_kaizen.replay.roles import Roles
-from git_kaizen.replay.settings import NotConfigured, Settings, parse_settings, suggest_settings
+from git_kaizen.replay.settings import NotConfigured, Settings, parse_settings
 from git_kaizen.replay.setups import Setups, packages_of
+from git_kaizen.replay.suggestions import suggest_settings
 from git_kaizen.text import read_text
 
 # Without it, one file that pytest cannot import keeps all other tests from running.

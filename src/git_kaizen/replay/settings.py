@@ -14,43 +14,6 @@ from git_kaizen.errors import BadInput
 from git_kaizen.replay import fields
 
 _COMMIT = re.compile(r"[0-9a-f]{7,64}")
-# Each runner's `setup` and `test`. A compiler's cache lies in the tree, as HOME is always new.
-_SUGGESTIONS = {
-    "pytest": (
-        "python3 -m venv .venv && .venv/bin/pip install -e . pytest",
-        ".venv/bin/pytest --junitxml={junit} {tests}",
-    ),
-    "Vitest": (
-        "npm install",
-        "npx vitest run --reporter=junit --outputFile={junit} {tests}",
-    ),
-    "Jest": (
-        "npm install && npm install --no-save jest-junit",
-        "JEST_JUNIT_OUTPUT_FILE={junit} JEST_JUNIT_CLASSNAME={filepath}"
-        " JEST_JUNIT_TITLE='{classname} > {title}'"
-        " npx jest --reporters=jest-junit --runTestsByPath {tests}",
-    ),
-    "Go": (
-        "export GOPATH=$PWD/.go GOCACHE=$PWD/.go/cache GOFLAGS=-modcacherw"
-        " && (command -v gotestsum || go install gotest.tools/gotestsum@latest)"
-        " && go test -run=NONE ./...",
-        "GOPATH=$PWD/.go GOCACHE=$PWD/.go/cache PATH=$PWD/.go/bin:$PATH"
-        " gotestsum --junitfile {junit} ./...",
-    ),
-    "Cargo": (
-        "export CARGO_HOME=$PWD/.cargo-home && cargo test --no-run"
-        " && (command -v cargo-nextest || cargo install --locked cargo-nextest)",
-        "printf '[profile.default.junit]\\npath = \"%s\"\\n' {junit} >{junit}.toml"
-        " && CARGO_HOME=$PWD/.cargo-home cargo nextest run --offline --no-fail-fast"
-        " --config-file {junit}.toml",
-    ),
-}
-_MANIFESTS = {
-    "go.mod": "Go",
-    "Cargo.toml": "Cargo",
-    "pyproject.toml": "pytest",
-    "setup.py": "pytest",
-}
 
 
 @dataclass(frozen=True)
@@ -99,20 +62,6 @@ class NotConfigured(BadInput):
 
 def parse_settings(given: Mapping[str, Any]) -> Settings:
     return Settings(**fields.read(given, _KEYS, f"{CONFIG_PATH}, `replay`", required=["test"]))
-
-
-def suggest_settings(paths: Collection[str], package_json: bytes) -> str:
-    """The commands for the runner that the project seems to use, then the others' as comments."""
-    by_manifest = (runner for name, runner in _MANIFESTS.items() if name in paths)
-    by_package = (
-        runner for runner in ("Vitest", "Jest") if runner.lower().encode() in package_json
-    )
-    likely = next(by_manifest, None) or next(by_package, "Jest" if package_json else "pytest")
-    lines = ["replay:"]
-    for runner in sorted(_SUGGESTIONS, key=lambda runner: runner != likely):
-        mark, (setup, test) = "" if runner == likely else "# ", _SUGGESTIONS[runner]
-        lines += [f"  # For {runner}:", f"  {mark}setup: {setup}", f"  {mark}test: {test}"]
-    return "\n".join(lines)
 
 
 def _test_command(value: Any) -> str:
