@@ -296,6 +296,8 @@ def test_the_suggestion_follows_the_lock_file_and_leaves_out_other_languages():
     text = suggest_settings(["package.json", "pnpm-lock.yaml"], b'{"scripts": {"test": "vitest"}}')
     assert YAML().load(text)["replay"]["setup"] == "npx --yes pnpm install"
     assert text.count("setup:") == 1 and suggest_settings(["Makefile"], b"").count("setup:") == 5
+    text = suggest_settings(["pyproject.toml", "uv.lock"], b"")
+    assert YAML().load(text)["replay"]["setup"].endswith("uv sync --frozen")
 
 
 @pytest.mark.parametrize(

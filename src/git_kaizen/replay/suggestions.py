@@ -7,15 +7,15 @@ from collections.abc import Collection
 # Each runner's `setup` and `test`. A compiler's cache lies in the tree, as HOME is always new.
 _SUGGESTIONS = {
     "pytest": (
-        "python3 -m venv .venv && .venv/bin/pip install -e . pytest",
+        "{pip}",
         ".venv/bin/pytest --junitxml={junit} {tests}",
     ),
     "Vitest": (
-        "{install}",
+        "{npm}",
         "npx vitest run --reporter=junit --outputFile={junit} {tests}",
     ),
     "Jest": (
-        "{install} && npm install --prefix node_modules/.junit jest-junit",
+        "{npm} && npm install --prefix node_modules/.junit jest-junit",
         "JEST_JUNIT_OUTPUT_FILE={junit} JEST_JUNIT_CLASSNAME={filepath}"
         " JEST_JUNIT_TITLE='{classname} > {title}'"
         " npx jest --reporters=$PWD/node_modules/.junit/node_modules/jest-junit"
@@ -42,8 +42,21 @@ _MANIFESTS = {
     "pyproject.toml": "pytest",
     "setup.py": "pytest",
 }
-# npm ignores the others' lock files, and refuses their workspaces.
-_INSTALLERS = {"pnpm-lock.yaml": "npx --yes pnpm install", "yarn.lock": "npx --yes yarn install"}
+# The usual installer, and its rivals by lock file. pip and npm read neither their rivals' lock
+# files nor their workspaces.
+_INSTALLERS = {
+    "{pip}": (
+        "python3 -m venv .venv && .venv/bin/pip install -e . pytest",
+        {
+            "uv.lock": "python3 -m venv .uv && .uv/bin/pip install uv"
+            " && UV_PYTHON_INSTALL_DIR=$PWD/.uv/python .uv/bin/uv sync --frozen"
+        },
+    ),
+    "{npm}": (
+        "npm install",
+        {"pnpm-lock.yaml": "npx --yes pnpm install", "yarn.lock": "npx --yes yarn install"},
+    ),
+}
 
 
 def suggest_settings(paths: Collection[str], package_json: bytes) -> str:
@@ -51,10 +64,11 @@ def suggest_settings(paths: Collection[str], package_json: bytes) -> str:
     runners = [runner for name, runner in _MANIFESTS.items() if name in paths]
     of_node = [runner for runner in ("Vitest", "Jest") if runner.lower().encode() in package_json]
     runners += of_node or ["Jest", "Vitest"] * bool(package_json)
-    install = next((line for name, line in _INSTALLERS.items() if name in paths), "npm install")
     lines = ["replay:"]
     for number, runner in enumerate(dict.fromkeys(runners or _SUGGESTIONS)):
         mark, (setup, test) = "# " if number else "", _SUGGESTIONS[runner]
-        setup = setup.replace("{install}", install)
+        for place, (usual, rivals) in _INSTALLERS.items():
+            install = next((line for lock, line in rivals.items() if lock in paths), usual)
+            setup = setup.replace(place, install)
         lines += [f"  # For {runner}:", f"  {mark}setup: {setup}", f"  {mark}test: {test}"]
     return "\n".join(lines)
