@@ -99,7 +99,13 @@ def test_an_outage_is_retried_and_never_scored(repo, tmp_path):
 def test_the_same_command_goes_on_after_an_interruption(repo, stop):
     plan = plan_file(repo, {"slow": f"{costing(1)}; sleep 0.4; {CONSTANTS}"}, max_tasks=3)
     command = ["git-kaizen", "replay", "run", plan]
-    with subprocess.Popen(command, cwd=repo.path, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        command,
+        cwd=repo.path,
+        stderr=subprocess.PIPE,
+        # A shell's background job inherits an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
         assert b"slow: solved" in process.stderr.readline()
         logs = ".git/kaizen/replay/trial-*/*/slow/output.log"
         while sum(bool(log.stat().st_size) for log in repo.path.glob(logs)) < 2:

@@ -26,7 +26,7 @@ def document(*blocks):
 
 
 def with_text_everywhere(text):
-    estimate = doc.Estimate(0.5, 0.4, 0.6)
+    estimate = doc.PlottedValue(0.5, 0.4, 0.6)
     inline = [
         *(kind(text) for kind in (str, doc.Code, doc.Command, doc.Clipped)),
         doc.Link(text, "javascript:alert(1)"),
@@ -134,7 +134,7 @@ def places(chart, pattern):
 
 
 def test_a_dot_and_its_interval_stand_where_the_scale_says():
-    rows = [doc.ChartRow("a", "", doc.Estimate(0.75, 0.7, 0.9))]
+    rows = [doc.ChartRow("a", "", doc.PlottedValue(0.75, 0.7, 0.9))]
     chart = doc.RowChart("", "", "dots", rows)
     scale = [(0, 70), (25, 75), (50, 80), (75, 85), (100, 90)]
     assert places(chart, r'<text x="([\d.]+)%".*>(\d+)%<') == scale
@@ -145,7 +145,7 @@ def test_a_dot_and_its_interval_stand_where_the_scale_says():
 
 def test_stacks_add_up_and_a_curve_breaks_where_it_has_no_value():
     def series(*values):
-        return doc.Series("a", [doc.Estimate(value) for value in values])
+        return doc.Series("a", [doc.PlottedValue(value) for value in values])
 
     stacks = doc.TimeChart("", "", "stacks", [series(2, 0), series(8, 5)], {})
     drawn = places(stacks, r'<rect .* x="([\d.]+)%".*\s+y="([\d.]+)%" height="([\d.]+)%"')
@@ -156,7 +156,9 @@ def test_stacks_add_up_and_a_curve_breaks_where_it_has_no_value():
 
 @pytest.mark.parametrize(("weeks", "faint"), [(5, 0), (40, 1)])
 def test_a_tiny_sample_does_not_stretch_a_trend_and_fades_in_a_long_one(weeks, faint):
-    estimates = [doc.Estimate(0.02, 0.01, 0.05)] * weeks + [doc.Estimate(0, 0, 0.8, is_sure=False)]
+    estimates = [doc.PlottedValue(0.02, 0.01, 0.05)] * weeks + [
+        doc.PlottedValue(0, 0, 0.8, is_sure=False)
+    ]
     chart = doc.TimeChart("", "", "dots", [doc.Series("a", estimates)], {})
     assert axes.value_axis(chart).start == 0.05
     assert html.render(document(chart)).count('class="faint"') == faint
@@ -165,7 +167,7 @@ def test_a_tiny_sample_does_not_stretch_a_trend_and_fades_in_a_long_one(weeks, f
 @pytest.mark.parametrize("form", ["dots", "gaps"])
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=4))
 def test_an_axis_holds_every_value_and_has_a_few_distinct_ticks(form, values):
-    rows = [doc.ChartRow("a", "", doc.Estimate(value)) for value in values]
+    rows = [doc.ChartRow("a", "", doc.PlottedValue(value)) for value in values]
     axis = axes.row_axis(doc.RowChart("", "", form, rows))
     assert axis.start - 1e-6 <= min(values) and max(values) <= axis.end + 1e-6
     assert 2 <= len(set(axis.ticks.values())) == len(axis.ticks) <= 7

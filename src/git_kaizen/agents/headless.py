@@ -38,6 +38,8 @@ class Headless(NamedTuple):
     gives_dollars: bool = False
     # The option that stops it at so many dollars.
     budget_option: str = ""
+    # For a first plan: names that always stand for the newest of their models.
+    sample_models: Sequence[str] = ()
     # Whether its model could not be reached, as opposed to failing the task.
     is_outage: Callable[[Ended], bool] = lambda _: False
     # A pattern for JSON files in HOME that tell its usage, and the reader of one such file.

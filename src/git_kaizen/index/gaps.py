@@ -38,7 +38,8 @@ def gap_warnings(index: Index, since: float | None) -> list[str]:
     files = index.rows(
         "SELECT f.state, path, oid FROM file_changes f CROSS JOIN commits USING (position) "
         "CROSS JOIN paths ON path = iif(length(new_path), new_path, old_path) "
-        "WHERE f.state > 1 AND time >= ? AND (why_left_out ISNULL OR until NOTNULL)",
+        "WHERE f.state > 1 AND time >= ? AND (why_left_out ISNULL OR until NOTNULL) "
+        "ORDER BY time, oid, path",
         start,
     )
     for wanted, reason in _REASONS.items():
@@ -50,7 +51,7 @@ def gap_warnings(index: Index, since: float | None) -> list[str]:
         if skipped:
             found.append(
                 f"the lines of {len(skipped):,} file change(s) were not read, because "
-                f"{reason}; one is {min(skipped)}"
+                f"{reason}; one is {skipped[0]}"
             )
     return [*found, *read_note(index.database, "warnings")]
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from git_kaizen.agents.known import HEADLESS
 from git_kaizen.queries.replays import Preview, TaskList
 from git_kaizen.replay.tasks import REASONS, Task
 from git_kaizen.views.document import (
@@ -27,13 +28,12 @@ from git_kaizen.views.document import (
 from git_kaizen.views.figures import plural
 
 _ENOUGH_TASKS = 30
-_PLAN = """\
-name: first
-arms:
-  opus: {agent: claude, model: opus}
-  sonnet: {agent: claude, model: sonnet}
-budget_usd: 50
-"""
+_SAMPLE_ARMS = [
+    f"  {model}: {{agent: {agent}, model: {model}}}"
+    for agent, headless in HEADLESS.items()
+    for model in headless.sample_models
+]
+_PLAN = ["name: first", "arms:", *_SAMPLE_ARMS, "budget_usd: 50"]
 
 
 def tasks_json(found: TaskList) -> dict[str, Any]:
@@ -58,7 +58,7 @@ def tasks_document(found: TaskList, *, has_older: bool, full: bool) -> Document:
         blocks.append(Paragraph(["Few tasks tell little. For more: ", more], "action"))
     if tasks:
         blocks += [
-            Entry("Next, save a plan such as this as plan.yaml:", [Listing(_PLAN.splitlines())]),
+            Entry("Next, save a plan such as this as plan.yaml:", [Listing(_PLAN)]),
             Paragraph(["Then: ", Command("git kaizen replay run plan.yaml --dry-run")], "action"),
         ]
     return Document(blocks, "Tasks to replay", found.warnings)

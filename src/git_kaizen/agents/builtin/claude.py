@@ -101,6 +101,7 @@ _HEADLESS = Headless(
     env={"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "IS_SANDBOX": "1"},
     gives_dollars=True,
     budget_option="--max-budget-usd",
+    sample_models=["opus", "sonnet"],
     is_outage=_is_outage,
 )
 
