@@ -75,8 +75,8 @@ def _pulls_text(outcome: SyncOutcome) -> str:
             "keeps no refs for them, as with Bitbucket Cloud."
         )
     return (
-        f"Fetched {outcome.pulls.changed:,} new or changed pull request(s) from {outcome.remote}; "
-        f"`git kaizen pulls` reads all {outcome.pulls.heads:,}."
+        f"Fetched {outcome.pulls.changed:,} new or changed pull request(s) from {outcome.remote}, "
+        f"of {outcome.pulls.heads:,}. `git kaizen report` now shows whose work lands."
     )
 
 
