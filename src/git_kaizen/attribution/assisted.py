@@ -13,11 +13,13 @@ from git_kaizen.attribution.author import UNKNOWN
 _TOOL_COLON_MODEL = re.compile(r"([A-Za-z][\w -]*):([A-Za-z0-9][^\s<>]*)(?: [^<>]*)?")
 _BETWEEN_PARTS = re.compile(
     r"\s*(?:[(\[](?!\d+[km]\b)|(?<!context)(?<!\d[km])[)\]]|[,;]|:\s|\s[-/+]\s"
-    r"|\s(?:via|with|using|in|on)\s)\s*",
+    r"|[•·|]|\s(?:via|with|using|in|on)\s)\s*",
     re.IGNORECASE,
 )
 _MODEL_LABEL = re.compile(r"^(?:model|using|with|via)\b[:= ]*", re.IGNORECASE)
 _LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)|\(?https?://\S*")
+_EMPHASIS = re.compile(r"[`*]|(?<!\w)_+|_+(?!\w)")
+_TOOL_AND_MODEL = re.compile(r"([A-Za-z][\w-]*)\W+[Mm]odel: *([^\s,;)]+).*")
 _SENTENCE_END = re.compile(r"[.!](?: .*|$)")
 _VERSION = re.compile(r"(?:^|\s+)v?\d+(?:\.\d+)+$")
 # Alone, these may well be people.
@@ -54,8 +56,11 @@ def read_assistant(value: str, tool_for: ToolLookup) -> tuple[str, str | None] |
 
 def read_signature(value: str, tool_for: ToolLookup) -> tuple[str, str | None] | None:
     """As `read_assistant`, for what follows `Generated with`. Compilers sign like that too."""
-    text = _SENTENCE_END.sub("", _LINK.sub(r"\1,", value))
+    text = _SENTENCE_END.sub("", _EMPHASIS.sub("", _LINK.sub(r"\1,", value)))
     text = re.sub(r"[^\w)]+$", "", text)
+    # Whatever names its model is an agent, even one that we do not know.
+    if (stated := _TOOL_AND_MODEL.fullmatch(text)) and is_model(stated[2]):
+        return tool_for(stated[1]) or stated[1].lower(), stated[2]
     first = next(iter(_parts(text, tool_for)), "")
     is_name = tool_for(_VERSION.sub("", first)) or _is_only_a_model(first)
     return read_assistant(text, tool_for) if is_name else None
@@ -94,5 +99,5 @@ def _is_release(part: str, tools: dict[str, str]) -> bool:
 
 def _may_be_model(part: str) -> bool:
     """Beside a known tool, a model need not be of a known family."""
-    has_version = bool(re.search(r"\d", part)) and not _VERSION.fullmatch(part)
+    has_version = bool(re.match(r"(?=\w).*\d", part)) and not _VERSION.fullmatch(part)
     return (has_version and "//" not in part) or part.lower() in SIZES

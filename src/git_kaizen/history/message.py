@@ -12,7 +12,7 @@ from git_kaizen.history.references import Reference
 from git_kaizen.history.subject import LONGEST_LINE, Subject, parse_subject
 
 # Git's own parser reads the last paragraph only, and misses a sixth of agents' trailers.
-_LINE = r"\n[^\w\n>]{{0,12}}{key}[ \t]*(.{{0,500}}).*"
+_LINE = r"\n[^\w\n>]{{0,12}}_{{0,2}}{key}[ \t]*(.{{0,500}}).*"
 _TRAILER = re.compile(_LINE.format(key=r"([A-Za-z][\w-]{0,40}):"))
 # Trailers, and the lines with which tools sign or git explains.
 _NO_PROSE = re.compile(

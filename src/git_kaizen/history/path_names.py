@@ -89,7 +89,10 @@ _CONFIG_SUFFIXES = _words("""
     yaml yml toml ini cfg conf config properties env jsonc json5 plist csproj sln props tfvars hcl
     lock pbxproj
 """)
-_BINARY_SUFFIXES = _words("png jpg jpeg gif webp ico pdf zip gz jar mp3 mp4 wav ttf otf woff woff2")
+_BINARY_SUFFIXES = _words("""
+    png jpg jpeg gif webp avif bmp tiff ico icns psd pdf mp3 mp4 mov webm ogg wav ttf otf woff woff2
+    zip gz tgz bz2 xz zst 7z jar whl vsix apk dmg exe dll dylib wasm
+""")
 _DATA_SUFFIXES = _BINARY_SUFFIXES | _words(
     "json jsonl ndjson csv tsv xml log dat db sqlite sqlite3 parquet po pot xlf bin"
 )

@@ -13,7 +13,7 @@ from itertools import chain
 from typing import Any
 
 # Raise it whenever a table changes, or a fact would come out differently.
-VERSION = 38
+VERSION = 39
 
 _TABLES = """
 CREATE TABLE notes (name TEXT PRIMARY KEY, json TEXT);
