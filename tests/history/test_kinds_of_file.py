@@ -3,7 +3,7 @@ import pytest
 from git_kaizen.config import Config
 from git_kaizen.errors import BadInput
 from git_kaizen.git.sandbox import Sandbox
-from git_kaizen.history.behaviour import Behaviour, FileEdit, KindByBehaviour
+from git_kaizen.history.behaviour import Behaviour, FileEdit, KindWithReason
 from git_kaizen.history.kinds import sort_paths
 from git_kaizen.history.path_names import kind_by_name
 
@@ -92,7 +92,7 @@ def test_thousands_of_lines_at_once_are_generated_unless_they_are_source():
 def kinds(repo, attributes="", **settings):
     repo.commit({".gitattributes": attributes})
     paths = {b"src/a.py", b"src/uv.lock", b"vendor/b.py", b"tracker.json"}
-    behaviour = {b"tracker.json": KindByBehaviour("state", "rewritten again and again", until=0)}
+    behaviour = {b"tracker.json": KindWithReason("state", "rewritten again and again", until=0)}
     with Sandbox(repo.open()) as sandbox:
         found = sort_paths(sandbox, repo.head(), paths, Config(**settings), behaviour)
     return [found.kinds[path] for path in sorted(paths)]

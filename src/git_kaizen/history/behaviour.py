@@ -36,7 +36,7 @@ _FEWEST_CONSUMED, _FEWEST_CONSUMERS, _CONSUMED_SHARE = 6, 3, 0.75
 _BULK_DATA, _BULK_PROSE = 2_000, 5_000
 
 
-class KindByBehaviour(NamedTuple):
+class KindWithReason(NamedTuple):
     """It holds for the commits that reached the branch `until` then. None is for ever."""
 
     kind: Kind
@@ -80,7 +80,7 @@ class Behaviour:
     """Show it the edits of the paths that `can_tell`, oldest first, then read `found`."""
 
     def __init__(self) -> None:
-        self.found: dict[bytes, KindByBehaviour] = {}
+        self.found: dict[bytes, KindWithReason] = {}
         self._edits: defaultdict[bytes, deque[FileEdit]] = defaultdict(deque)
         self._folders: defaultdict[bytes, _Folder] = defaultdict(_Folder)
 
@@ -130,7 +130,7 @@ class Behaviour:
                     self._settle(new.edit.path, edit, "state", "short files that are soon deleted")
 
     def _settle(self, path: bytes, by: FileEdit, kind: Kind, reason: str) -> None:
-        self.found[path] = KindByBehaviour(kind, reason, by.reached + _DAYS_A_FINDING_HOLDS * DAY)
+        self.found[path] = KindWithReason(kind, reason, by.reached + _DAYS_A_FINDING_HOLDS * DAY)
 
 
 def can_tell(path: bytes) -> bool:

@@ -10,7 +10,7 @@ from git_kaizen.config import Config
 from git_kaizen.errors import BadInput
 from git_kaizen.git.attributes import read_attributes
 from git_kaizen.git.sandbox import Sandbox
-from git_kaizen.history.behaviour import KindByBehaviour
+from git_kaizen.history.behaviour import KindWithReason
 from git_kaizen.history.path_names import Kind, has_code_name, kind_by_name, scored_kind
 from git_kaizen.text import nearest
 
@@ -69,14 +69,14 @@ def sort_paths(
     tree: str,
     paths: Set[bytes],
     config: Config,
-    behaviour: Mapping[bytes, KindByBehaviour],
+    behaviour: Mapping[bytes, KindWithReason],
 ) -> PathKinds:
     rules = {setting: getattr(config, setting) for setting in _SETTINGS.values()}
     attributes = read_attributes(sandbox, tree, paths, rules)
     found = PathKinds({}, {}, set(), set(), {})
     for path in paths:
         said = attributes.get(path, {})
-        kind, reason, _ = _overruled(path, KindByBehaviour(kind_by_name(path), BY_NAME), said)
+        kind, reason, _ = _overruled(path, KindWithReason(kind_by_name(path), BY_NAME), said)
         if path in behaviour:
             seen = _overruled(path, behaviour[path], said)
             if seen.until is not None:
@@ -92,13 +92,13 @@ def sort_paths(
     return found
 
 
-def _overruled(path: bytes, default: KindByBehaviour, said: Mapping[str, str]) -> KindByBehaviour:
+def _overruled(path: bytes, default: KindWithReason, said: Mapping[str, str]) -> KindWithReason:
     if not said:
         return default
     found = _by_attributes(path, default, said)
     chosen = next((kind for kind, key in _SETTINGS.items() if said.get(key) == "true"), None)
     if chosen in LEFT_OUT:
-        return KindByBehaviour(chosen, _BY_CONFIG)
+        return KindWithReason(chosen, _BY_CONFIG)
     # A broad pattern such as `src/` is not meant to bring in the lock files and copies below it.
     stays_out = found.kind in ("lock", "generated", "vendored") and found.reason in (
         BY_NAME,
@@ -106,32 +106,30 @@ def _overruled(path: bytes, default: KindByBehaviour, said: Mapping[str, str]) -
     )
     taken_back = "false" in (said.get("generated_paths"), said.get(_SETTINGS.get(found.kind, "")))
     if chosen and (taken_back or not stays_out):
-        return KindByBehaviour(chosen, _BY_CONFIG)
+        return KindWithReason(chosen, _BY_CONFIG)
     if taken_back and found.kind in LEFT_OUT:
-        return KindByBehaviour(scored_kind(path), _BY_CONFIG)
+        return KindWithReason(scored_kind(path), _BY_CONFIG)
     return found
 
 
-def _by_attributes(
-    path: bytes, default: KindByBehaviour, said: Mapping[str, str]
-) -> KindByBehaviour:
+def _by_attributes(path: bytes, default: KindWithReason, said: Mapping[str, str]) -> KindWithReason:
     if named := said.get(_KIND_ATTRIBUTE):
         kinds = (*SCORED, *LEFT_OUT)
         if kind := next((kind for kind in kinds if kind == named), None):
-            return KindByBehaviour(kind, _BY_ATTRIBUTES)
+            return KindWithReason(kind, _BY_ATTRIBUTES)
         raise BadInput(
             f".gitattributes gives {os.fsdecode(path)} the unknown {_KIND_ATTRIBUTE} {named!r}",
             nearest(named, list(kinds)),
         )
     generated, vendored = said.get("linguist-generated"), said.get("linguist-vendored")
     if vendored == "true":
-        return KindByBehaviour("vendored", _BY_ATTRIBUTES)
+        return KindWithReason("vendored", _BY_ATTRIBUTES)
     if generated == "true" and default.kind != "lock":
-        return KindByBehaviour("generated", _BY_ATTRIBUTES)
+        return KindWithReason("generated", _BY_ATTRIBUTES)
     if default.kind == "vendored" and vendored == "false":
-        default = KindByBehaviour(kind_by_name(path, may_be_vendored=False), _BY_ATTRIBUTES)
+        default = KindWithReason(kind_by_name(path, may_be_vendored=False), _BY_ATTRIBUTES)
     if default.kind in ("generated", "lock", "state") and generated == "false":
-        default = KindByBehaviour(scored_kind(path), _BY_ATTRIBUTES)
+        default = KindWithReason(scored_kind(path), _BY_ATTRIBUTES)
     if default.kind in SCORED and said.get("linguist-documentation") == "true":
-        return KindByBehaviour("docs", _BY_ATTRIBUTES)
+        return KindWithReason("docs", _BY_ATTRIBUTES)
     return default

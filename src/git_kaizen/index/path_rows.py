@@ -11,7 +11,7 @@ from functools import cached_property
 from git_kaizen.config import Config
 from git_kaizen.git.commits import Commit
 from git_kaizen.git.sandbox import Sandbox
-from git_kaizen.history.behaviour import Behaviour, FileEdit, KindByBehaviour, can_tell
+from git_kaizen.history.behaviour import Behaviour, FileEdit, KindWithReason, can_tell
 from git_kaizen.history.delta import Delta
 from git_kaizen.history.file_edits import FileEdits
 from git_kaizen.history.graph import Graph
@@ -48,11 +48,11 @@ class KnownPaths:
         self.edits = FileEdits(graph, changes)
         self._kinds = self._sort(self.edits.positions.keys(), self._behaviour())
 
-    def _sort(self, paths: Set[bytes], behaviour: Mapping[bytes, KindByBehaviour]) -> PathKinds:
+    def _sort(self, paths: Set[bytes], behaviour: Mapping[bytes, KindWithReason]) -> PathKinds:
         tree = self._graph.commits[-1].tree
         return sort_paths(self._sandbox, tree, paths, self._config, behaviour)
 
-    def _behaviour(self) -> dict[bytes, KindByBehaviour]:
+    def _behaviour(self) -> dict[bytes, KindWithReason]:
         database, behaviour = self._database, Behaviour()
         database.execute("CREATE TEMP TABLE watched (path BLOB PRIMARY KEY) WITHOUT ROWID")
         insert(database, "temp.watched", [(p,) for p in self.edits.positions if can_tell(p)])

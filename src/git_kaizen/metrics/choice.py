@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from git_kaizen.attribution.author import UNATTRIBUTED
 from git_kaizen.metrics.catalogue import CATALOGUE
-from git_kaizen.metrics.comparison import NEVER_COMPARED
+from git_kaizen.metrics.comparison import NEVER_CHOSEN
 from git_kaizen.metrics.cost import Cost
 from git_kaizen.metrics.dimensions import dimension_named
 from git_kaizen.metrics.finding import (
@@ -55,7 +55,7 @@ def recommend(
         )
         names = tuple(name for one in shown for name in (one.a, one.b))
         return Recommendation("record", None, metric.name, tuple(said), groups=names)
-    choices = [name for name in groups if name not in (*NEVER_COMPARED, UNATTRIBUTED)]
+    choices = [name for name in groups if name not in NEVER_CHOSEN]
     choices.sort(key=lambda name: (-groups[name].matured, name))
     contest = _Contest(tested, groups, choices, metric)
     if len(choices) < 2 or groups[choices[1]].matured < ENOUGH_ROWS:

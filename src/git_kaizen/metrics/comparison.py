@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from git_kaizen.attribution.author import BOT, UNKNOWN
+from git_kaizen.attribution.author import BOT, UNATTRIBUTED, UNKNOWN
 from git_kaizen.config import CONFIG_PATH
 from git_kaizen.errors import BadInput
 from git_kaizen.metrics.catalogue import CATALOGUE
@@ -17,6 +17,8 @@ from git_kaizen.text import nearest
 
 # These groups are no one agent or model.
 NEVER_COMPARED = BOT, UNKNOWN
+# Unattributed work is compared, but only as a reference.
+NEVER_CHOSEN = *NEVER_COMPARED, UNATTRIBUTED
 
 
 def compared_metrics() -> list[Metric]:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from git_kaizen.attribution.author import BOT, UNATTRIBUTED, UNKNOWN
 from git_kaizen.git.commits import read_commits
 from git_kaizen.git.repository import Repository
 from git_kaizen.history.message import parse_message
 from git_kaizen.history.progress import Progress
 from git_kaizen.metrics.analysis import Analysis, analyse
+from git_kaizen.metrics.comparison import NEVER_CHOSEN
 from git_kaizen.metrics.dimensions import split
 from git_kaizen.metrics.incidents import Incident, ranked_incidents
 from git_kaizen.metrics.periods import LandedPull, Move, Period, moves, period
@@ -21,7 +21,7 @@ from git_kaizen.queries.next_command import has_two_models
 from git_kaizen.queries.pool import Repositories, read_pool, repository_name
 from git_kaizen.queries.report import report_on
 from git_kaizen.records import timestamp
-from git_kaizen.sync.website import find_website
+from git_kaizen.sync.website import commit_pages_of
 from git_kaizen.text import DAY
 
 DEFAULT_PERIOD = "7d"
@@ -56,10 +56,10 @@ def digest(query: Query, by: str, progress: Progress | None = None) -> Digest:
         longer = replace(query, since=timestamp(max(0, reach)))
         analysis = analyse(repo, longer, progress, detail=True)
     whole = Slice.whole([analysis])
-    parts = {k: v for k, v in split(whole, by).items() if k not in (BOT, UNATTRIBUTED, UNKNOWN)}
+    parts = {k: v for k, v in split(whole, by).items() if k not in NEVER_CHOSEN}
     facts = whole, parts, ranked_incidents(analysis), _landed_pulls(repo, analysis, earlier)
     now, before = period(*facts, start, end), period(*facts, earlier, start)
-    website, report = find_website(repo), report_on(pool, by)
+    report = report_on(pool, by)
     if report.recommendation.action == "record" and by == "agent" and has_two_models(pool):
         report = replace(report, recommendation=report_on(pool, "model").recommendation)
     return Digest(
@@ -70,7 +70,7 @@ def digest(query: Query, by: str, progress: Progress | None = None) -> Digest:
         list(moves(now, before)),
         analysis.config.survival_days,
         now.incidents[:_MOST_INCIDENTS],
-        website.commit_pages if website else None,
+        commit_pages_of(repo),
     )
 
 

@@ -12,7 +12,7 @@ from git_kaizen.agents.known import HOOK_SETTINGS
 from git_kaizen.attribution.author import UNATTRIBUTED, UNKNOWN
 from git_kaizen.capture.installed import BUILT_IN_MARKS
 from git_kaizen.git.pull_refs import read_heads
-from git_kaizen.metrics.comparison import NEVER_COMPARED, deciding_metric
+from git_kaizen.metrics.comparison import NEVER_CHOSEN, deciding_metric
 from git_kaizen.metrics.filters import model_name
 from git_kaizen.metrics.recommendation import Recommendation
 from git_kaizen.metrics.scores import Report
@@ -65,7 +65,7 @@ def _to_get_a_choice(report: Report, pool: Pool) -> _Step:
     if older := _with_older_work(pool):
         return ["report", *_options(older, report.by)], _OLDER_WORK
     commits = {group.name: group.commits for group in report.groups if group.commits}
-    named = [n for name, n in commits.items() if name not in (*NEVER_COMPARED, UNATTRIBUTED)]
+    named = [n for name, n in commits.items() if name not in NEVER_CHOSEN]
     if len(named) > 1 and report.by != "model" and _lacks_pulls(pool):
         return _PULLS
     lacks_names = len(named) < 2 or commits.get(UNKNOWN, 0) > sum(named)

@@ -21,7 +21,7 @@ from git_kaizen.metrics.window import Query
 from git_kaizen.metrics.work import CURVE_DAYS
 from git_kaizen.queries.pool import Pool, Repositories, read_pool
 from git_kaizen.queries.report import report_on
-from git_kaizen.sync.website import find_website
+from git_kaizen.sync.website import commit_pages_of
 
 _MOST_SERIES, _MOST_WEEKS, _MOST_PATHS = 6, 156, 10
 
@@ -105,9 +105,9 @@ def _incidents(pool: Pool) -> list[ListedIncident]:
     """Each once, the worst first."""
     listed: dict[tuple[str, str], ListedIncident] = {}
     for analysis in pool.analyses:
-        website = find_website(pool.repositories[analysis.name])
+        pages = commit_pages_of(pool.repositories[analysis.name])
         for incident in ranked_incidents(analysis):
-            row = ListedIncident(incident, analysis.name, website.commit_pages if website else None)
+            row = ListedIncident(incident, analysis.name, pages)
             listed.setdefault((incident.commit.oid, incident.kind), row)
     return sorted(listed.values(), key=lambda row: -row.incident.weight)
 

@@ -50,11 +50,9 @@ def newest_trial(
 
 def within_experiment(found: Recommendation, analysis: Analysis, by: str) -> Recommendation:
     """A comparison of labels that only an experiment's sessions have is no mere observation."""
-    key, whole, registry = (
-        by.partition(":")[2],
-        Slice.whole([analysis]),
-        read_registry(analysis.records),
-    )
+    if not (key := by.partition(":")[2]):
+        return found
+    whole, registry = Slice.whole([analysis]), read_registry(analysis.records)
     labelled = {session.id for session in whole.sessions if key in dict(session.author.labels)}
     for one in reversed(registry.experiments):
         if not (labelled and key in (one.plan.control or ())):

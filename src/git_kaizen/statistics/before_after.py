@@ -127,9 +127,10 @@ def compare_around(
             continue
         series = _Series(rule, own, control, conditions.get(rule, {}), span)
         has_enough = min(map(len, _sides(control, moment, span))) >= ENOUGH_ROWS
-        if not (has_enough and series.step(moment).estimate.is_comparable):
+        if not (has_enough and (step := series.step(moment)).estimate.is_comparable):
             series = series._replace(control=[])
-        step, dates = series.step(moment), list(islice(series.other_dates(moment), _MOST_DATES))
+            step = series.step(moment)
+        dates = list(islice(series.other_dates(moment), _MOST_DATES))
         usual = drift(dates, step.trouble)
         # The interval always holds the change as it was seen, so an expectation makes no winner.
         estimate = step.estimate._replace(drift=math.hypot(usual, step.expected.total / Z))

@@ -13,7 +13,7 @@ from git_kaizen.store.lock import Lock
 from git_kaizen.store.notes import Notes
 from git_kaizen.store.read import MAX_TOTAL_BYTES, collect, note_reader, read_blobs
 
-_LOCK_WAIT_SECONDS = 60.0
+LOCK_WAIT_SECONDS = 60.0
 
 
 def merge(repo: Repository, theirs: str) -> str | None:
@@ -35,7 +35,7 @@ def merge(repo: Repository, theirs: str) -> str | None:
             return notes.tip if tree == notes.tree else notes.commit(tree)
         return notes.commit(tree, [theirs] if behind else [notes.tip, theirs])
 
-    with Lock(repo, _LOCK_WAIT_SECONDS):
+    with Lock(repo, LOCK_WAIT_SECONDS):
         return update_notes(repo, union)
 
 

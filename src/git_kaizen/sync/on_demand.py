@@ -21,14 +21,13 @@ from git_kaizen.store.append import break_stale_lock, flush
 from git_kaizen.store.lock import Lock
 from git_kaizen.store.notes import NOTES_REF
 from git_kaizen.sync import exchange
-from git_kaizen.sync.merge import count_new, merge
+from git_kaizen.sync.merge import LOCK_WAIT_SECONDS, count_new, merge
 from git_kaizen.sync.pulls import FetchedPulls, fetch_pulls
 from git_kaizen.sync.remotes import choose_remote, exchanged_ref, fetched_ref, read_remotes
 from git_kaizen.text import DAY
 
 # Without a terminal nobody can interrupt a remote that stays silent.
 UNATTENDED_TIMEOUT = 300.0
-_LOCK_WAIT_SECONDS = 60.0
 
 
 @dataclass
@@ -72,7 +71,7 @@ def synchronize(
         outcome.relinked = relink(repo, host)
         outcome.warnings = host.warnings if host else []
     if connection and merging:
-        record_fingerprints(repo, connection.remote, None, _LOCK_WAIT_SECONDS)
+        record_fingerprints(repo, connection.remote, None, LOCK_WAIT_SECONDS)
     if connection and pulls:
         outcome.pulls = fetch_pulls(_connection(repo, connection.remote, timeout))
     before_push()
@@ -99,7 +98,7 @@ def first_fetch(repo: Repository, remote: str) -> int:
 def _flush_spool(repo: Repository) -> None:
     """Move waiting records into the notes, and delete the drafts of killed processes."""
     break_stale_lock(repo, NOTES_REF, wait=True)
-    flush(repo, _LOCK_WAIT_SECONDS)
+    flush(repo, LOCK_WAIT_SECONDS)
     with contextlib.suppress(FileNotFoundError):
         for draft in os.scandir(spool.folder(repo)):
             if draft.name.endswith(".tmp") and time.time() - draft.stat().st_mtime > DAY:
@@ -109,7 +108,7 @@ def _flush_spool(repo: Repository) -> None:
 def _receive(connection: Connection, *, merging: bool = True) -> int:
     """Fetch, and count the records that the notes ref did not hold."""
     repo = connection.repo
-    with Lock(repo, _LOCK_WAIT_SECONDS, "exchange"):
+    with Lock(repo, LOCK_WAIT_SECONDS, "exchange"):
         ours = repo.find_commit(NOTES_REF)
         before = repo.find_commit(exchanged_ref(connection.remote))
         theirs = exchange.fetch(connection)
@@ -133,7 +132,7 @@ def _receive(connection: Connection, *, merging: bool = True) -> int:
 def _send(connection: Connection) -> int:
     """Push to each of the remote's URLs, and count the records that one lacked."""
     repo, count = connection.repo, 0
-    with Lock(repo, _LOCK_WAIT_SECONDS, "exchange"):
+    with Lock(repo, LOCK_WAIT_SECONDS, "exchange"):
         for address in connection.push_addresses():
             connection.address = address
             if address == connection.remote:

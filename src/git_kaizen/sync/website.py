@@ -39,6 +39,11 @@ def find_website(repo: Repository) -> Website | None:
     return parse_website(urls[0]) if urls else None
 
 
+def commit_pages_of(repo: Repository) -> str | None:
+    website = find_website(repo)
+    return website.commit_pages if website else None
+
+
 def parse_website(url: str) -> Website | None:
     scp = _SCP_FORM.fullmatch(url)
     try:
